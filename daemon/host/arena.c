@@ -1,0 +1,49 @@
+#include "host/arena.h"
+
+#include <sys/mman.h>
+
+/* The step of growth is a huge page. The first step stays on small pages, and its start is never
+ * released, which keeps small jobs cheap in both memory and system calls. */
+#define STEP ((size_t)2 << 20)
+#define KEPT ((size_t)256 << 10)
+
+static size_t round_up(size_t size)
+{
+    return (size + STEP - 1) / STEP * STEP;
+}
+
+bool arena_open(struct arena *arena, size_t size)
+{
+    size_t reserved = round_up(size) + STEP;
+    char *data = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (data == MAP_FAILED)
+        return false;
+    madvise(data + STEP, reserved - STEP, MADV_HUGEPAGE); /* Only a hint. */
+    *arena = (struct arena){.data = data, .reserved = reserved};
+    return true;
+}
+
+void arena_close(struct arena *arena)
+{
+    munmap(arena->data, arena->reserved);
+}
+
+bool arena_extend(struct arena *arena, size_t size)
+{
+    if (size <= arena->usable)
+        return true;
+    if (size > arena->reserved)
+        return false;
+    /* Ask for a step more, so that the huge page being filled is usable as a whole. */
+    size_t usable = round_up(size) + STEP < arena->reserved ? round_up(size) + STEP : arena->reserved;
+    if (mprotect(arena->data, usable, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    arena->usable = usable;
+    return true;
+}
+
+void arena_release(struct arena *arena, size_t size)
+{
+    if (size > KEPT)
+        madvise(arena->data + KEPT, size / KEPT * KEPT - KEPT, MADV_DONTNEED);
+}

@@ -1,0 +1,27 @@
+/* Address space set aside for a job's input or output.
+ *
+ * It never moves, so growing costs no copy; and it is reserved before the worker's memory limit
+ * is set, which is how input and output stay out of that limit. Only touched pages cost memory. */
+#ifndef HOST_ARENA_H
+#define HOST_ARENA_H
+
+#include "base/problem.h"
+
+#include <stddef.h>
+
+struct arena {
+    char *data;
+    size_t usable, reserved;
+};
+
+MUST_USE bool arena_open(struct arena *arena, size_t size);
+void arena_close(struct arena *arena);
+
+/* Makes the first `size` bytes usable. */
+MUST_USE bool arena_extend(struct arena *arena, size_t size);
+
+/* Says that the first `size` bytes are spent, so that the memory of a large job can go back to the
+ * kernel. They stay usable. */
+void arena_release(struct arena *arena, size_t size);
+
+#endif
