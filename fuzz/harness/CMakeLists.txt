@@ -1,0 +1,7 @@
+add_library(harness STATIC choices.c job.c pace.c promise.c shown.c)
+target_include_directories(harness PUBLIC ${PROJECT_SOURCE_DIR}/fuzz)
+target_link_libraries(harness PUBLIC host)
+spoold_fuzz_unguided(harness)
+
+add_library(harness_replay OBJECT replay.c)
+target_link_libraries(harness_replay PRIVATE harness)

@@ -1,0 +1,33 @@
+/* Runs the plugin that is linked into the harness, through the worker's host code, and holds it to
+ * the plugin header's contract.
+ *
+ * The fuzzer's bytes are a file, which may end in "%%" and then words, one for each row of the
+ * plugin's options. Any word will do: one that is no valid value is bent into one. So a seed is
+ * an ordinary job, and the fuzzer wastes no run on options that the host would refuse. */
+#ifndef HARNESS_JOB_H
+#define HARNESS_JOB_H
+
+#include "harness/choices.h"
+#include "host/host.h"
+
+struct job {
+    struct host *host;    /* Holds the options, and the last run's result. */
+    struct choices file;  /* What came before the words. */
+    struct choices words; /* Those that no option took. */
+};
+
+/* Sets the options. Only one job exists at a time. */
+struct job job_begin(const uint8_t *data, size_t size);
+
+/* Sets one option, which must exist, and leaves the others. */
+void job_set(const struct job *job, const char *name, const char *value);
+
+/* The number that the plugin sees for an option, which must exist. */
+int64_t job_option(const struct job *job, const char *name);
+
+/* Each gives the plugin a copy of exactly these bytes. With SPOOLD_FUZZ_SHOW set, a run first
+ * prints its options and its file. */
+enum verdict job_run(const struct job *job, const void *data, size_t size);
+int job_probe(const void *data, size_t size);
+
+#endif

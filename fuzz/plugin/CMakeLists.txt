@@ -1,0 +1,23 @@
+# What --plugin needs: the header, a command that compiles as this build does, and one library.
+add_library(fuzz_plugin_kit STATIC harness.c $<TARGET_OBJECTS:harness> $<TARGET_OBJECTS:host>
+            $<TARGET_OBJECTS:base>)
+target_link_libraries(fuzz_plugin_kit PRIVATE harness)
+set_target_properties(fuzz_plugin_kit PROPERTIES OUTPUT_NAME plugin ARCHIVE_OUTPUT_DIRECTORY ${kit})
+add_dependencies(fuzz_all fuzz_plugin_kit)
+
+if(SPOOLD_FUZZ_BUILD)
+  get_filename_component(compiler ${CMAKE_C_COMPILER} NAME)
+  if(SPOOLD_FUZZ_BUILD STREQUAL "afl")
+    string(JOIN " " compiler ${CMAKE_C_COMPILER_LAUNCHER} ${compiler})
+  endif()
+  # Unoptimised, as `cc` builds a plugin by default: an optimiser deletes some faults unseen.
+  file(WRITE ${kit}/compile "${compiler} -O0 -g -fsanitize=fuzzer,address,undefined "
+       "-fno-sanitize-coverage=stack-depth -fno-sanitize-recover=all -fno-omit-frame-pointer\n")
+  configure_file(${PROJECT_SOURCE_DIR}/plugins/include/spoold/plugin.h
+                 ${kit}/include/spoold/plugin.h COPYONLY)
+
+  set(destination DESTINATION ${home}/${SPOOLD_FUZZ_BUILD} COMPONENT fuzz)
+  install(TARGETS fuzz_plugin_kit ${destination})
+  install(FILES ${kit}/compile ${destination})
+  install(DIRECTORY ${kit}/include ${destination})
+endif()

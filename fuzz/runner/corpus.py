@@ -1,0 +1,63 @@
+"""One target's inputs, shared by the engines. Like libFuzzer, we name a file by its SHA-1."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import limits, process
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a corpus covers, by libFuzzer's count. A feature is an edge and a class of hit count."""
+    edges: int
+    features: int
+
+
+class Corpus:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def files(self) -> list[Path]:
+        return [path for path in self.folder.iterdir() if path.is_file()]
+
+    def _place(self, data: bytes) -> Path:
+        return self.folder / hashlib.sha1(data, usedforsecurity=False).hexdigest()
+
+    def add(self, source: Path) -> None:
+        """Keeps the file's time, which says when its path was found."""
+        data = source.read_bytes()
+        place = self._place(data)
+        if not place.exists():
+            place.write_bytes(data)
+            os.utime(place, (source.stat().st_mtime,) * 2)
+
+    def adopt_strangers(self) -> None:
+        """Renames the files that a user has put here."""
+        for path in self.files():
+            path.replace(self._place(path.read_bytes()))
+
+    def remove(self, data: bytes) -> bool:
+        place = self._place(data)
+        present = place.exists()
+        place.unlink(missing_ok=True)
+        return present
+
+    def prune(self, program: Path, scratch: Path) -> Reach:
+        """Keeps the smallest inputs that between them have every feature."""
+        kept = scratch / "kept"
+        kept.mkdir()
+        output = process.must_run(
+            [program, "-merge=1", f"-merge_control_file={scratch}/merge", "-close_fd_mask=3",
+             f"-timeout={limits.HANG_SECONDS}", *limits.LIBFUZZER_FLAGS, kept, self.folder],
+            scratch / "log", limits.hurried_environment("detect_leaks=0"))
+        summary = re.search(r"(\d+) new features added; (\d+) new coverage edges", output)
+        if not summary:
+            raise process.failure("pruning the corpus", output)
+        for path in self.files():
+            if not (kept / path.name).exists():
+                path.unlink()
+        return Reach(edges=int(summary[2]), features=int(summary[1]))

@@ -1,0 +1,138 @@
+"""Drives libFuzzer and AFL++ through one interface: a turn that adds to a corpus."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import limits, process
+from .corpus import Corpus
+
+OVERTIME_SECONDS = 60  # An engine that is this late is ended.
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """An input that failed for an engine, and may or may not fail again."""
+    data: bytes
+    slow: bool
+    evidence: str
+
+
+@dataclass
+class Turn(ABC):
+    """One run of one engine. Its results can be read also after it was interrupted."""
+    program: Path
+    corpus: Corpus
+    dictionary: Path
+    scratch: Path
+
+    @abstractmethod
+    def run(self, seconds: float, stop_early: bool, pulse: Callable[[], None]) -> None:
+        ...
+
+    @abstractmethod
+    def executions(self) -> int:
+        ...
+
+    @abstractmethod
+    def suspects(self) -> list[Suspect]:
+        ...
+
+    @property
+    def log(self) -> Path:
+        return self.scratch / "log"
+
+
+class LibFuzzerTurn(Turn):
+    """Always ends at its first failure."""
+
+    def run(self, seconds: float, stop_early: bool, pulse: Callable[[], None]) -> None:
+        flags = [f"-max_total_time={math.ceil(seconds)}", f"-max_len={limits.INPUT_BYTES}",
+                 "-len_control=20", "-reload=0", "-entropic_scale_per_exec_time=1"]
+        if self.dictionary.exists():
+            flags.append(f"-dict={self.dictionary}")
+        self._run(flags, limits.hurried_environment("detect_leaks=1"), seconds, pulse)
+
+    def screen(self) -> None:
+        """Runs the corpus as it stands, with every check on."""
+        self._run(["-runs=0"], limits.environment(symbols=False), math.inf, lambda: None)
+
+    def _run(self, flags: list[str], environment: dict[str, str], seconds: float,
+             pulse: Callable[[], None]) -> None:
+        outcome = process.run(
+            [self.program, *flags, *limits.LIBFUZZER_FLAGS, f"-timeout={limits.HANG_SECONDS}",
+             "-close_fd_mask=3", "-print_funcs=0", "-print_final_stats=1", self.corpus.folder],
+            self.log, environment, seconds + OVERTIME_SECONDS, pulse)
+        if outcome.status != 0 and not self.suspects():
+            raise process.failure(self.program.name, outcome.output)
+
+    def executions(self) -> int:
+        counts = re.findall(r"^(?:#|stat::number_of_executed_units: )(\d+)",
+                            process.read_log(self.log), re.MULTILINE)
+        return max(map(int, counts), default=0)
+
+    def suspects(self) -> list[Suspect]:
+        evidence = process.read_log(self.log)[-8192:]
+        return [Suspect(path.read_bytes(), kind == "timeout", evidence)
+                for kind in ("crash", "leak", "oom", "timeout")
+                for path in self.scratch.glob(f"{kind}-*")]
+
+
+class AflTurn(Turn):
+    """Looks for no leaks. Those show when its additions to the corpus are screened."""
+
+    MOST_SUSPECTS = 20  # Of each kind. One fault gives many, and the next turn finds the rest.
+    ENVIRONMENT = {
+        **limits.hurried_environment("abort_on_error=1:detect_leaks=0:allocator_may_return_null=0:"
+                                     f"max_allocation_size_mb={limits.MEMORY_MIB}"),
+        "AFL_NO_UI": "1",
+        "AFL_FAST_CAL": "1",
+        "AFL_CMPLOG_ONLY_NEW": "1",
+        "AFL_FORKSRV_INIT_TMOUT": "60000",
+        # It must run on a machine that is shared, and not tuned for it.
+        "AFL_TRY_AFFINITY": "1",
+        "AFL_SKIP_CPUFREQ": "1",
+        "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1",
+    }
+
+    def run(self, seconds: float, stop_early: bool, pulse: Callable[[], None]) -> None:
+        environment = {**self.ENVIRONMENT, **({"AFL_BENCH_UNTIL_CRASH": "1"} if stop_early else {})}
+        flags = ["-V", str(math.ceil(seconds)), "-G", str(limits.INPUT_BYTES), "-c", "0", "-l", "2",
+                 "-t", str(1000 * limits.HANG_SECONDS), "-m", "none"]
+        if self.dictionary.exists():
+            flags += ["-x", str(self.dictionary)]
+        try:
+            outcome = process.run(
+                ["afl-fuzz", *flags, "-i", self.corpus.folder, "-o", self.scratch, "--",
+                 self.program], self.log, environment, seconds + OVERTIME_SECONDS, pulse)
+        finally:
+            for path in self._found("queue"):
+                self.corpus.add(path)
+        if outcome.status != 0:
+            raise process.failure("afl-fuzz", re.sub(r"\x1b\[[0-9;?]*\w", "", outcome.output))
+
+    def _found(self, folder: str) -> list[Path]:
+        return sorted((self.scratch / "default" / folder).glob("id:*"))
+
+    def executions(self) -> int:
+        # The plot is written every few seconds, the statistics only each minute and at the end.
+        counts = []
+        for name, pattern in (("plot_data", r"(\d+), \d+$"),
+                              ("fuzzer_stats", r"^execs_done +: (\d+)")):
+            for path in self.scratch.glob(f"default/{name}"):
+                counts += re.findall(pattern, process.read_log(path), re.MULTILINE)
+        return max(map(int, counts), default=0)
+
+    def suspects(self) -> list[Suspect]:
+        return [Suspect(path.read_bytes(), folder == "hangs", f"AFL++ saved it as {path.name}\n")
+                for folder in ("crashes", "hangs")
+                for path in self._found(folder)[:self.MOST_SUSPECTS]]
+
+
+ENGINES: dict[str, type[LibFuzzerTurn] | type[AflTurn]] = {
+    "libfuzzer": LibFuzzerTurn,
+    "afl": AflTurn,
+}

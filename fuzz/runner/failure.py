@@ -1,0 +1,59 @@
+"""Reads a sanitizer's report, to say what failed and whether two failures are the same."""
+
+import re
+from dataclasses import dataclass
+
+HANG = "hang"
+
+KINDS = [
+    (r"^broken promise: ", "broken-promise"),
+    (r"ERROR: libFuzzer: timeout", HANG),
+    (r"ERROR: libFuzzer: out-of-memory|Sanitizer: (requested allocation|out of memory)", "memory"),
+    (r"ERROR: libFuzzer: fuzz target exited", "exit"),
+    (r"ERROR: LeakSanitizer", "leak"),
+    (r": runtime error: ", "undefined-behaviour"),
+    (r"SUMMARY: AddressSanitizer: ([\w-]+)", r"\1"),
+]
+
+# These strike wherever the program happens to be, so their stacks tell nothing apart.
+PLACELESS = {HANG, "memory", "stack-overflow"}
+
+FRAME = re.compile(r"^ +#(\d+) 0x[0-9a-f]+ +(.*)$", re.MULTILINE)
+SOURCE_FRAME = re.compile(r"in (\w+) (?:.*/)?([^/]+\.[ch]:\d+)(?::\d+)?$")
+LIBRARY_FRAME = re.compile(r"in (__\w+|abort|raise|exit|promise_broken) ")
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str
+    place: tuple[str, ...]
+    report: str
+
+
+def same(one: Failure | None, other: Failure | None) -> bool:
+    return bool(one and other and (one.kind, one.place) == (other.kind, other.place))
+
+
+def _kind(report: str) -> str:
+    for pattern, kind in KINDS:
+        if match := re.search(pattern, report, re.MULTILINE):
+            return match.expand(kind).lower()
+    return "crash"
+
+
+def _first_stack(report: str) -> list[str]:
+    stack: list[str] = []
+    for number, frame in FRAME.findall(report):
+        if int(number) < len(stack):
+            break
+        stack.append(frame)
+    return stack
+
+
+def read(report: str) -> Failure:
+    """The place is the innermost lines of source; without symbols, the innermost addresses."""
+    kind = _kind(report)
+    stack = [] if kind in PLACELESS else _first_stack(report)
+    lines = [f"{match[1]} {match[2]}" for frame in stack
+             if not LIBRARY_FRAME.match(frame) and (match := SOURCE_FRAME.match(frame))]
+    return Failure(kind, tuple(lines[:2] or stack[:10]), report)

@@ -1,0 +1,79 @@
+"""Provides each target's programs, one for each build: libfuzzer, afl or coverage.
+
+In the source tree CMake makes them. Installed, they lie ready beside the runner. Either way a
+build has a kit, a folder with the bundled harnesses and with what a plugin is linked against.
+"""
+
+import fcntl
+import shlex
+import shutil
+from pathlib import Path
+
+from . import CannotRun, process
+from .targets import HOME, Target
+
+INSTALLED = not (HOME / "CMakeLists.txt").exists()
+COVERAGE_FLAGS = ["-fprofile-instr-generate", "-fcoverage-mapping"]
+
+
+def require(program: str, package: str) -> None:
+    if not shutil.which(program):
+        raise CannotRun(f"{program} is missing. On Debian: apt-get install {package}")
+
+
+class Programs:
+    def __init__(self, trees: Path, plugins: Path) -> None:
+        """`trees` takes CMake's build trees, and `plugins` the programs made from plugins."""
+        self._trees = trees
+        self._plugins = plugins
+
+    def path(self, build: str, target: Target) -> Path:
+        if target.plugin:
+            return self._plugins / build / target.name
+        return self._kit(build) / target.name
+
+    def make(self, build: str, targets: list[Target]) -> None:
+        bundled = [f"fuzz_{target.name}" for target in targets if not target.plugin]
+        if bundled and INSTALLED and build == "coverage":
+            raise CannotRun("coverage of the bundled targets needs the source tree")
+        if bundled:
+            self._make_goals(build, bundled)
+        for target in targets:
+            if target.plugin:
+                self._link_plugin(build, target.plugin, self.path(build, target))
+
+    def install(self, build: str, prefix: Path) -> None:
+        if INSTALLED:
+            raise CannotRun("--install needs the source tree")
+        self._make_goals(build, ["fuzz_all"])
+        tree = self._trees / build
+        process.must_run(["cmake", "--install", tree, "--component", "fuzz", "--prefix", prefix],
+                         tree / "install.log")
+
+    def _kit(self, build: str) -> Path:
+        return HOME / build if INSTALLED else self._trees / build / "fuzz" / "kit"
+
+    def _make_goals(self, build: str, goals: list[str]) -> None:
+        if INSTALLED:
+            return
+        require("cmake", "cmake")
+        require("ninja", "ninja-build")
+        require("clang", "clang libclang-rt-dev")
+        tree = self._trees / build
+        tree.mkdir(parents=True, exist_ok=True)
+        with (tree / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # Campaigns with different states share the trees.
+            process.must_run(["cmake", "-G", "Ninja", "-S", HOME.parent, "-B", tree,
+                              "-C", HOME / "builds" / f"{build}.cmake"], tree / "build.log")
+            process.must_run(["cmake", "--build", tree, "--target", *goals], tree / "build.log")
+
+    def _link_plugin(self, build: str, source: Path, program: Path) -> None:
+        require("clang", "clang libclang-rt-dev")
+        base, flags = ("libfuzzer", COVERAGE_FLAGS) if build == "coverage" else (build, [])
+        self._make_goals(base, ["fuzz_plugin_kit"])
+        kit = self._kit(base)
+        program.parent.mkdir(parents=True, exist_ok=True)
+        process.must_run([*shlex.split((kit / "compile").read_text()), *flags,
+                          "-I", kit / "include", source, "-o", program, "-Wl,--whole-archive",
+                          kit / "libplugin.a", "-Wl,--no-whole-archive", "-lm"],
+                         program.parent / "build.log")

@@ -1,0 +1,1 @@
+spoold_add_subdirectories()
