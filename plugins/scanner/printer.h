@@ -1,7 +1,8 @@
 /* Prints a result straight into the room that the host lends, without a call for each piece.
  *
  * Nothing here fails: once the output has, what is printed is dropped. Between printer_open() and
- * printer_close(), make no other call on the output, and do not copy the struct.
+ * printer_close(), do not copy the struct, and make no other call on the output, except to fail the
+ * job; the printer then needs no closing.
  */
 #ifndef SCANNER_PRINTER_H
 #define SCANNER_PRINTER_H

@@ -157,6 +157,14 @@ bool scanner_number(struct scanner *scanner, uint64_t max, uint64_t *value)
     return scanner_digits(&ahead, max, value) && accept_token(scanner, &ahead);
 }
 
+bool scanner_numeral(struct scanner *scanner)
+{
+    struct scanner ahead = *scanner;
+    while (scanner_at_digit(&ahead))
+        ahead.at++;
+    return ahead.at > scanner->at && accept_token(scanner, &ahead);
+}
+
 /* Names what is at the cursor, in `room` if it must be quoted. */
 static const char *describe(const struct scanner *scanner, char *room, size_t room_size)
 {

@@ -77,6 +77,9 @@ bool scanner_digits(struct scanner *scanner, uint64_t max, uint64_t *value);
 bool scanner_word(struct scanner *scanner, const char *word);
 bool scanner_number(struct scanner *scanner, uint64_t max, uint64_t *value);
 
+/* Takes a token of digits, however large. */
+bool scanner_numeral(struct scanner *scanner);
+
 /* Fails the job at the cursor with "expected <format>, found <what is there>". */
 __attribute__((format(printf, 2, 3))) enum spoold_status
 scanner_expected(const struct scanner *scanner, const char *format, ...);

@@ -1,0 +1,68 @@
+#include "blocks/blocks.h"
+
+#include "blocks/print.h"
+#include "blocks/reader.h"
+
+enum { OPTION_FORMAT };
+enum { FORMAT_HDU = FORMAT_OWN };
+
+static const struct spoold_option options[] = {[OPTION_FORMAT] = FORMAT_OPTION("|hdu"), {0}};
+
+/* `ignored` is NULL for a format that does not tell of them. */
+static bool run(struct blocks_reader *reader, struct world *world, struct ignored *ignored)
+{
+    while (!reader->finished) {
+        if (!blocks_reader_next(reader))
+            return false;
+        world_run(world, reader->commands, reader->count);
+        if (ignored)
+            ignored_collect(ignored, reader->commands, reader->count);
+    }
+    return true;
+}
+
+static void print(struct spoold_output *output, int64_t format, const struct world *world,
+                  const struct ignored *ignored)
+{
+    struct printer printer;
+    printer_open(&printer, output);
+    if (format == FORMAT_JUDGE)
+        blocks_print_judge(&printer, world);
+    else if (format == FORMAT_HDU)
+        blocks_print_hdu(&printer, world);
+    else if (format == FORMAT_JSON)
+        blocks_print_json(&printer, world, ignored);
+    else
+        blocks_explain(&printer, world, ignored);
+    printer_close(&printer);
+}
+
+enum spoold_status blocks_solve(const struct spoold_input *input, struct spoold_output *output,
+                                enum path path)
+{
+    struct blocks_reader reader;
+    if (!blocks_reader_open(&reader, input, output, path))
+        return SPOOLD_ERROR;
+    struct world *world = world_new(reader.blocks, path);
+    if (!world)
+        return SPOOLD_NO_MEMORY;
+
+    int64_t format = input->options[OPTION_FORMAT].number;
+    bool tells = format == FORMAT_EXPLAIN || format == FORMAT_JSON;
+    struct ignored ignored;
+    ignored_start(&ignored, input->data);
+    bool solved = run(&reader, world, tells ? &ignored : NULL);
+    if (solved)
+        print(output, format, world, &ignored);
+    world_free(world);
+    return solved ? SPOOLD_OK : SPOOLD_ERROR;
+}
+
+static enum spoold_status process(const struct spoold_input *input, struct spoold_output *output)
+{
+    return blocks_solve(input, output, PATH_FAST);
+}
+
+SPOOLD_PLUGIN(.name = "blocks", .version = "1.0",
+              .summary = "Stacks blocks as a robot arm is told to (UVa 101, HDU 1612)",
+              .process = process, .probe = blocks_probe, .options = options);

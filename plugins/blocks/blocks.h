@@ -1,0 +1,16 @@
+/* The Blocks Problem (UVa 101, HDU 1612): a robot arm stacks numbered blocks. */
+#ifndef BLOCKS_BLOCKS_H
+#define BLOCKS_BLOCKS_H
+
+#include "scanner/word.h"
+
+#include <spoold/plugin.h>
+
+/* The plugin's process() is this with PATH_FAST. PATH_PLAIN reads token by token, and uses the
+ * forest from the first command on. */
+enum spoold_status blocks_solve(const struct spoold_input *input, struct spoold_output *output,
+                                enum path path);
+
+int blocks_probe(const char *data, size_t size);
+
+#endif

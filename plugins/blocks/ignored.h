@@ -1,0 +1,27 @@
+/* The commands that did nothing, with their lines, for `explain` and `json`. */
+#ifndef BLOCKS_IGNORED_H
+#define BLOCKS_IGNORED_H
+
+#include "blocks/command.h"
+#include "scanner/format.h"
+
+struct ignored_command {
+    struct command command;
+    size_t line;
+};
+
+struct ignored {
+    size_t commands; /* All of them, ignored or not. */
+    size_t total, listed;
+    const char *counted; /* Lines have been counted up to here, which is on `line`. */
+    size_t line;
+    struct ignored_command list[EXPLAIN_LIST_MAX];
+};
+
+/* `text` is the input that the commands come from. */
+void ignored_start(struct ignored *ignored, const char *text);
+
+/* Takes every batch of commands, in order, once it has run. */
+void ignored_collect(struct ignored *ignored, const struct command *commands, size_t count);
+
+#endif

@@ -1,0 +1,19 @@
+/* The final world, in each format. */
+#ifndef BLOCKS_PRINT_H
+#define BLOCKS_PRINT_H
+
+#include "blocks/ignored.h"
+#include "blocks/world.h"
+#include "scanner/printer.h"
+
+void blocks_print_judge(struct printer *printer, const struct world *world);
+void blocks_print_hdu(struct printer *printer, const struct world *world);
+void blocks_print_json(struct printer *printer, const struct world *world,
+                       const struct ignored *ignored);
+void blocks_explain(struct printer *printer, const struct world *world,
+                    const struct ignored *ignored);
+
+/* "move 1 onto 2" */
+void blocks_print_command(struct printer *printer, const struct command *command);
+
+#endif

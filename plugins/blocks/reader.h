@@ -1,0 +1,30 @@
+/* Reads a job, a batch of commands at a time.
+ *
+ *     file    = count { command } "quit"
+ *     command = ("move" | "pile") block ("onto" | "over") block
+ */
+#ifndef BLOCKS_READER_H
+#define BLOCKS_READER_H
+
+#include "blocks/command.h"
+#include "scanner/scanner.h"
+#include "scanner/word.h"
+
+#define BLOCKS_MAX 1000000
+#define BLOCKS_BATCH 256
+
+struct blocks_reader {
+    struct scanner scanner;
+    enum path path;
+    uint32_t blocks;
+    bool finished; /* "quit" has been read, and nothing follows it. */
+    size_t count;
+    struct command commands[BLOCKS_BATCH];
+};
+
+/* Both return false after reporting an error. */
+bool blocks_reader_open(struct blocks_reader *reader, const struct spoold_input *input,
+                        struct spoold_output *output, enum path path);
+bool blocks_reader_next(struct blocks_reader *reader);
+
+#endif

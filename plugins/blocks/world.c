@@ -1,0 +1,161 @@
+/* A stack is a linked list, so moving a pile is O(1), and sending blocks home is paid for by the
+ * commands that stacked them. What is hard is to know which stack a block is in.
+ *
+ * At first each block carries its place as a label, and a moved pile is labelled anew. Nothing is
+ * faster for low piles, but tall ones would make it quadratic. So labelling has an allowance, and
+ * when that is spent the forest takes over for the rest of the job. */
+#include "blocks/world.h"
+
+#include "blocks/forest.h"
+
+#include <stdlib.h>
+
+#define LOW_PILE 32  /* Labelling this many blocks costs about as much as asking the forest. */
+#define LOOK_AHEAD 8 /* How many commands early their blocks are fetched from memory. */
+
+struct block {
+    uint32_t below, above;
+    uint32_t place; /* Stale once the forest has taken over. */
+    uint32_t top;   /* Of the stack, while this block is at its bottom. */
+};
+
+struct world {
+    struct forest *forest;
+    int32_t allowance; /* For labels beyond LOW_PILE in a pile. Negative: the forest is in use. */
+    uint32_t size;
+    struct block blocks[];
+};
+
+static struct block at_home(uint32_t block)
+{
+    return (struct block){.below = NO_BLOCK, .above = NO_BLOCK, .place = block, .top = block};
+}
+
+static bool uses_forest(const struct world *world)
+{
+    return world->allowance < 0;
+}
+
+static void plant_forest(struct world *world)
+{
+    for (uint32_t place = 0; place < world->size; place++)
+        for (uint32_t block = world_bottom(world, place); block != NO_BLOCK;) {
+            uint32_t above = world->blocks[block].above;
+            if (above != NO_BLOCK)
+                forest_join(world->forest, block, above);
+            block = above;
+        }
+}
+
+static void label_pile(struct world *world, uint32_t block, uint32_t place)
+{
+    int32_t height = 0;
+    for (; block != NO_BLOCK; block = world->blocks[block].above, height++)
+        world->blocks[block].place = place;
+    if (height > LOW_PILE) {
+        world->allowance -= height - LOW_PILE;
+        if (uses_forest(world))
+            plant_forest(world);
+    }
+}
+
+static uint32_t place_of(struct world *world, uint32_t block)
+{
+    return uses_forest(world) ? forest_bottom(world->forest, block) : world->blocks[block].place;
+}
+
+static inline void uncover(struct world *world, uint32_t block, uint32_t place)
+{
+    struct block *blocks = world->blocks;
+    for (uint32_t next = blocks[block].above; next != NO_BLOCK;) {
+        uint32_t leaving = next;
+        next = blocks[leaving].above;
+        blocks[leaving] = at_home(leaving);
+        if (uses_forest(world))
+            forest_cut(world->forest, leaving);
+    }
+    blocks[block].above = NO_BLOCK;
+    blocks[place].top = block;
+}
+
+/* Puts `block`, with all above it, on top of another stack. */
+static void carry(struct world *world, uint32_t block, uint32_t from, uint32_t to)
+{
+    struct block *blocks = world->blocks;
+    uint32_t below = blocks[block].below, landing = blocks[to].top;
+    blocks[to].top = blocks[from].top;
+    blocks[from].top = below;
+    if (below != NO_BLOCK)
+        blocks[below].above = NO_BLOCK;
+    blocks[landing].above = block;
+    blocks[block].below = landing;
+
+    if (uses_forest(world)) {
+        forest_cut(world->forest, block);
+        forest_join(world->forest, landing, block);
+    } else {
+        label_pile(world, block, to);
+    }
+}
+
+static bool obey(struct world *world, const struct command *command)
+{
+    uint32_t from = place_of(world, command->a), to = place_of(world, command->b);
+    if (from == to)
+        return false;
+    if (command->move)
+        uncover(world, command->a, from);
+    if (command->onto)
+        uncover(world, command->b, to);
+    carry(world, command->a, from, to);
+    return true;
+}
+
+struct world *world_new(uint32_t blocks, enum path path)
+{
+    struct world *world = malloc(sizeof *world + blocks * sizeof *world->blocks);
+    struct forest *forest = forest_new(blocks);
+    if (!world || !forest) {
+        free(world);
+        forest_free(forest);
+        return NULL;
+    }
+    world->forest = forest;
+    world->allowance = path == PATH_FAST ? (int32_t)blocks : -1;
+    world->size = blocks;
+    for (uint32_t block = 0; block < blocks; block++)
+        world->blocks[block] = at_home(block);
+    return world;
+}
+
+void world_free(struct world *world)
+{
+    forest_free(world->forest);
+    free(world);
+}
+
+void world_run(struct world *world, struct command *commands, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count) {
+            __builtin_prefetch(&world->blocks[commands[i + LOOK_AHEAD].a]);
+            __builtin_prefetch(&world->blocks[commands[i + LOOK_AHEAD].b]);
+        }
+        commands[i].ignored = !obey(world, &commands[i]);
+    }
+}
+
+uint32_t world_size(const struct world *world)
+{
+    return world->size;
+}
+
+uint32_t world_bottom(const struct world *world, uint32_t place)
+{
+    return world->blocks[place].below == NO_BLOCK ? place : NO_BLOCK;
+}
+
+uint32_t world_above(const struct world *world, uint32_t block)
+{
+    return world->blocks[block].above;
+}
