@@ -1,0 +1,15 @@
+/* Game (HDU 4023): Domineering on a heap of four-cell boards. */
+#ifndef GAME_GAME_H
+#define GAME_GAME_H
+
+#include "scanner/word.h"
+
+#include <spoold/plugin.h>
+
+/* The plugin's process() is this with PATH_FAST. */
+enum spoold_status game_solve(const struct spoold_input *input, struct spoold_output *output,
+                              enum path path);
+
+int game_probe(const char *data, size_t size);
+
+#endif

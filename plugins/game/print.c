@@ -1,0 +1,113 @@
+#include "game/print.h"
+
+#include <inttypes.h>
+
+static void print_halves(struct printer *printer, int64_t halves)
+{
+    if (halves % 2 == 0) {
+        printer_signed(printer, halves / 2, 0);
+    } else {
+        printer_signed(printer, halves, 0);
+        printer_text(printer, "/2");
+    }
+}
+
+/* The canonical form: the hotter switch outermost, and the star on each number inside. */
+static void print_value(struct printer *printer, struct heap_value value)
+{
+    unsigned hottest = value.games & HEAP_WHOLE_SWITCH ? HEAP_WHOLE_SWITCH : HEAP_HALF_SWITCH;
+    if (value.games & hottest) {
+        printer_char(printer, '{');
+        print_value(printer, (struct heap_value){value.halves + hottest, value.games ^ hottest});
+        printer_char(printer, '|');
+        print_value(printer, (struct heap_value){value.halves - hottest, value.games ^ hottest});
+        printer_char(printer, '}');
+        return;
+    }
+    if (value.halves != 0 || value.games != HEAP_STAR)
+        print_halves(printer, value.halves);
+    if (value.games == HEAP_STAR)
+        printer_char(printer, '*');
+}
+
+static inline void print_judge(struct printer *printer, uint64_t number, bool alice_wins)
+{
+    /* Either name is one copy of a fixed size, since who wins cannot be predicted. */
+    static const char names[2][sizeof ": Alice\n"] = {": Bob\n", ": Alice\n"};
+    printer_text(printer, "Case #");
+    printer_number(printer, number);
+    memcpy(printer_room(printer, sizeof *names), names[alice_wins], sizeof *names);
+    printer->at += strlen(": Bob\n") + (strlen("Alice") - strlen("Bob")) * alice_wins;
+}
+
+static void explain(struct printer *printer, const struct heap *heap)
+{
+    printer_text(printer, "  value: ");
+    print_value(printer, heap_value(heap));
+    struct heap_move move;
+    if (heap_winning_move(heap, &move)) {
+        printer_format(printer,
+                       "\n  winning move: on a board of type %d (%s), rows %d and %d of column %d"
+                       "\n  value after it: ",
+                       move.type, move.board, move.row, move.row + 1, move.column);
+        print_value(printer, move.leaves);
+    }
+    printer_char(printer, '\n');
+}
+
+static void print_json(struct printer *printer, uint64_t number, const struct heap *heap)
+{
+    struct heap_move move;
+    bool alice_wins = heap_winning_move(heap, &move);
+    printer_format(printer, "%s\n  {\"case\": %" PRIu64 ", \"winner\": \"%s\", \"value\": \"",
+                   number > 1 ? "," : "", number, alice_wins ? "Alice" : "Bob");
+    print_value(printer, heap_value(heap));
+    if (!alice_wins) {
+        printer_text(printer, "\", \"move\": null}");
+        return;
+    }
+    printer_format(printer,
+                   "\", \"move\": {\"type\": %d, \"board\": \"%s\", \"row\": %d, \"column\": %d}}",
+                   move.type, move.board, move.row, move.column);
+}
+
+void game_report_open(struct game_report *report, struct spoold_output *output, enum format format)
+{
+    report->format = format;
+    report->cases = report->won_by_alice = 0;
+    printer_open(&report->printer, output);
+    if (format == FORMAT_JSON)
+        printer_text(&report->printer, "{\"cases\": [");
+}
+
+void game_report_add(struct game_report *report, const struct heap *heaps, size_t count)
+{
+    struct printer *printer = &report->printer;
+    for (const struct heap *heap = heaps; heap < heaps + count; heap++) {
+        uint64_t number = ++report->cases;
+        bool alice_wins = heap_alice_wins(heap_value(heap));
+        report->won_by_alice += alice_wins;
+        if (report->format == FORMAT_JUDGE) {
+            print_judge(printer, number, alice_wins);
+        } else if (report->format == FORMAT_JSON) {
+            print_json(printer, number, heap);
+        } else if (number <= EXPLAIN_LIST_MAX) {
+            print_judge(printer, number, alice_wins);
+            explain(printer, heap);
+        }
+    }
+}
+
+void game_report_close(struct game_report *report)
+{
+    struct printer *printer = &report->printer;
+    if (report->format == FORMAT_JSON) {
+        printer_text(printer, "\n]}\n");
+    } else if (report->format == FORMAT_EXPLAIN) {
+        printer_end_list(printer, "", report->cases);
+        printer_format(printer,
+                       "Cases: %" PRIu64 ", won by Alice: %" PRIu64 ", by Bob: %" PRIu64 "\n",
+                       report->cases, report->won_by_alice, report->cases - report->won_by_alice);
+    }
+    printer_close(printer);
+}

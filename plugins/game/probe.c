@@ -1,0 +1,48 @@
+/* Recognises a job by its first bytes, whole or damaged. */
+#include "game/game.h"
+
+#include "game/reader.h"
+
+/* Never certain: somebody else's format may be all numbers too. */
+enum { SCORE_DAMAGED = 50, SCORE_ALL_NUMBERS = 90 };
+
+#define FLAWS_MAX 2 /* How many counts of a damaged case may be missing, or be no numbers. */
+
+struct tally {
+    size_t numbers, others;
+};
+
+static struct tally tally_line(struct scanner *scanner)
+{
+    struct tally line = {0};
+    for (game_skip_separators(scanner); !scanner_at_line_end(scanner);
+         game_skip_separators(scanner)) {
+        if (scanner_numeral(scanner)) {
+            line.numbers++;
+        } else {
+            line.others++;
+            scanner_skip_token(scanner);
+        }
+    }
+    return line;
+}
+
+int game_probe(const char *data, size_t size)
+{
+    struct scanner scanner;
+    struct scanner_sample sample;
+    scanner_open_probe(&scanner, &sample, data, size);
+    scanner.separators = GAME_SEPARATORS;
+
+    struct tally all = {0};
+    bool holds_case = false;
+    for (; !scanner_at_end(&scanner); scanner_skip_space(&scanner)) {
+        struct tally line = tally_line(&scanner);
+        holds_case |= line.numbers >= HEAP_TYPES - FLAWS_MAX && line.others <= FLAWS_MAX;
+        all.numbers += line.numbers;
+        all.others += line.others;
+    }
+    if (all.numbers > 0 && all.others == 0)
+        return SCORE_ALL_NUMBERS;
+    return holds_case ? SCORE_DAMAGED : 0;
+}

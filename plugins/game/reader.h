@@ -1,0 +1,34 @@
+/* Reads a job, a batch of cases at a time.
+ *
+ *     file = cases { case }
+ *     case = 15 counts, all on one line
+ *
+ * Blanks, commas and semicolons separate the numbers, in runs of any length. */
+#ifndef GAME_READER_H
+#define GAME_READER_H
+
+#include "game/heap.h"
+#include "scanner/scanner.h"
+#include "scanner/word.h"
+
+#define GAME_SEPARATORS ",;"
+#define GAME_BATCH 64
+
+struct game_reader {
+    struct scanner scanner;
+    enum path path;
+    uint64_t cases, cases_read;
+    bool finished; /* The last case has been read, and nothing follows it. */
+    size_t count;
+    struct heap heaps[GAME_BATCH];
+};
+
+/* Both return false after reporting an error. */
+bool game_reader_open(struct game_reader *reader, const struct spoold_input *input,
+                      struct spoold_output *output, enum path path);
+bool game_reader_next(struct game_reader *reader);
+
+/* Skips what separates numbers, within the line. */
+void game_skip_separators(struct scanner *scanner);
+
+#endif
