@@ -15,6 +15,7 @@
 /* An engine gives a harness nowhere else to keep what is too slow to make for every input. */
 static struct {
     struct host host;
+    struct spoold_plugin plugin;
     struct options defaults;
     bool show;
 } kept;
@@ -24,14 +25,16 @@ static struct host *fresh_host(void)
     struct host *host = &kept.host;
     if (!host->plugin) {
         struct problem problem;
+        kept.plugin = spoold_plugin;
         PROMISE(host_open(host, MEMORY_LIMIT, OUTPUT_LIMIT, &problem), "%s", problem.text);
-        PROMISE(host_attach(host, &spoold_plugin, "", &problem), "the plugin cannot be loaded: %s",
+        PROMISE(host_attach(host, &kept.plugin, "", &problem), "the plugin cannot be loaded: %s",
                 problem.text);
         PROMISE(options_parse(&kept.defaults, &host->manifest, "", &problem), "%s", problem.text);
         kept.show = getenv("SPOOLD_FUZZ_SHOW") != NULL;
     }
     for (size_t i = 0; i < host->manifest.option_count; i++)
         host->options.values[i] = kept.defaults.values[i];
+    host->memory_limit = MEMORY_LIMIT;
     return host;
 }
 
@@ -87,7 +90,7 @@ static const uint8_t *last_mark(const uint8_t *data, size_t size)
 
 struct job job_begin(const uint8_t *data, size_t size)
 {
-    struct job job = {fresh_host(), {data, size}, {data + size, 0}};
+    struct job job = {spoold_plugin.process, fresh_host(), {data, size}, {data + size, 0}};
     const struct manifest *manifest = &job.host->manifest;
     const uint8_t *mark = manifest->option_count > 0 ? last_mark(data, size) : NULL;
     if (mark) {
@@ -138,6 +141,7 @@ enum verdict job_run(const struct job *job, const void *data, size_t size)
     if (kept.show)
         show(job->host, data, size);
     SCOPED_EXACT(file, data, size);
+    kept.plugin.process = job->process;
     enum verdict verdict = host_solve(job->host, file.data, size);
 
     PROMISE(size == 0 || memcmp(file.data, data, size) == 0, "the plugin wrote to its input");

@@ -10,7 +10,11 @@
 #include "harness/choices.h"
 #include "host/host.h"
 
+typedef enum spoold_status process_fn(const struct spoold_input *input,
+                                      struct spoold_output *output);
+
 struct job {
+    process_fn *process;  /* The plugin's, unless the harness puts another here. */
     struct host *host;    /* Holds the options, and the last run's result. */
     struct choices file;  /* What came before the words. */
     struct choices words; /* Those that no option took. */

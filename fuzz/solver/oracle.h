@@ -1,0 +1,11 @@
+/* Each bundled solver has an oracle, in its target's folder, which knows the right outcome. */
+#ifndef SOLVER_ORACLE_H
+#define SOLVER_ORACLE_H
+
+#include "solver/solver.h"
+
+/* Runs any bytes through the solver. Promises that it takes them if and only if they are a job,
+ * and that its answer is the reference's wherever that can be had in good time. */
+void oracle_check(struct job *job, const struct buffer *file);
+
+#endif

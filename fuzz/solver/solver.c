@@ -1,0 +1,155 @@
+#include "solver/solver.h"
+
+#include "harness/promise.h"
+#include "harness/shown.h"
+#include "solver/layout.h"
+#include "solver/scarcity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool repeats(const struct job *job, const struct result *first)
+{
+    const struct output *output = &job->host->output;
+    if (output->verdict != VERDICT_SOLVED || first->verdict != VERDICT_SOLVED)
+        return output->verdict == first->verdict;
+    return output->size == first->text.size &&
+           memcmp(output->arena.data, first->text.data, output->size) == 0;
+}
+
+static void try_layout(const struct job *job, const struct buffer *file, const struct result *first,
+                       size_t seed)
+{
+    SCOPED_BUFFER(varied);
+    layout_vary(&varied, file, seed);
+    enum verdict verdict = job_run(job, buffer_text(&varied), varied.size);
+    /* These two formats name lines and columns, which a layout does change. */
+    bool has_places = first->format == FORMAT_EXPLAIN || first->format == FORMAT_JSON;
+    PROMISE(has_places ? verdict == first->verdict : repeats(job, first),
+            "the layout changed the outcome");
+}
+
+static void try_allocation(const struct job *job, const struct buffer *file,
+                           const struct result *first, size_t nth)
+{
+    bool refused;
+    enum verdict verdict = scarcity_run(job, file, nth, &refused);
+    PROMISE((refused && verdict == VERDICT_NO_MEMORY) || repeats(job, first),
+            "a failed allocation changed the outcome, and was not reported");
+}
+
+static void try_limit(const struct job *job, const struct buffer *file, const struct result *first,
+                      size_t limit)
+{
+    struct output *output = &job->host->output;
+    size_t usual = output->limit;
+    output->limit = limit < usual ? limit : usual;
+    enum verdict verdict = job_run(job, file->data, file->size);
+    if (first->verdict == VERDICT_SOLVED)
+        PROMISE(first->text.size > output->limit ? verdict == VERDICT_OUTPUT_TOO_LARGE
+                                                 : repeats(job, first),
+                "max_output was not kept to exactly");
+    output->limit = usual;
+}
+
+static void run_again(struct job *job, const struct buffer *file, const struct result *first)
+{
+    if (job->words.size == 0)
+        return;
+    char *kind = choose_text(&job->words, ' '), *digits = choose_text(&job->words, ' ');
+    size_t number = strtoul(digits, NULL, 10);
+    if (kind[0] == 'a')
+        try_allocation(job, file, first, number);
+    else if (kind[0] == 'm')
+        try_limit(job, file, first, number);
+    else
+        try_layout(job, file, first, number);
+    free(kind);
+    free(digits);
+}
+
+static void take_error(struct result *result, const struct diagnostic *diagnostic)
+{
+    buffer_add_text(&result->text, diagnostic->message);
+    PROMISE(diagnostic->line > 0, "an error has no place: %s", diagnostic->message);
+    PROMISE(strstr(diagnostic->message, "expected ") && strstr(diagnostic->message, "found "),
+            "an error lacks what was expected or found: %s", diagnostic->message);
+}
+
+static void take_output(struct result *result, const struct output *output)
+{
+    struct buffer *text = &result->text;
+    buffer_add(text, output->arena.data, output->size);
+    shown_lines(text->data, text->size);
+    PROMISE(text->size == 0 || text->data[text->size - 1] == '\n', "the last line has no end");
+    if (result->format == FORMAT_JSON) {
+        json_error_t error;
+        result->json = json_loads(buffer_text(text), JSON_REJECT_DUPLICATES, &error);
+        PROMISE(result->json, "the result is not JSON: %s", error.text);
+    }
+}
+
+struct result solver_run(struct job *job, const struct buffer *file)
+{
+    struct result result = {.verdict = job_run(job, file->data, file->size),
+                            .format = (enum format)job_option(job, "format")};
+    if (result.verdict == VERDICT_BAD_INPUT)
+        take_error(&result, &job->host->output.diagnostic);
+    else if (result.verdict == VERDICT_SOLVED)
+        take_output(&result, &job->host->output);
+    result.error_offset = job->host->output.error_offset;
+    buffer_text(&result.text);
+    run_again(job, file, &result);
+    return result;
+}
+
+void solver_compare(const struct job *job, const struct buffer *file, const struct result *result,
+                    process_fn *other)
+{
+    const struct output *output = &job->host->output;
+    struct job second = *job;
+    second.process = other;
+    job_run(&second, file->data, file->size);
+    PROMISE(repeats(job, result), "the fast path and the plain one give different results");
+    PROMISE(result->verdict != VERDICT_BAD_INPUT ||
+                (output->error_offset == result->error_offset &&
+                 strcmp(output->diagnostic.message, result->text.data) == 0),
+            "the fast path and the plain one give different errors");
+}
+
+void result_free(struct result *result)
+{
+    buffer_free(&result->text);
+    json_decref(result->json);
+}
+
+bool result_agrees(const struct result *result, bool valid)
+{
+    PROMISE(!valid || result->verdict == VERDICT_SOLVED, "a valid file ended as %s: %s",
+            verdict_name(result->verdict), result->text.data);
+    PROMISE(valid || result->verdict == VERDICT_BAD_INPUT, "a file that is not valid ended as %s",
+            verdict_name(result->verdict));
+    return valid;
+}
+
+void result_is(const struct result *result, char *expected)
+{
+    PROMISE(strcmp(result->text.data, expected) == 0,
+            "wrong answer\nthe solver:\n%.2000s\nthe reference:\n%.2000s", result->text.data,
+            expected);
+    free(expected);
+}
+
+const char *result_string(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    PROMISE(text, "the JSON has no string '%s'", key);
+    return text;
+}
+
+int64_t result_number(const json_t *object, const char *key)
+{
+    const json_t *member = json_object_get(object, key);
+    return json_is_integer(member) ? json_integer_value(member)
+                                   : strtoll(result_string(object, key), NULL, 10);
+}

@@ -1,0 +1,125 @@
+/* Holds blocks to its plain path and to the reference. A world too large for that must still hold
+ * each block once. */
+#include "solver/oracle.h"
+
+#include "base/memory.h"
+#include "blocks/blocks.h"
+#include "blocks/reference.h"
+#include "harness/pace.h"
+#include "harness/promise.h"
+#include "solver/layout.h"
+#include "solver/words.h"
+
+enum { MOST_BLOCKS = 1000000, REFERENCE_BLOCKS = 256 };
+
+struct script {
+    uint64_t blocks;
+    struct reference_command *commands;
+    size_t count;
+};
+
+static bool read_command(struct words *words, uint64_t blocks, struct reference_command *command)
+{
+    uint64_t a, b;
+    command->move = words_take(words, "move");
+    if ((!command->move && !words_take(words, "pile")) || !words_number(words, blocks - 1, &a))
+        return false;
+    command->onto = words_take(words, "onto");
+    if ((!command->onto && !words_take(words, "over")) || !words_number(words, blocks - 1, &b))
+        return false;
+    command->a = (uint32_t)a;
+    command->b = (uint32_t)b;
+    return true;
+}
+
+static bool read_script(struct script *script, const struct buffer *clean)
+{
+    struct words words = words_open(clean, " \n");
+    script->commands =
+        memory_resize(NULL, clean->size / sizeof "move 0 onto 0" + 1, sizeof *script->commands);
+    uint64_t blocks;
+    if (!words_number(&words, MOST_BLOCKS, &blocks) || blocks == 0)
+        return false;
+    for (script->blocks = blocks; !words_take(&words, "quit"); script->count++)
+        if (!read_command(&words, blocks, &script->commands[script->count]))
+            return false;
+    return words_ended(&words);
+}
+
+/* Reads the formats judge and hdu alike. */
+static void check_each_once(const struct result *result, uint64_t blocks)
+{
+    bool *seen = memory_zeroed(blocks);
+    uint64_t count = 0, number;
+    struct words lines = words_open(&result->text, " :");
+    for (uint64_t place = 0; place < blocks; place++, lines.at++) {
+        struct words line = lines;
+        while (lines.at < lines.end && *lines.at != '\n')
+            lines.at++;
+        line.end = lines.at;
+        PROMISE(words_number(&line, blocks, &number) && number == place, "a place is missing");
+        for (; !words_ended(&line); count++) {
+            PROMISE(words_number(&line, blocks - 1, &number) && !seen[number],
+                    "a block appears twice, or does not exist");
+            seen[number] = true;
+        }
+    }
+    PROMISE(count == blocks && words_ended(&lines), "a block is lost, or a place is invented");
+    free(seen);
+}
+
+static void check_json(const json_t *report, const struct script *script, char *expected)
+{
+    struct result as_judge = {0};
+    const json_t *stacks = json_object_get(report, "stacks");
+    for (size_t place = 0; place < json_array_size(stacks); place++) {
+        const json_t *stack = json_array_get(stacks, place);
+        buffer_format(&as_judge.text, "%zu:", place);
+        for (size_t i = 0; i < json_array_size(stack); i++)
+            buffer_format(&as_judge.text, " %lld", json_integer_value(json_array_get(stack, i)));
+        buffer_add_text(&as_judge.text, "\n");
+    }
+    buffer_text(&as_judge.text);
+    result_is(&as_judge, expected);
+    result_free(&as_judge);
+
+    int64_t ignored = 0;
+    for (size_t i = 0; i < script->count; i++)
+        ignored += script->commands[i].ignored;
+    PROMISE(result_number(report, "ignored_total") == ignored, "ignored commands are miscounted");
+}
+
+static void check_answer(const struct result *result, const struct script *script)
+{
+    if (result->format != FORMAT_EXPLAIN && result->format != FORMAT_JSON)
+        check_each_once(result, script->blocks);
+    if (script->blocks > REFERENCE_BLOCKS || (result->format != FORMAT_JUDGE && !result->json))
+        return;
+    char *expected = reference_blocks((uint32_t)script->blocks, script->commands, script->count);
+    if (result->json)
+        check_json(result->json, script, expected);
+    else
+        result_is(result, expected);
+}
+
+static enum spoold_status solve_plainly(const struct spoold_input *input,
+                                        struct spoold_output *output)
+{
+    return blocks_solve(input, output, PATH_PLAIN);
+}
+
+void oracle_check(struct job *job, const struct buffer *file)
+{
+    SCOPED_BUFFER(clean);
+    layout_clean(&clean, file);
+    struct script script = {0};
+    bool valid = read_script(&script, &clean);
+    /* Even a file that is wrong later on has its world set up, though not printed. */
+    if (pace_allows(script.blocks / (valid ? 16 : 1024), job->file.data, job->file.size)) {
+        SCOPED_RESULT(result, job, file);
+        solver_compare(job, file, &result, solve_plainly);
+        if (result_agrees(&result, valid))
+            check_answer(&result, &script);
+    }
+    free(script.commands);
+}

@@ -1,0 +1,129 @@
+/* Holds game to its plain path, and its winners and winning moves to a minimax. */
+#include "solver/oracle.h"
+
+#include "base/memory.h"
+#include "game/game.h"
+#include "game/reference.h"
+#include "harness/promise.h"
+#include "solver/layout.h"
+#include "solver/words.h"
+
+#include <string.h>
+
+#define MOST 1000000000000000
+enum { MINIMAX_BOARDS = 6, MINIMAX_CASES = 8 };
+
+struct heaps {
+    uint64_t (*counts)[REFERENCE_TYPES];
+    size_t numbers; /* How many of them have been read. */
+};
+
+static bool read_heaps(struct heaps *heaps, const struct buffer *clean)
+{
+    heaps->counts = memory_resize(NULL, clean->size / REFERENCE_TYPES + 1, sizeof *heaps->counts);
+    struct words file = words_open(clean, " ,;\n");
+    uint64_t cases;
+    if (!words_number(&file, MOST, &cases))
+        return false;
+    while (!words_ended(&file)) {
+        struct words line = file;
+        const char *line_end = memchr(file.at, '\n', (size_t)(file.end - file.at));
+        line.end = file.at = line_end ? line_end : file.end;
+        for (size_t *n = &heaps->numbers; !words_ended(&line); ++*n)
+            if (!words_number(&line, MOST,
+                              &heaps->counts[*n / REFERENCE_TYPES][*n % REFERENCE_TYPES]))
+                return false;
+        if (heaps->numbers % REFERENCE_TYPES != 0)
+            return false;
+    }
+    return heaps->numbers / REFERENCE_TYPES == cases;
+}
+
+/* Takes away pairs of opposite boards, but leaves one of the type `spared` (or 0). True if what is
+ * left is small enough for the minimax. */
+static bool cancel(const uint64_t *counts, uint64_t *left, int spared)
+{
+    memcpy(left, counts, REFERENCE_TYPES * sizeof *left);
+    if (spared)
+        left[spared - 1]--;
+    uint64_t boards = spared != 0;
+    for (int type = 1; type <= REFERENCE_TYPES; type++) {
+        uint64_t *own = &left[type - 1], *opposite = &left[reference_game_opposite(type) - 1];
+        uint64_t pairs = own == opposite ? *own / 2 : *own < *opposite ? *own : *opposite;
+        *own -= pairs;
+        *opposite -= pairs;
+        boards += *own;
+    }
+    if (spared)
+        left[spared - 1]++;
+    return boards <= MINIMAX_BOARDS;
+}
+
+static void check_winner(const uint64_t *counts, bool alice_wins)
+{
+    uint64_t left[REFERENCE_TYPES];
+    PROMISE(!cancel(counts, left, 0) || reference_game_alice_wins(left) == alice_wins,
+            "wrong answer: %s loses", alice_wins ? "Alice" : "Bob");
+}
+
+static void check_judge(const struct result *result, const struct heaps *heaps)
+{
+    struct words words = words_open(&result->text, " #:\n");
+    for (size_t i = 0; i < heaps->numbers / REFERENCE_TYPES; i++) {
+        uint64_t number;
+        PROMISE(words_take(&words, "Case") && words_number(&words, MOST, &number) &&
+                    number == i + 1,
+                "case %zu is missing", i + 1);
+        bool alice_wins = words_take(&words, "Alice");
+        PROMISE(alice_wins || words_take(&words, "Bob"), "case %zu has no winner", i + 1);
+        if (i < MINIMAX_CASES)
+            check_winner(heaps->counts[i], alice_wins);
+    }
+    PROMISE(words_ended(&words), "there are more answers than cases");
+}
+
+static void check_move(const uint64_t *counts, const json_t *move)
+{
+    int64_t type = result_number(move, "type");
+    PROMISE(type >= 1 && type <= REFERENCE_TYPES && counts[type - 1] > 0,
+            "the winning move is on a board that the heap lacks");
+    uint64_t left[REFERENCE_TYPES];
+    PROMISE(!cancel(counts, left, (int)type) ||
+                reference_game_move_wins(left, (int)type, (int)result_number(move, "row"),
+                                         (int)result_number(move, "column")),
+            "the winning move loses");
+}
+
+static void check_json(const json_t *cases, const struct heaps *heaps)
+{
+    PROMISE(json_array_size(cases) == heaps->numbers / REFERENCE_TYPES, "a case is missing");
+    for (size_t i = 0; i < json_array_size(cases) && i < MINIMAX_CASES; i++) {
+        const json_t *answer = json_array_get(cases, i);
+        bool alice_wins = strcmp(result_string(answer, "winner"), "Alice") == 0;
+        check_winner(heaps->counts[i], alice_wins);
+        if (alice_wins)
+            check_move(heaps->counts[i], json_object_get(answer, "move"));
+    }
+}
+
+static enum spoold_status solve_plainly(const struct spoold_input *input,
+                                        struct spoold_output *output)
+{
+    return game_solve(input, output, PATH_PLAIN);
+}
+
+void oracle_check(struct job *job, const struct buffer *file)
+{
+    SCOPED_RESULT(result, job, file);
+    solver_compare(job, file, &result, solve_plainly);
+
+    SCOPED_BUFFER(clean);
+    layout_clean(&clean, file);
+    struct heaps heaps = {0};
+    bool valid = result_agrees(&result, read_heaps(&heaps, &clean));
+    if (valid && result.format == FORMAT_JUDGE)
+        check_judge(&result, &heaps);
+    if (valid && result.format == FORMAT_JSON)
+        check_json(json_object_get(result.json, "cases"), &heaps);
+    free(heaps.counts);
+}
