@@ -27,10 +27,10 @@ static inline cellset cells_only(unsigned cell)
     return (cellset)1 << cell;
 }
 
-/* The lowest `count` cells, from 1 to all. */
+/* The lowest `count` cells, from none to all. */
 static inline cellset cells_below(unsigned count)
 {
-    return ~(cellset)0 >> (BOARD_CELLS_MAX - count);
+    return count < BOARD_CELLS_MAX ? cells_only(count) - 1 : ~(cellset)0;
 }
 
 /* The lowest cell of a set that is not empty. */

@@ -141,7 +141,7 @@ struct value draft_store(struct values *values, struct draft draft, const int64_
         normalise(values, options[player], form.count[player], -stops[ALICE]);
     }
     values->offers.count = draft.edge[ALICE];
-    if (budget_halted(values->budget))
+    if (budget_halted(values->budget) || !options[ALICE])
         return value_number(0);
     return value_shifted(intern(values, form, options[ALICE]), stops[ALICE]);
 }

@@ -25,7 +25,7 @@ struct sum {
 static struct regions slice(const struct sum *sum, size_t from, size_t to)
 {
     struct region *regions = sum->regions.items;
-    return (struct regions){from < to ? regions + from : NULL, to - from};
+    return regions ? (struct regions){regions + from, to - from} : (struct regions){0};
 }
 
 static struct regions known_part(const struct sum *sum)
