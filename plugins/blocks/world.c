@@ -23,12 +23,12 @@ struct world {
     struct forest *forest;
     int32_t allowance; /* For labels beyond LOW_PILE in a pile. Negative: the forest is in use. */
     uint32_t size;
-    struct block blocks[];
+    struct block blocks[]; /* And one more: the table, which is below each stack. */
 };
 
-static struct block at_home(uint32_t block)
+static struct block at_home(const struct world *world, uint32_t block)
 {
-    return (struct block){.below = NO_BLOCK, .above = NO_BLOCK, .place = block, .top = block};
+    return (struct block){.below = world->size, .above = NO_BLOCK, .place = block, .top = block};
 }
 
 static bool uses_forest(const struct world *world)
@@ -38,13 +38,9 @@ static bool uses_forest(const struct world *world)
 
 static void plant_forest(struct world *world)
 {
-    for (uint32_t place = 0; place < world->size; place++)
-        for (uint32_t block = world_bottom(world, place); block != NO_BLOCK;) {
-            uint32_t above = world->blocks[block].above;
-            if (above != NO_BLOCK)
-                forest_join(world->forest, block, above);
-            block = above;
-        }
+    for (uint32_t block = 0; block < world->size; block++)
+        if (world->blocks[block].above != NO_BLOCK)
+            forest_join(world->forest, block, world->blocks[block].above);
 }
 
 static void label_pile(struct world *world, uint32_t block, uint32_t place)
@@ -64,31 +60,33 @@ static uint32_t place_of(struct world *world, uint32_t block)
     return uses_forest(world) ? forest_bottom(world->forest, block) : world->blocks[block].place;
 }
 
-static inline void uncover(struct world *world, uint32_t block, uint32_t place)
+static inline void uncover_if(bool wanted, struct world *world, uint32_t block, uint32_t place)
 {
-    struct block *blocks = world->blocks;
-    for (uint32_t next = blocks[block].above; next != NO_BLOCK;) {
+    /* One branch, seldom taken, in place of two that no processor can predict. */
+    static const uint32_t masks[] = {[false] = NO_BLOCK, [true] = 0};
+    uint32_t next = world->blocks[block].above | masks[wanted];
+    if (next == NO_BLOCK)
+        return;
+    world->blocks[block].above = NO_BLOCK;
+    world->blocks[place].top = block;
+    do {
         uint32_t leaving = next;
-        next = blocks[leaving].above;
-        blocks[leaving] = at_home(leaving);
+        next = world->blocks[leaving].above;
+        world->blocks[leaving] = at_home(world, leaving);
         if (uses_forest(world))
             forest_cut(world->forest, leaving);
-    }
-    blocks[block].above = NO_BLOCK;
-    blocks[place].top = block;
+    } while (next != NO_BLOCK);
 }
 
 /* Puts `block`, with all above it, on top of another stack. */
 static void carry(struct world *world, uint32_t block, uint32_t from, uint32_t to)
 {
-    struct block *blocks = world->blocks;
-    uint32_t below = blocks[block].below, landing = blocks[to].top;
-    blocks[to].top = blocks[from].top;
-    blocks[from].top = below;
-    if (below != NO_BLOCK)
-        blocks[below].above = NO_BLOCK;
-    blocks[landing].above = block;
-    blocks[block].below = landing;
+    uint32_t below = world->blocks[block].below, landing = world->blocks[to].top;
+    world->blocks[to].top = world->blocks[from].top;
+    world->blocks[from].top = below;
+    world->blocks[below].above = NO_BLOCK;
+    world->blocks[landing].above = block;
+    world->blocks[block].below = landing;
 
     if (uses_forest(world)) {
         forest_cut(world->forest, block);
@@ -103,17 +101,15 @@ static bool obey(struct world *world, const struct command *command)
     uint32_t from = place_of(world, command->a), to = place_of(world, command->b);
     if (from == to)
         return false;
-    if (command->move)
-        uncover(world, command->a, from);
-    if (command->onto)
-        uncover(world, command->b, to);
+    uncover_if(command->move, world, command->a, from);
+    uncover_if(command->onto, world, command->b, to);
     carry(world, command->a, from, to);
     return true;
 }
 
 struct world *world_new(uint32_t blocks, enum path path)
 {
-    struct world *world = malloc(sizeof *world + blocks * sizeof *world->blocks);
+    struct world *world = malloc(sizeof *world + (blocks + 1) * sizeof *world->blocks);
     struct forest *forest = forest_new(blocks);
     if (!world || !forest) {
         free(world);
@@ -124,7 +120,7 @@ struct world *world_new(uint32_t blocks, enum path path)
     world->allowance = path == PATH_FAST ? (int32_t)blocks : -1;
     world->size = blocks;
     for (uint32_t block = 0; block < blocks; block++)
-        world->blocks[block] = at_home(block);
+        world->blocks[block] = at_home(world, block);
     return world;
 }
 
@@ -152,7 +148,7 @@ uint32_t world_size(const struct world *world)
 
 uint32_t world_bottom(const struct world *world, uint32_t place)
 {
-    return world->blocks[place].below == NO_BLOCK ? place : NO_BLOCK;
+    return world->blocks[place].below == world->size ? place : NO_BLOCK;
 }
 
 uint32_t world_above(const struct world *world, uint32_t block)

@@ -22,6 +22,8 @@ static inline uint64_t find_ends(const char *window)
 
 static uint64_t long_number(const char *at, size_t digits)
 {
+    if (digits <= WORD_SIZE)
+        return word_number(word_load(at), digits);
     size_t leading = digits - WORD_SIZE;
     return word_number(word_load(at), leading) * (uint64_t)100000000 +
            word_number(word_load(at + leading), WORD_SIZE);
@@ -50,8 +52,8 @@ static const char *read_case(const char *at, struct heap *heap)
         ends &= ends - 1;
 
         size_t digits = (size_t)(end - at);
-        if (__builtin_expect(digits - 1 < WORD_SIZE, 1))
-            heap->counts[type] = word_number(word_load(at), digits);
+        if (__builtin_expect(digits - 1 < 4, 1))
+            heap->counts[type] = word_short_number(word_load(at), digits);
         else if (digits - 1 < DIGITS_MAX)
             heap->counts[type] = long_number(at, digits);
         else
