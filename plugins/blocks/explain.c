@@ -9,7 +9,8 @@
 
 struct skyline {
     uint32_t towers, tallest;
-    int width; /* Of a tower in the drawing, with the space before it. */
+    uint32_t width;  /* Of a place in the drawing, with the space before it. */
+    bool shows_gaps; /* There is room to draw the empty places too. */
 };
 
 static uint32_t height_of(const struct world *world, uint32_t place)
@@ -22,7 +23,9 @@ static uint32_t height_of(const struct world *world, uint32_t place)
 
 static struct skyline survey(const struct world *world)
 {
-    struct skyline skyline = {.width = snprintf(NULL, 0, " %" PRIu32, world_size(world) - 1)};
+    uint32_t width = (uint32_t)snprintf(NULL, 0, " %" PRIu32, world_size(world) - 1);
+    struct skyline skyline = {.width = width,
+                              .shows_gaps = world_size(world) * width <= SCREEN_COLUMNS};
     for (uint32_t place = 0; place < world_size(world); place++) {
         uint32_t height = height_of(world, place);
         skyline.towers += height > 0;
@@ -32,18 +35,23 @@ static struct skyline survey(const struct world *world)
     return skyline;
 }
 
+static bool is_drawn(const struct world *world, struct skyline skyline, uint32_t place)
+{
+    return skyline.shows_gaps || world_bottom(world, place) != NO_BLOCK;
+}
+
 /* Draws the blocks at one level of every tower, with no blanks after the last. */
-static void draw_level(struct printer *printer, const struct world *world, uint32_t level,
-                       int width)
+static void draw_level(struct printer *printer, const struct world *world, struct skyline skyline,
+                       uint32_t level)
 {
     int gap = 0;
     for (uint32_t place = 0; place < world_size(world); place++) {
-        uint32_t block = world_bottom(world, place);
-        if (block == NO_BLOCK)
+        if (!is_drawn(world, skyline, place))
             continue;
+        uint32_t block = world_bottom(world, place);
         for (uint32_t step = 0; step < level && block != NO_BLOCK; step++)
             block = world_above(world, block);
-        gap += width;
+        gap += (int)skyline.width;
         if (block != NO_BLOCK) {
             printer_signed(printer, block, gap);
             gap = 0;
@@ -55,12 +63,15 @@ static void draw_level(struct printer *printer, const struct world *world, uint3
 static void draw_towers(struct printer *printer, const struct world *world, struct skyline skyline)
 {
     for (uint32_t level = skyline.tallest; level-- > 0;)
-        draw_level(printer, world, level, skyline.width);
-    for (uint32_t column = 0; column < skyline.towers * (uint32_t)skyline.width; column++)
+        draw_level(printer, world, skyline, level);
+    uint32_t places = skyline.shows_gaps ? world_size(world) : skyline.towers;
+    for (uint32_t column = 0; column < places * skyline.width; column++)
         printer_char(printer, '-');
     printer_char(printer, '\n');
-    /* The places, which have the numbers of their lowest blocks. */
-    draw_level(printer, world, 0, skyline.width);
+    for (uint32_t place = 0; place < world_size(world); place++)
+        if (is_drawn(world, skyline, place))
+            printer_signed(printer, place, (int)skyline.width);
+    printer_char(printer, '\n');
 }
 
 static void list_tower(struct printer *printer, const struct world *world, uint32_t place)
@@ -108,8 +119,7 @@ void blocks_explain(struct printer *printer, const struct world *world,
     struct skyline skyline = survey(world);
     printer_format(printer, "Blocks: %" PRIu32 ", towers: %" PRIu32 ", tallest: %" PRIu32 "\n\n",
                    world_size(world), skyline.towers, skyline.tallest);
-    if (skyline.towers * (uint32_t)skyline.width <= SCREEN_COLUMNS &&
-        skyline.tallest <= SCREEN_ROWS)
+    if (skyline.towers * skyline.width <= SCREEN_COLUMNS && skyline.tallest <= SCREEN_ROWS)
         draw_towers(printer, world, skyline);
     else
         list_towers(printer, world, skyline);

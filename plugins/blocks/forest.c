@@ -8,28 +8,23 @@ enum side { LOWER, UPPER };
  * used. Node 0 stands for none: writing to it saves a test, and what it holds is never used. */
 #define NONE 0
 
-struct node {
+struct forest_node {
     uint32_t parent, child[2];
 };
 
-struct forest {
-    char unused; /* C allows no struct that is only a flexible array. */
-    struct node nodes[];
-};
-
-static enum side side_of(const struct node *nodes, uint32_t node)
+static enum side side_of(const struct forest_node *nodes, uint32_t node)
 {
     return nodes[nodes[node].parent].child[UPPER] == node ? UPPER : LOWER;
 }
 
-static void attach(struct node *nodes, uint32_t parent, enum side side, uint32_t child)
+static void attach(struct forest_node *nodes, uint32_t parent, enum side side, uint32_t child)
 {
     nodes[parent].child[side] = child;
     nodes[child].parent = parent;
 }
 
 /* Lifts a node over its parent, and keeps the order. */
-static void rotate(struct node *nodes, uint32_t node)
+static void rotate(struct forest_node *nodes, uint32_t node)
 {
     uint32_t parent = nodes[node].parent;
     enum side side = side_of(nodes, node), other = side == LOWER ? UPPER : LOWER;
@@ -40,26 +35,27 @@ static void rotate(struct node *nodes, uint32_t node)
 
 /* Makes a node its tree's root. Lifting the parent first, where the two lean the same way, is what
  * halves the depth of the path and gives the bound. */
-static void splay(struct node *nodes, uint32_t node)
+static void splay(struct forest_node *nodes, uint32_t node)
 {
     for (uint32_t parent; (parent = nodes[node].parent) != NONE; rotate(nodes, node))
         if (nodes[parent].parent != NONE)
             rotate(nodes, side_of(nodes, node) == side_of(nodes, parent) ? parent : node);
 }
 
-struct forest *forest_new(uint32_t blocks)
+bool forest_open(struct forest *forest, uint32_t blocks)
 {
-    return calloc(1, sizeof(struct forest) + (blocks + 1) * sizeof(struct node));
+    forest->nodes = calloc(blocks + 1, sizeof *forest->nodes);
+    return forest->nodes != NULL;
 }
 
-void forest_free(struct forest *forest)
+void forest_close(struct forest *forest)
 {
-    free(forest);
+    free(forest->nodes);
 }
 
 uint32_t forest_bottom(struct forest *forest, uint32_t block)
 {
-    struct node *nodes = forest->nodes;
+    struct forest_node *nodes = forest->nodes;
     uint32_t node = block + 1;
     splay(nodes, node);
     while (nodes[node].child[LOWER] != NONE)
@@ -70,7 +66,7 @@ uint32_t forest_bottom(struct forest *forest, uint32_t block)
 
 void forest_cut(struct forest *forest, uint32_t block)
 {
-    struct node *nodes = forest->nodes;
+    struct forest_node *nodes = forest->nodes;
     uint32_t node = block + 1;
     splay(nodes, node);
     nodes[nodes[node].child[LOWER]].parent = NONE;
@@ -79,7 +75,7 @@ void forest_cut(struct forest *forest, uint32_t block)
 
 void forest_join(struct forest *forest, uint32_t top, uint32_t bottom)
 {
-    struct node *nodes = forest->nodes;
+    struct forest_node *nodes = forest->nodes;
     splay(nodes, top + 1);
     splay(nodes, bottom + 1);
     attach(nodes, bottom + 1, LOWER, top + 1);

@@ -3,13 +3,16 @@
 #ifndef BLOCKS_FOREST_H
 #define BLOCKS_FOREST_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-struct forest;
+struct forest {
+    struct forest_node *nodes;
+};
 
-/* Every block stands alone. NULL without memory. */
-struct forest *forest_new(uint32_t blocks);
-void forest_free(struct forest *forest);
+/* Every block stands alone. False without memory. */
+bool forest_open(struct forest *forest, uint32_t blocks);
+void forest_close(struct forest *forest);
 
 /* The lowest block of the stack that holds `block`. */
 uint32_t forest_bottom(struct forest *forest, uint32_t block);

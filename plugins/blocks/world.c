@@ -20,7 +20,7 @@ struct block {
 };
 
 struct world {
-    struct forest *forest;
+    struct forest forest;
     int32_t allowance; /* For labels beyond LOW_PILE in a pile. Negative: the forest is in use. */
     uint32_t size;
     struct block blocks[]; /* And one more: the table, which is below each stack. */
@@ -40,7 +40,7 @@ static void plant_forest(struct world *world)
 {
     for (uint32_t block = 0; block < world->size; block++)
         if (world->blocks[block].above != NO_BLOCK)
-            forest_join(world->forest, block, world->blocks[block].above);
+            forest_join(&world->forest, block, world->blocks[block].above);
 }
 
 static void label_pile(struct world *world, uint32_t block, uint32_t place)
@@ -57,7 +57,7 @@ static void label_pile(struct world *world, uint32_t block, uint32_t place)
 
 static uint32_t place_of(struct world *world, uint32_t block)
 {
-    return uses_forest(world) ? forest_bottom(world->forest, block) : world->blocks[block].place;
+    return uses_forest(world) ? forest_bottom(&world->forest, block) : world->blocks[block].place;
 }
 
 static inline void uncover_if(bool wanted, struct world *world, uint32_t block, uint32_t place)
@@ -74,7 +74,7 @@ static inline void uncover_if(bool wanted, struct world *world, uint32_t block, 
         next = world->blocks[leaving].above;
         world->blocks[leaving] = at_home(world, leaving);
         if (uses_forest(world))
-            forest_cut(world->forest, leaving);
+            forest_cut(&world->forest, leaving);
     } while (next != NO_BLOCK);
 }
 
@@ -89,8 +89,8 @@ static void carry(struct world *world, uint32_t block, uint32_t from, uint32_t t
     world->blocks[block].below = landing;
 
     if (uses_forest(world)) {
-        forest_cut(world->forest, block);
-        forest_join(world->forest, landing, block);
+        forest_cut(&world->forest, block);
+        forest_join(&world->forest, landing, block);
     } else {
         label_pile(world, block, to);
     }
@@ -110,13 +110,10 @@ static bool obey(struct world *world, const struct command *command)
 struct world *world_new(uint32_t blocks, enum path path)
 {
     struct world *world = malloc(sizeof *world + (blocks + 1) * sizeof *world->blocks);
-    struct forest *forest = forest_new(blocks);
-    if (!world || !forest) {
+    if (!world || !forest_open(&world->forest, blocks)) {
         free(world);
-        forest_free(forest);
         return NULL;
     }
-    world->forest = forest;
     world->allowance = path == PATH_FAST ? (int32_t)blocks : -1;
     world->size = blocks;
     for (uint32_t block = 0; block < blocks; block++)
@@ -126,7 +123,7 @@ struct world *world_new(uint32_t blocks, enum path path)
 
 void world_free(struct world *world)
 {
-    forest_free(world->forest);
+    forest_close(&world->forest);
     free(world);
 }
 

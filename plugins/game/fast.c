@@ -29,7 +29,7 @@ static uint64_t long_number(const char *at, size_t digits)
            word_number(word_load(at + leading), WORD_SIZE);
 }
 
-/* Returns the line end after the case, or NULL. */
+/* Returns the byte after the case's last count, or NULL. */
 static const char *read_case(const char *at, struct heap *heap)
 {
     const char *window = at;
@@ -62,7 +62,7 @@ static const char *read_case(const char *at, struct heap *heap)
             return NULL;
         at = end + 1;
     }
-    return at[-1] == '\n' || at[-1] == '\r' ? at - 1 : NULL;
+    return at[-1] == '\n' || at[-1] == '\r' || at[-1] == separator ? at - 1 : NULL;
 }
 
 size_t game_read_fast(struct scanner *scanner, struct heap *heaps, size_t room)
@@ -70,11 +70,11 @@ size_t game_read_fast(struct scanner *scanner, struct heap *heaps, size_t room)
     const char *at = scanner->at;
     size_t count = 0;
     for (; count < room && scanner->end - at >= REACH; count++) {
-        const char *line_end = read_case(at, &heaps[count]);
-        if (!line_end)
+        const char *end = read_case(at, &heaps[count]);
+        if (!end)
             break;
-        scanner->at = line_end;
-        at = line_end + (line_end[1] == '\n' ? 2 : 1);
+        scanner->at = end;
+        at = end + (end[1] == '\n' ? 2 : 1);
     }
     return count;
 }

@@ -1,5 +1,5 @@
-/* The reader's fast path, for cases as programs and spreadsheets write them: one on a line, with
- * one and the same separator between its counts. It reports no error; what it does not take, it
+/* The reader's fast path, for cases as programs and spreadsheets write them: with one and the
+ * same separator between the counts. It reports no error; what it does not take, it
  * leaves to the plain path. */
 #ifndef GAME_FAST_H
 #define GAME_FAST_H

@@ -1,0 +1,123 @@
+/* What the reader accepts, what it says of the rest, and which files the probe claims. */
+#include "blocks/blocks.h"
+
+#include "base/memory.h"
+#include "scanner/forms.h"
+#include "support/unit.h"
+
+#define JOB \
+    "12\nmove 9 onto 1\nmove 10 over 1\npile 1 onto 11\npile 3 over 9\nmove 4 onto 4\nquit\n"
+#define RESULT "0: 0\n1:\n2: 2\n3:\n4: 4\n5: 5\n6: 6\n7: 7\n8: 8\n9:\n10:\n11: 11 1 9 10 3\n"
+
+static void rejects(const char *text, const char *part)
+{
+    assert_rejects(&spoold_plugin, "", text, part);
+}
+
+TEST(takes_every_ordinary_form)
+{
+    assert_solves_every_form(&spoold_plugin, JOB, RESULT);
+}
+
+TEST(commands_may_share_a_line_or_span_several)
+{
+    assert_solves(&spoold_plugin, "", "3 move 1 onto 0 pile\n2\nover\n001 quit",
+                  "0: 0 1 2\n1:\n2:\n");
+}
+
+TEST(an_error_reads_like_a_compilers)
+{
+    rejects("9\nmove 1 onto 2\nmove 2 unto 5\nquit\n",
+            "input:3:8: error: expected 'onto' or 'over', found 'unto'\n"
+            "    move 2 unto 5\n"
+            "           ^\n");
+}
+
+TEST(the_number_of_blocks_is_bounded)
+{
+    assert_solves(&spoold_plugin, "", "1 quit", "0: 0\n");
+    rejects("0 quit", "1:1: error: expected the number of blocks, from 1 to 1000000, found '0'");
+    rejects("1000001 quit", "found '1000001'");
+    rejects("Blocks\n3\nquit", "found 'Blocks'");
+    rejects("", "an empty file");
+}
+
+TEST(bad_commands_are_errors)
+{
+    rejects("3\nmove 3 onto 1\nquit", "2:6: error: expected a block from 0 to 2, found '3'");
+    rejects("3\nmove 1 onto 3\nquit", "2:13: error: expected a block from 0 to 2, found '3'");
+    rejects("3\nmove -1 onto 2\nquit", "found '-1'");
+    rejects("3\nmove 4294967297 onto 2\nquit", "found '4294967297'");
+    rejects("3\nmove1 onto 2\nquit", "expected 'move', 'pile' or 'quit', found 'move1'");
+    rejects("3\nquit\nmove 1 onto 2", "3:1: error: expected the end of the file after 'quit'");
+}
+
+TEST(every_cut_names_the_missing_end_mark_and_is_claimed)
+{
+    char *text = memory_string(JOB);
+    for (size_t size = strlen(JOB) - strlen("t\n"); size > 0; size--) {
+        text[size] = '\0';
+        rejects(text, "'quit', found");
+        /* A number alone could start many a format. */
+        assert_int_equal(probe_text(&spoold_plugin, text) > 0, size > strlen("12\n"));
+    }
+    free(text);
+}
+
+static enum spoold_status process_plainly(const struct spoold_input *input,
+                                          struct spoold_output *output)
+{
+    return blocks_solve(input, output, PATH_PLAIN);
+}
+
+TEST(the_fast_path_agrees_with_the_plain_one)
+{
+    struct spoold_plugin plain = spoold_plugin;
+    plain.process = process_plainly;
+    assert_agree_near(&spoold_plugin, &plain,
+                      "20\nmove 9 onto 19\nPILE 19 OVER 9\r\npile 0000012 onto 0000003\r"
+                      "move 00000001 over 00000002 Move 3 Over 12\nmove 1 onto 1\n\npile 5 over 6\n"
+                      "quit\n");
+}
+
+TEST(the_probe_claims_damaged_jobs)
+{
+    assert_int_equal(probe_text(&spoold_plugin, JOB), SPOOLD_PROBE_MAX);
+    assert_int_equal(probe_text(&spoold_plugin, "99999999999999999999 quit"), SPOOLD_PROBE_MAX);
+    assert_true(probe_text(&spoold_plugin, "My towers\n" JOB) > 0);
+    assert_true(probe_text(&spoold_plugin, "pile 1 over 2\nquit\n") > 0);
+    assert_true(probe_text(&spoold_plugin, "5\nmvoe 1 onto 2\nquit\n") > 0);
+}
+
+TEST(the_probe_leaves_other_files)
+{
+    static const char *const others[] = {
+        "",
+        "1\n1 2 3 4 5 6 7 8 9 10 11 12 13 14 15\n",
+        "IF MY LAST1 = CHEAT THEN CHEAT ELSE TRADE.\n#\n",
+        "2x3\nend\n",
+        "#..|..#\nend\n",
+        "10 green bottles\n",
+        "1984\nwas a novel\n",
+        "7\n{}\n",
+        "Please move 3 over there, pile 2 up and move on.\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_equal(probe_text(&spoold_plugin, others[i]), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(takes_every_ordinary_form),
+        cmocka_unit_test(commands_may_share_a_line_or_span_several),
+        cmocka_unit_test(an_error_reads_like_a_compilers),
+        cmocka_unit_test(the_number_of_blocks_is_bounded),
+        cmocka_unit_test(bad_commands_are_errors),
+        cmocka_unit_test(every_cut_names_the_missing_end_mark_and_is_claimed),
+        cmocka_unit_test(the_fast_path_agrees_with_the_plain_one),
+        cmocka_unit_test(the_probe_claims_damaged_jobs),
+        cmocka_unit_test(the_probe_leaves_other_files),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

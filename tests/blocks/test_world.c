@@ -1,0 +1,138 @@
+/* The world, by labels, by the forest and across the change, against the reference. */
+#include "blocks/world.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "blocks/reference.h"
+#include "support/answer.h"
+#include "support/random.h"
+#include "support/unit.h"
+
+#define COMMANDS 1500
+
+/* The linker sends allocations here. Asking for as much as the largest world needs can fail. */
+static bool malloc_fails, calloc_fails;
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_malloc(size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+
+void *__wrap_malloc(size_t size)
+{
+    return malloc_fails && size > 1000000 ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return calloc_fails && count * size > 1000000 ? NULL : __real_calloc(count, size);
+}
+
+static void assert_world_is(const struct world *world, const char *expected)
+{
+    SCOPED_BUFFER(text);
+    for (uint32_t place = 0; place < world_size(world); place++) {
+        buffer_format(&text, "%u:", place);
+        for (uint32_t block = world_bottom(world, place); block != NO_BLOCK;
+             block = world_above(world, block))
+            buffer_format(&text, " %u", block);
+        buffer_add_text(&text, "\n");
+    }
+    assert_string_equal(buffer_text(&text), expected);
+}
+
+static void compare(uint32_t blocks, struct reference_command *commands, enum path path)
+{
+    char *expected = reference_blocks(blocks, commands, COMMANDS);
+    struct world *world = world_new(blocks, path);
+    for (const struct reference_command *next = commands; next < commands + COMMANDS; next++) {
+        struct command command = {
+            .a = next->a, .b = next->b, .move = next->move, .onto = next->onto};
+        world_run(world, &command, 1);
+        assert_int_equal(command.ignored, next->ignored);
+    }
+    assert_world_is(world, expected);
+    world_free(world);
+    free(expected);
+}
+
+static void compare_as_text(uint32_t blocks, struct reference_command *commands)
+{
+    SCOPED_BUFFER(job);
+    buffer_format(&job, "%u\n", blocks);
+    for (const struct reference_command *next = commands; next < commands + COMMANDS; next++)
+        buffer_format(&job, "%s %u %s %u\n", next->move ? "move" : "pile", next->a,
+                      next->onto ? "onto" : "over", next->b);
+    buffer_add_text(&job, "quit\n");
+    char *expected = reference_blocks(blocks, commands, COMMANDS);
+    assert_solves(&spoold_plugin, "", buffer_text(&job), expected);
+    free(expected);
+}
+
+TEST(random_jobs_agree_with_the_reference)
+{
+    struct random random = {1};
+    for (int round = 0; round < 150; round++) {
+        uint32_t blocks = 1 + random_below(&random, round % 2 ? 25 : 300);
+        /* The rarer uncovering is, the taller the piles, and the sooner the forest takes over. */
+        uint32_t rarity = 2u << random_below(&random, 8);
+        struct reference_command commands[COMMANDS];
+        for (size_t i = 0; i < COMMANDS; i++) {
+            commands[i].a = random_below(&random, blocks);
+            commands[i].b = random_below(&random, blocks);
+            commands[i].move = random_below(&random, rarity) == 0;
+            commands[i].onto = random_below(&random, rarity) == 0;
+        }
+        compare(blocks, commands, PATH_FAST);
+        compare(blocks, commands, PATH_PLAIN);
+        compare_as_text(blocks, commands);
+    }
+}
+
+static void pile_over(struct world *world, uint32_t a, uint32_t b)
+{
+    struct command command = {.a = a, .b = b};
+    world_run(world, &command, 1);
+    assert_false(command.ignored);
+}
+
+/* Block by block this is 10^11 steps, and with a recursive tree it overflows the stack. */
+TEST(the_tallest_pile_can_be_carried_about)
+{
+    enum { BLOCKS = 1000000, CARRIES = 100000 };
+    struct world *world = world_new(BLOCKS, PATH_FAST);
+    for (uint32_t block = 3; block < BLOCKS; block++)
+        pile_over(world, block, 2);
+    for (uint32_t i = 0; i < CARRIES; i++)
+        pile_over(world, 3 + i, i % 2);
+
+    /* Each carry left one block behind, and the last took the rest to place 1. */
+    uint32_t block = 1;
+    for (uint32_t next = 4; next < BLOCKS; next += next < 2 + CARRIES ? 2 : 1) {
+        block = world_above(world, block);
+        assert_int_equal(block, next);
+    }
+    assert_int_equal(world_above(world, block), NO_BLOCK);
+    world_free(world);
+}
+
+TEST(a_lack_of_memory_is_reported)
+{
+    for (int round = 0; round < 2; round++) {
+        malloc_fails = round == 0;
+        calloc_fails = round == 1;
+        struct answer answer = answer_text(&spoold_plugin, "", "1000000 quit");
+        malloc_fails = calloc_fails = false;
+        assert_int_equal(answer.verdict, VERDICT_NO_MEMORY);
+        answer_free(&answer);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_jobs_agree_with_the_reference),
+        cmocka_unit_test(the_tallest_pile_can_be_carried_about),
+        cmocka_unit_test(a_lack_of_memory_is_reported),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,163 @@
+/* What the reader accepts, what it says of the rest, and which files the probe claims. */
+#include "game/game.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "scanner/forms.h"
+#include "support/random.h"
+#include "support/unit.h"
+
+#include <inttypes.h>
+
+#define ZEROS " 0 0 0 0 0 0 0 0 0 0 0 0 0"
+#define ALICE "5 4" ZEROS
+#define BOB "10 10" ZEROS
+#define JOB "2\n" ALICE "\n" BOB "\n"
+#define RESULT "Case #1: Alice\nCase #2: Bob\n"
+
+static void rejects(const char *text, const char *part)
+{
+    assert_rejects(&spoold_plugin, "", text, part);
+}
+
+static enum spoold_status process_plainly(const struct spoold_input *input,
+                                          struct spoold_output *output)
+{
+    return game_solve(input, output, PATH_PLAIN);
+}
+
+static struct spoold_plugin plain_plugin(void)
+{
+    struct spoold_plugin plain = spoold_plugin;
+    plain.process = process_plainly;
+    return plain;
+}
+
+TEST(takes_every_ordinary_form)
+{
+    assert_solves_every_form(&spoold_plugin, JOB, RESULT);
+}
+
+TEST(takes_what_a_spreadsheet_saves)
+{
+    assert_solves_every_form(&spoold_plugin,
+                             ",,,\n2,,,,,,,,,,,,,,\n5,4,0,0,0,0,0,0,0,0,0,0,0,0,0\n;;;;\n"
+                             "1; 1; 0; 0; 0; 0; 0; 0; 0; 0; 0; 0; 0; 0; 0;\n,,,\n",
+                             RESULT);
+}
+
+TEST(a_line_holds_any_number_of_whole_cases)
+{
+    assert_solves(&spoold_plugin, "", "2 " ALICE " " BOB, RESULT);
+    assert_solves(&spoold_plugin, "", "0\n", "");
+}
+
+TEST(a_count_too_few_or_too_many_is_an_error_on_its_line)
+{
+    rejects("2\n5" ZEROS "\n1 " BOB,
+            "2:28: error: expected 15 counts for case 1, found 14 on this line");
+    rejects("2\n5,,0,0,0,0,0,0,0,0,0,0,0,0,0\n" BOB, "found 14 on this line");
+    rejects("2\n" ALICE " 7\n5" ZEROS,
+            "2:32: error: expected whole cases of 15 counts on this line, found 1 left over");
+    rejects("1\n" ALICE " 7\n",
+            "2:31: error: expected the end of the file after 1 case of 15 counts, found '7'");
+    rejects(JOB BOB, "4:1: error: expected the end of the file after 2 cases");
+}
+
+TEST(numbers_are_bounded)
+{
+    assert_solves(&spoold_plugin, "", "1\n1000000000000000 999999999999999" ZEROS,
+                  "Case #1: Alice\n");
+    rejects("1\n1000000000000001 0" ZEROS,
+            "expected a count from 0 to 10^15, found '1000000000000001'");
+    rejects("1\n-1 0" ZEROS, "found '-1'");
+    rejects("1\n1E+15 0" ZEROS, "found '1E+15'");
+    rejects("Heaps\n" JOB, "expected the number of cases, from 0 to 10^15, found 'Heaps'");
+    rejects("1000000000000000\n", "expected case 1 of 1000000000000000, found the end of the file");
+    rejects("\n", "an empty file");
+}
+
+TEST(every_cut_names_the_missing_case_and_is_claimed)
+{
+    char *text = memory_string(JOB);
+    for (size_t size = strlen(JOB) - strlen("0\n"); size > 0; size--) {
+        text[size] = '\0';
+        rejects(text, size < strlen("2\n" ALICE) ? "case 1 of 2" : "case 2 of 2");
+        rejects(text, "the end of the file");
+        assert_true(probe_text(&spoold_plugin, text) > 0);
+    }
+    free(text);
+}
+
+TEST(the_fast_path_agrees_with_the_plain_one_on_damage)
+{
+    /* The fast path stays clear of the end of the file, so blanks follow the cases. */
+    SCOPED_BUFFER(job);
+    buffer_format(&job, "4\n" ALICE "\r\n" BOB " " ALICE " \n%s\n%300s",
+                  "1,22,333,4444,55555,666666,7777777,88888888,999999999,999999999999999,1,0,0,0,1",
+                  "");
+    struct spoold_plugin plain = plain_plugin();
+    assert_agree_near(&spoold_plugin, &plain, buffer_text(&job));
+}
+
+TEST(the_fast_path_agrees_with_the_plain_one_on_counts_of_every_length)
+{
+    enum { CASES = 3000 };
+    struct random random = {1};
+    SCOPED_BUFFER(job);
+    buffer_format(&job, "%d\n", CASES);
+    for (int i = 0; i < CASES; i++) {
+        int longest = 1 + i % 17;
+        for (int type = 0; type < 15; type++) {
+            uint64_t bound = 10;
+            for (int digits = (int)random_below(&random, 15); digits > 0; digits--)
+                bound *= digits < longest ? 10 : 1;
+            int width = i % 100 == 0 ? 70 : i % 5 == 0 ? longest : 0;
+            buffer_format(&job, "%0*" PRIu64 "%c", width, random_next(&random) % bound,
+                          type < 14 ? " \t,;"[i % 4] : '\n');
+        }
+    }
+    struct spoold_plugin plain = plain_plugin();
+    struct answer expected = answer_text(&plain, "format=json", buffer_text(&job));
+    assert_solves(&spoold_plugin, "format=json", job.data, expected.text);
+    answer_free(&expected);
+}
+
+TEST(the_probe_claims_damaged_jobs)
+{
+    assert_true(probe_text(&spoold_plugin, "My heaps\n" JOB) > 0);
+    assert_true(probe_text(&spoold_plugin, "1\n-5 four" ZEROS "\n") > 0);
+}
+
+TEST(the_probe_leaves_other_files)
+{
+    static const char *const others[] = {
+        "",
+        ",,,\n",
+        "10\nmove 1 onto 2\nquit\n",
+        "10\nq",
+        "TRADE.\n#\n",
+        "2x3\nend\n",
+        "..|.. + 4x1\n",
+        "We counted them all: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_equal(probe_text(&spoold_plugin, others[i]), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(takes_every_ordinary_form),
+        cmocka_unit_test(takes_what_a_spreadsheet_saves),
+        cmocka_unit_test(a_line_holds_any_number_of_whole_cases),
+        cmocka_unit_test(a_count_too_few_or_too_many_is_an_error_on_its_line),
+        cmocka_unit_test(numbers_are_bounded),
+        cmocka_unit_test(every_cut_names_the_missing_case_and_is_claimed),
+        cmocka_unit_test(the_fast_path_agrees_with_the_plain_one_on_damage),
+        cmocka_unit_test(the_fast_path_agrees_with_the_plain_one_on_counts_of_every_length),
+        cmocka_unit_test(the_probe_claims_damaged_jobs),
+        cmocka_unit_test(the_probe_leaves_other_files),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,101 @@
+#include "forms.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "support/unit.h"
+
+#include <ctype.h>
+
+static const struct form {
+    const char *start, *blank, *line_end;
+    bool upper_case, no_final_line_end;
+} forms[] = {
+    {"", " ", "\n", false, false},
+    {"", " ", "\r\n", false, false},
+    {"", " ", "\r", false, false},
+    {"\ufeff", " ", "\r\n", false, true},
+    {"", " ", "\n", true, true},
+    {"\n\n", "\t", "\n\n", false, false},
+    {"  ", "  \t ", " \n \n ", true, false},
+    {"\u00a0", "\u00a0", "\u00a0\n", false, false},
+    {"", "\xa0", "\n", false, false},
+    {"", "\u202f", "\u2007\n", false, false},
+};
+
+static void save(struct buffer *text, const char *job, const struct form *form)
+{
+    buffer_add_text(text, form->start);
+    for (; *job; job++) {
+        if (*job == ' ')
+            buffer_add_text(text, form->blank);
+        else if (*job != '\n')
+            buffer_format(text, "%c", form->upper_case ? toupper(*job) : *job);
+        else if (job[1] || !form->no_final_line_end)
+            buffer_add_text(text, form->line_end);
+    }
+}
+
+static void assert_names_utf16(const struct spoold_plugin *plugin, const char *job,
+                               const char *mark, bool big_endian)
+{
+    SCOPED_BUFFER(text);
+    buffer_add_text(&text, mark);
+    for (; *job; job++)
+        buffer_format(&text, "%c%c", big_endian ? 0 : *job, big_endian ? *job : 0);
+    struct answer answer = answer_bytes(plugin, "", text.data, text.size);
+    assert_int_equal(answer.verdict, VERDICT_BAD_INPUT);
+    assert_contains(answer.text, "found UTF-16");
+    assert_true(plugin->probe(text.data, text.size) > 0);
+    answer_free(&answer);
+}
+
+void assert_solves_every_form(const struct spoold_plugin *plugin, const char *job,
+                              const char *result)
+{
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        SCOPED_BUFFER(text);
+        save(&text, job, &forms[i]);
+        assert_solves(plugin, "", buffer_text(&text), result);
+        assert_int_equal(probe_text(plugin, text.data), probe_text(plugin, job));
+    }
+    assert_names_utf16(plugin, job, "\xff\xfe", false);
+    assert_names_utf16(plugin, job, "\xfe\xff", true);
+    assert_names_utf16(plugin, job, "", false);
+    assert_names_utf16(plugin, job, "", true);
+}
+
+static void assert_agree(const struct spoold_plugin *one, const struct spoold_plugin *other,
+                         const char *data, size_t size)
+{
+    struct answer first = answer_bytes(one, "format=json", data, size);
+    struct answer second = answer_bytes(other, "format=json", data, size);
+    assert_string_equal(first.text, second.text);
+    answer_free(&first);
+    answer_free(&second);
+}
+
+void assert_agree_near(const struct spoold_plugin *one, const struct spoold_plugin *other,
+                       const char *job)
+{
+    /* Separators, the digits' neighbours, and bytes one bit away from a space or a digit. */
+    static const char strays[] = " \t\n\r,09/:Ee\xa0\xb0\xff";
+    char *text = memory_string(job);
+    for (size_t at = 0, size = strlen(job); at < size; at++) {
+        assert_agree(one, other, text, at + 1);
+        for (size_t i = 0; i < sizeof strays; i++) { /* The NUL is one of them. */
+            text[at] = strays[i];
+            assert_agree(one, other, text, size);
+        }
+        text[at] = job[at];
+    }
+    free(text);
+}
+
+int probe_text(const struct spoold_plugin *plugin, const char *text)
+{
+    size_t size = strlen(text);
+    char *exact = memcpy(memory_zeroed(size), text, size);
+    int score = plugin->probe(exact, size);
+    free(exact);
+    return score;
+}
