@@ -112,7 +112,7 @@ TEST(the_fast_path_agrees_with_the_plain_one_on_counts_of_every_length)
             uint64_t bound = 10;
             for (int digits = (int)random_below(&random, 15); digits > 0; digits--)
                 bound *= digits < longest ? 10 : 1;
-            int width = i % 100 == 0 ? 70 : i % 5 == 0 ? longest : 0;
+            int width = i % 101 == type ? 70 : i % 5 == 0 ? longest : 0;
             buffer_format(&job, "%0*" PRIu64 "%c", width, random_next(&random) % bound,
                           type < 14 ? " \t,;"[i % 4] : '\n');
         }
