@@ -1,1 +1,2 @@
-spoold_add_module(base SOURCES buffer.c escape.c memory.c problem.c quantity.c)
+spoold_add_module(base SOURCES buffer.c escape.c heap.c io.c log.c memory.c problem.c quantity.c
+                               table.c)

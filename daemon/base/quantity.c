@@ -39,8 +39,8 @@ bool quantity_parse(enum quantity kind, const char *text, int64_t min, int64_t m
     bool too_large = errno == ERANGE;
 
     /* Nothing is nothing in any unit. */
-    const struct unit *unit = strcmp(text, "0") == 0 ? kinds[kind].units
-                                                     : find_unit(kind, end + strspn(end, " "));
+    const struct unit *unit =
+        strcmp(text, "0") == 0 ? kinds[kind].units : find_unit(kind, end + strspn(end, " "));
     if (end == text || isspace((unsigned char)*text) || !unit)
         return problem_set(problem, "expected %s, found '%s'", kinds[kind].expected, text);
 

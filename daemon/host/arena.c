@@ -15,7 +15,8 @@ static size_t round_up(size_t size)
 bool arena_open(struct arena *arena, size_t size)
 {
     size_t reserved = round_up(size) + STEP;
-    char *data = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *data =
+        mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (data == MAP_FAILED)
         return false;
     madvise(data + STEP, reserved - STEP, MADV_HUGEPAGE); /* Only a hint. */
@@ -35,7 +36,8 @@ bool arena_extend(struct arena *arena, size_t size)
     if (size > arena->reserved)
         return false;
     /* Ask for a step more, so that the huge page being filled is usable as a whole. */
-    size_t usable = round_up(size) + STEP < arena->reserved ? round_up(size) + STEP : arena->reserved;
+    size_t usable =
+        round_up(size) + STEP < arena->reserved ? round_up(size) + STEP : arena->reserved;
     if (mprotect(arena->data, usable, PROT_READ | PROT_WRITE) != 0)
         return false;
     arena->usable = usable;

@@ -1,7 +1,7 @@
 #include "host/manifest.h"
 
-#include "base/memory.h"
 #include "base/quantity.h"
+#include "host/limits.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -62,12 +62,7 @@ bool manifest_parse_value(const struct manifest_option *option, const char *text
 /* A queue's section holds its solver's options beside these keys of its own. */
 static bool is_queue_setting(const char *name)
 {
-    static const char *const keys[] = {"solver",    "timeout",    "memory",
-                                       "max_input", "max_output", "jobs_per_worker"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (strcmp(keys[i], name) == 0)
-            return true;
-    return false;
+    return strcmp(name, "solver") == 0 || limits_find(name);
 }
 
 bool manifest_check(const struct manifest *manifest, struct problem *problem)
@@ -81,7 +76,8 @@ bool manifest_check(const struct manifest *manifest, struct problem *problem)
         if (!manifest_name_valid(option->name))
             return problem_set(problem, "its option '%s' does not match [a-z0-9][a-z0-9_-]*",
                                option->name);
-        if (is_queue_setting(option->name) || manifest_find_option(manifest, option->name) != option)
+        if (is_queue_setting(option->name) ||
+            manifest_find_option(manifest, option->name) != option)
             return problem_set(problem, "the name of its option '%s' is taken", option->name);
         if (!manifest_parse_value(option, option->default_value, &number, problem))
             return problem_prefix(problem, "the default of its option '%s'", option->name);
@@ -96,7 +92,8 @@ static bool copy_text(char *to, size_t room, const char *text, struct problem *p
     return true;
 }
 
-#define COPY_TEXT(to, from, field) copy_text((to)->field, sizeof((to)->field), (from)->field, problem)
+#define COPY_TEXT(to, from, field) \
+    copy_text((to)->field, sizeof((to)->field), (from)->field, problem)
 
 static bool read_options(struct manifest *manifest, const struct spoold_option *table,
                          struct problem *problem)
@@ -126,7 +123,8 @@ bool manifest_read(struct manifest *manifest, const struct spoold_plugin *plugin
                    struct problem *problem)
 {
     if (plugin->abi != SPOOLD_ABI)
-        return problem_set(problem, "it was built for ABI %u, and this spoold has ABI %d; rebuild it",
+        return problem_set(problem,
+                           "it was built for ABI %u, and this spoold has ABI %d; rebuild it",
                            plugin->abi, SPOOLD_ABI);
     if (!same_header(plugin))
         return problem_set(problem, "it was built for a later revision of ABI %d; rebuild it",

@@ -59,9 +59,8 @@ static bool write_bytes(struct spoold_output *services, const void *data, size_t
     return room != NULL;
 }
 
-__attribute__((format(printf, 2, 0))) static bool write_format(struct spoold_output *services,
-                                                               const char *format,
-                                                               va_list arguments)
+__attribute__((format(printf, 2, 0))) static bool
+write_format(struct spoold_output *services, const char *format, va_list arguments)
 {
     enum { USUAL = 256 };
     struct output *output = output_of(services);

@@ -153,7 +153,7 @@ struct spoold_plugin {
     uint32_t abi, size;
     uint32_t option_size, value_size, input_size, output_size;
 
-    const char *name;    /* [a-z0-9][a-z0-9_-]*, up to 63 bytes. It also names the solver's queue. */
+    const char *name; /* [a-z0-9][a-z0-9_-]*, up to 63 bytes. It also names the solver's queue. */
     const char *version; /* Change it whenever an answer could change. */
     const char *summary; /* One line. */
 

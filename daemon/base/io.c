@@ -1,0 +1,45 @@
+#include "base/io.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+int io_write(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(fd, (const char *)data + done, size - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return -errno;
+    }
+    return 0;
+}
+
+ssize_t io_read_at(int fd, void *data, size_t size, off_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count = pread(fd, (char *)data + done, size - done, offset + (off_t)done);
+        if (count == 0)
+            break;
+        if (count > 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return -errno;
+    }
+    return (ssize_t)done;
+}
+
+void io_close(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+int io_take(int *fd)
+{
+    int taken = *fd;
+    *fd = -1;
+    return taken;
+}

@@ -1,0 +1,24 @@
+/* Whole reads and writes on blocking descriptors. */
+#ifndef BASE_IO_H
+#define BASE_IO_H
+
+#include "base/problem.h"
+
+#include <sys/types.h>
+
+/* Returns 0 or a negative errno. */
+MUST_USE int io_write(int fd, const void *data, size_t size);
+
+/* Reads from `offset` up to `size` bytes or the end. Returns the count, or a negative errno. */
+MUST_USE ssize_t io_read_at(int fd, void *data, size_t size, off_t offset);
+
+/* Closes *fd unless it is negative, and sets it to -1. */
+void io_close(int *fd);
+
+/* Hands a descriptor on: returns *fd, and sets it to -1. */
+int io_take(int *fd);
+
+/* Declares a descriptor, or a negative errno, that is closed at the end of its block. */
+#define SCOPED_FD __attribute__((cleanup(io_close))) int
+
+#endif

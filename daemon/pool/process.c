@@ -1,0 +1,231 @@
+#include "pool/process.h"
+
+#include "base/io.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define READS_IN_A_TURN 16 /* A large result must not keep the loop from its other work. */
+
+struct process {
+    uv_process_t child;
+    uv_poll_t poll;
+    int open_handles;
+    int socket, printed; /* `printed` is the far end of its standard output and error. */
+    int watched;
+    bool exited;
+
+    const struct process_events *events; /* NULL once killed. */
+    void *owner;
+    struct replies replies;
+    struct buffer unsent;
+    int unsent_file;
+};
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct process *process = handle->data;
+    if (--process->open_handles > 0)
+        return;
+    io_close(&process->socket);
+    io_close(&process->printed);
+    replies_free(&process->replies);
+    buffer_free(&process->unsent);
+    free(process);
+}
+
+void process_kill(struct process *process)
+{
+    process->events = NULL;
+    uv_close((uv_handle_t *)&process->poll, on_closed);
+    if (!process->exited)
+        uv_process_kill(&process->child, SIGKILL);
+}
+
+static void deliver(struct process *process)
+{
+    struct reply reply;
+    while (process->events) {
+        enum replies_status status = replies_next(&process->replies, &reply);
+        if (status == REPLIES_NEED_MORE)
+            return;
+        if (status != REPLIES_GOT) {
+            process->events->broke(process->owner, status);
+            return;
+        }
+        process->events->replied(process->owner, &reply);
+    }
+}
+
+bool process_receive(struct process *process)
+{
+    int reads = 0;
+    for (bool more = true; more && reads < READS_IN_A_TURN && process->events; reads++) {
+        size_t room;
+        char *to = replies_room(&process->replies, &room);
+        ssize_t count = recv(process->socket, to, room, MSG_DONTWAIT);
+        if (count <= 0) {
+            if (count == 0 || (errno != EAGAIN && errno != EINTR))
+                uv_poll_stop(&process->poll); /* Its exit, or else its deadline, comes next. */
+            break;
+        }
+        more = (size_t)count == room;
+        replies_fill(&process->replies, (size_t)count);
+        deliver(process);
+    }
+    return reads > 0;
+}
+
+static ssize_t send_some(const struct process *process)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
+    struct iovec bytes = {process->unsent.data, process->unsent.size};
+    struct msghdr message = {.msg_iov = &bytes, .msg_iovlen = 1};
+    if (process->unsent_file >= 0) {
+        message.msg_control = control;
+        message.msg_controllen = sizeof control;
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+        *rights = (struct cmsghdr){
+            .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        memcpy(CMSG_DATA(rights), &process->unsent_file, sizeof(int));
+    }
+    return sendmsg(process->socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+static void on_poll(uv_poll_t *poll, int status, int events);
+
+static void flush(struct process *process)
+{
+    ssize_t count = process->unsent.size > 0 ? send_some(process) : 0;
+    if (count > 0) {
+        buffer_drop_front(&process->unsent, (size_t)count);
+        process->unsent_file = -1;
+    } else if (count < 0 && (errno == EPIPE || errno == ECONNRESET)) {
+        process->unsent.size = 0;
+    }
+
+    int wanted = UV_READABLE | (process->unsent.size > 0 ? UV_WRITABLE : 0);
+    if (wanted != process->watched)
+        uv_poll_start(&process->poll, wanted, on_poll);
+    process->watched = wanted;
+}
+
+static void on_poll(uv_poll_t *poll, int status, int events)
+{
+    struct process *process = poll->data;
+    if (status == 0 && (events & UV_WRITABLE))
+        flush(process);
+    process_receive(process);
+}
+
+void process_send(struct process *process, struct buffer *messages, int file)
+{
+    buffer_add(&process->unsent, messages->data, messages->size);
+    messages->size = 0;
+    process->unsent_file = file;
+    flush(process);
+}
+
+/* Nobody reads the pipe until now. It does not block, so a worker that fills it loses the rest. */
+static void read_last_line(int fd, struct buffer *line)
+{
+    enum { PIPE_SIZE = 65536, SHOWN = 300 };
+    char *text = buffer_room(line, PIPE_SIZE);
+    ssize_t count = read(fd, text, PIPE_SIZE);
+    size_t end = count > 0 ? (size_t)count : 0;
+#ifdef SPOOLD_SANITIZE
+    fwrite(text, 1, end, stderr); /* A sanitizer's report is worth having whole. */
+#endif
+    while (end > 0 && text[end - 1] == '\n')
+        end--;
+    const char *previous = memrchr(text, '\n', end);
+    line->size = end;
+    buffer_drop_front(line, previous ? (size_t)(previous + 1 - text) : 0);
+    if (line->size > SHOWN)
+        line->size = SHOWN;
+}
+
+static void on_child_exit(uv_process_t *child, int64_t status, int signal)
+{
+    struct process *process = child->data;
+    process->exited = true;
+    uv_close((uv_handle_t *)child, on_closed);
+    while (process_receive(process))
+        continue;
+    if (process->events) {
+        SCOPED_BUFFER(line);
+        read_last_line(process->printed, &line);
+        process->events->died(process->owner, status, signal, buffer_text(&line));
+    }
+}
+
+/* The worker gets no environment, and a session of its own, out of reach of the terminal. */
+static int spawn(uv_loop_t *loop, struct process *process, const char *program, int socket,
+                 int printing)
+{
+    char name[] = "spoold-worker";
+    char *arguments[] = {name, NULL}, *environment[] = {NULL};
+    uv_stdio_container_t descriptors[MESSAGE_FD + 1] = {
+        [STDIN_FILENO] = {.flags = UV_IGNORE},
+        [STDOUT_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = printing},
+        [STDERR_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = printing},
+        [MESSAGE_FD] = {.flags = UV_INHERIT_FD, .data.fd = socket},
+    };
+    const uv_process_options_t options = {
+        .exit_cb = on_child_exit,
+        .file = program,
+        .args = arguments,
+        .env = environment,
+        .cwd = "/",
+        .flags = UV_PROCESS_DETACHED,
+        .stdio_count = (int)COUNT_OF(descriptors),
+        .stdio = descriptors,
+    };
+    int error = uv_spawn(loop, &process->child, &options);
+    /* libuv makes a child's first three descriptors block. This undoes it at their shared end. */
+    if (!error)
+        fcntl(printing, F_SETFL, O_NONBLOCK);
+    return error;
+}
+
+int process_start(uv_loop_t *loop, const char *program, uint64_t max_result,
+                  const struct process_events *events, void *owner, struct process **started)
+{
+    int sockets[2], pipe[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return -errno;
+    SCOPED_FD ours = sockets[0];
+    SCOPED_FD theirs = sockets[1];
+    if (pipe2(pipe, O_CLOEXEC | O_NONBLOCK) != 0)
+        return -errno;
+    SCOPED_FD printed = pipe[0];
+    SCOPED_FD printing = pipe[1];
+
+    struct process *process = memory_zeroed(sizeof *process);
+    int error = uv_poll_init(loop, &process->poll, ours);
+    if (error) {
+        free(process);
+        return error;
+    }
+    process->socket = io_take(&ours);
+    process->printed = io_take(&printed);
+    process->unsent_file = -1;
+    process->replies.max_result = max_result;
+    process->events = events;
+    process->owner = owner;
+    process->open_handles = 2;
+
+    error = spawn(loop, process, program, theirs, printing);
+    process->poll.data = process->child.data = process;
+    if (error) {
+        uv_close((uv_handle_t *)&process->poll, on_closed);
+        uv_close((uv_handle_t *)&process->child, on_closed);
+        return error;
+    }
+    *started = process;
+    return 0;
+}

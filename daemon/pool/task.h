@@ -1,0 +1,42 @@
+/* One call of a plugin on one input, and what came of it. A task knows nothing of the spool. */
+#ifndef POOL_TASK_H
+#define POOL_TASK_H
+
+#include "base/list.h"
+#include "host/diagnostic.h"
+#include "host/payload.h"
+#include "host/verdict.h"
+#include "pool/recipe.h"
+
+struct outcome {
+    enum verdict verdict;
+    char *result; /* If solved. */
+    size_t size;
+    int score;                     /* For a probe that ran. */
+    struct diagnostic *diagnostic; /* If not solved. */
+    bool unfit;                    /* Postponed because the plugin can no longer be loaded. */
+    uint64_t nanoseconds;          /* How long the solver took. */
+};
+
+/* Makes it a failure, and returns its empty diagnostic to fill in. */
+struct diagnostic *outcome_fail(struct outcome *outcome, enum verdict verdict);
+
+/* Leaves it zeroed. */
+void outcome_free(struct outcome *outcome);
+
+enum task_kind { TASK_SOLVE, TASK_PROBE };
+
+/* The owner sets the first four fields, zeroes the rest, and keeps it all until `done`. */
+struct task {
+    enum task_kind kind;
+    struct recipe *recipe;
+    const struct payload *input;
+    void (*done)(struct task *task);
+
+    struct outcome outcome;
+
+    struct list link;
+    bool suspect; /* It has ended a worker, and gets one more try in a new one. */
+};
+
+#endif

@@ -1,0 +1,40 @@
+/* One worker, as the daemon sees it: it takes a batch of tasks, and each task is timed, and blamed
+ * for what goes wrong, on its own. The task that a worker is running is always the first that it
+ * has not answered. */
+#ifndef POOL_WORKER_H
+#define POOL_WORKER_H
+
+#include "pool/task.h"
+#include "wire/message.h"
+
+#include <uv.h>
+
+struct worker;
+
+/* None of these is called from inside a call to the worker, and only `greeted` may stop it. */
+struct worker_events {
+    /* The plugin is loaded. */
+    void (*greeted)(void *owner, const struct greeting *greeting);
+    /* The task has its outcome. */
+    void (*finished)(void *owner, struct task *task);
+    /* These tasks must go to another worker. The owner empties the list. */
+    void (*returned)(void *owner, struct list *tasks);
+    /* The batch is over, and the worker can take another. */
+    void (*idle)(void *owner);
+    /* The worker is gone and must not be used again: `lost` to a failure, or else worn out.
+     * `cause` says why the plugin did not load, and is NULL if it did. */
+    void (*ended)(void *owner, bool lost, const char *cause);
+};
+
+MUST_USE struct worker *worker_start(uv_loop_t *loop, const char *program, struct recipe *recipe,
+                                     const struct worker_events *events, void *owner,
+                                     struct problem *problem);
+
+/* Moves up to `most` tasks, and at least one, from the front of `tasks` to a worker that has none.
+ * A suspect may only be at the front for a new worker. */
+void worker_give(struct worker *worker, struct list *tasks, size_t most);
+
+/* Kills it. Its tasks are forgotten, and no event follows. */
+void worker_stop(struct worker *worker);
+
+#endif

@@ -1,0 +1,168 @@
+#include "settings/file.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <string.h>
+
+#define MAX_LINE 4096
+#define MAX_QUEUES 1000
+#define BLANKS " \t\r\n"
+
+struct reading {
+    FILE *stream;
+    struct settings *settings;
+    unsigned line;
+    const char *section;         /* From the table; NULL before any, and inside a queue's. */
+    struct queue_section *queue; /* The queue whose section this is. */
+    struct buffer seen;          /* "\nSECTION KEY\n" for each key so far. */
+    struct problem *problem;
+    bool failed;
+};
+
+static bool begin_queue(struct reading *reading, const char *name)
+{
+    struct settings *settings = reading->settings;
+    if (!manifest_name_valid(name))
+        return problem_set(reading->problem,
+                           "the queue name '%s' does not match [a-z0-9][a-z0-9_-]* or is too long",
+                           name);
+    for (size_t i = 0; i < settings->queue_count; i++)
+        if (strcmp(settings->queues[i].name, name) == 0)
+            return problem_set(reading->problem, "[queue %s] is on line %u already", name,
+                               settings->queues[i].line);
+    if (settings->queue_count == MAX_QUEUES)
+        return problem_set(reading->problem, "there are more than %d queues", MAX_QUEUES);
+
+    settings->queues =
+        memory_resize(settings->queues, settings->queue_count + 1, sizeof *settings->queues);
+    reading->queue = &settings->queues[settings->queue_count++];
+    *reading->queue = (struct queue_section){.line = reading->line};
+    memcpy(reading->queue->name, name, strlen(name) + 1);
+    return true;
+}
+
+/* `header` is what follows the '['. */
+static bool begin_section(struct reading *reading, const char *header)
+{
+    const char *end = strchr(header, ']');
+    if (!end || !strchr("#;", end[1 + strspn(end + 1, BLANKS)]))
+        return problem_set(reading->problem, "expected [SECTION] on a line of its own");
+
+    SCOPED_BUFFER(words);
+    buffer_add(&words, header, (size_t)(end - header));
+    char *rest = buffer_text(&words);
+    const char *kind = strtok_r(rest, BLANKS, &rest), *name = strtok_r(rest, BLANKS, &rest);
+
+    reading->section = NULL;
+    reading->queue = NULL;
+    if (kind && name && strcmp(kind, "queue") == 0 && !strtok_r(rest, BLANKS, &rest))
+        return begin_queue(reading, name);
+    for (const struct setting_row *row = setting_rows; row->key; row++)
+        if (kind && !name && strcmp(row->section, kind) == 0)
+            reading->section = row->section;
+    return reading->section ||
+           problem_set(reading->problem, "unknown section [%.*s]; a queue's is [queue NAME]",
+                       (int)(end - header), header);
+}
+
+static bool read_line(struct reading *reading, char *line, size_t room)
+{
+    size_t size = 0;
+    for (int byte = 0; byte != '\n' && (byte = getc(reading->stream)) != EOF;) {
+        if (byte == '\0')
+            return problem_set(reading->problem, "found a NUL byte; save the file as UTF-8");
+        if (size + 2 >= room)
+            return problem_set(reading->problem, "the line is longer than %zu bytes", room - 3);
+        line[size++] = (char)byte;
+    }
+    line[size] = '\0';
+    if (ferror(reading->stream))
+        return problem_set(reading->problem, "%s", strerror(errno));
+
+    const char *start =
+        line + (reading->line == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    start += strspn(start, BLANKS);
+    const char *carriage_return = strchr(start, '\r');
+    if (carriage_return && carriage_return[strspn(carriage_return, BLANKS)] != '\0')
+        return problem_set(reading->problem, "found a lone CR; end the lines with LF or CRLF");
+    return *start != '[' || begin_section(reading, start + 1);
+}
+
+/* inih reports neither line numbers nor empty sections, and it cuts long lines and section names
+ * in silence. So these are noted here, as each line goes to it. */
+static char *next_line(char *line, int room, void *context)
+{
+    struct reading *reading = context;
+    if (reading->failed || feof(reading->stream))
+        return NULL;
+    reading->line++;
+    reading->failed = !read_line(reading, line, (size_t)room);
+    return reading->failed ? NULL : line;
+}
+
+static bool set_key(struct reading *reading, const char *key, const char *value)
+{
+    struct queue_section *queue = reading->queue;
+    if (!queue && !reading->section)
+        return problem_set(reading->problem, "'%s' is in no section; put [spoold] above it", key);
+
+    SCOPED_BUFFER(entry);
+    buffer_format(&entry, "\n%s%s %s\n", queue ? "queue " : "",
+                  queue ? queue->name : reading->section, key);
+    if (strstr(buffer_text(&reading->seen), buffer_text(&entry)))
+        return problem_set(reading->problem, "'%s' is set twice", key);
+    buffer_add(&reading->seen, entry.data, entry.size);
+
+    if (!queue)
+        return settings_set(reading->settings, reading->section, key, value, reading->problem);
+    queue->keys = memory_resize(queue->keys, queue->key_count + 1, sizeof *queue->keys);
+    queue->keys[queue->key_count++] =
+        (struct queue_key){memory_string(key), memory_string(value), reading->line};
+    return true;
+}
+
+static int on_key(void *context, const char *section, const char *key, const char *value)
+{
+    (void)section;
+    struct reading *reading = context;
+    reading->failed = !set_key(reading, key, value);
+    return !reading->failed;
+}
+
+struct settings *settings_read_stream(FILE *stream, const char *path, struct problem *problem)
+{
+    /* Debian's inih is set up through variables. */
+    static char comment_marks[] = ";#";
+    ini_allow_multiline = false;
+    ini_inline_comment_prefixes = comment_marks;
+    ini_max_line = MAX_LINE;
+    ini_stop_on_first_error = true;
+
+    struct reading reading = {.stream = stream, .settings = settings_default(), .problem = problem};
+    reading.settings->file = memory_string(path);
+    bool parsed = ini_parse_stream(next_line, &reading, on_key, &reading) == 0;
+    buffer_free(&reading.seen);
+    if (parsed && !reading.failed)
+        return reading.settings;
+
+    if (!reading.failed)
+        problem_set(problem, "expected KEY = VALUE, a [section] or a comment");
+    problem_prefix(problem, "%s:%u", path, reading.line);
+    settings_free(reading.settings);
+    return NULL;
+}
+
+struct settings *settings_read(const char *path, struct problem *problem)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        problem_set(problem, "cannot read the settings %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct settings *settings = settings_read_stream(stream, path, problem);
+    fclose(stream);
+    return settings;
+}

@@ -1,0 +1,94 @@
+#include "settings/settings.h"
+
+#include "base/memory.h"
+
+#include <sched.h>
+#include <string.h>
+
+#define DAY ((int64_t)24 * 3600 * 1000)
+#define SPOOLD(field) .section = "spoold", .key = #field, .offset = offsetof(struct settings, field)
+
+const struct setting_row setting_rows[] = {
+    {SPOOLD(spool), .default_value = SETTINGS_DEFAULT_SPOOL, .kind = SETTING_PATH},
+    {SPOOLD(plugins), .kind = SETTING_PATH},
+    {SPOOLD(ignore), .default_value = SETTINGS_DEFAULT_IGNORE, .kind = SETTING_TEXT},
+    {SPOOLD(workers), .quantity = QUANTITY_COUNT, .min = 1, .max = 1024},
+    {SPOOLD(settle), .default_value = "1s", .quantity = QUANTITY_DURATION, .max = DAY},
+    {SPOOLD(rescan), .default_value = "5s", .quantity = QUANTITY_DURATION, .min = 10, .max = DAY},
+    {0},
+};
+
+static void *field(struct settings *settings, const struct setting_row *row)
+{
+    return (char *)settings + row->offset;
+}
+
+static char *resolve_path(const char *file, const char *path)
+{
+    const char *slash = file && path[0] != '/' ? strrchr(file, '/') : NULL;
+    return slash ? memory_format("%.*s/%s", (int)(slash - file), file, path) : memory_string(path);
+}
+
+static bool set_row(struct settings *settings, const struct setting_row *row, const char *value,
+                    struct problem *problem)
+{
+    if (row->kind == SETTING_QUANTITY)
+        return quantity_parse(row->quantity, value, row->min, row->max, field(settings, row),
+                              problem);
+    if (row->kind == SETTING_PATH && value[0] == '\0')
+        return problem_set(problem, "expected a path, found nothing");
+
+    char **text = field(settings, row);
+    free(*text);
+    *text = row->kind == SETTING_PATH ? resolve_path(settings->file, value) : memory_string(value);
+    return true;
+}
+
+static int64_t count_processors(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+struct settings *settings_default(void)
+{
+    struct settings *settings = memory_zeroed(sizeof *settings);
+    settings->limits = limits_default();
+    settings->workers = count_processors();
+    for (const struct setting_row *row = setting_rows; row->key; row++)
+        if (row->default_value)
+            set_row(settings, row, row->default_value, &(struct problem){0});
+    return settings;
+}
+
+void settings_free(struct settings *settings)
+{
+    if (!settings)
+        return;
+    for (const struct setting_row *row = setting_rows; row->key; row++)
+        if (row->kind != SETTING_QUANTITY)
+            free(*(char **)field(settings, row));
+    for (size_t i = 0; i < settings->queue_count; i++) {
+        struct queue_section *queue = &settings->queues[i];
+        for (size_t k = 0; k < queue->key_count; k++) {
+            free(queue->keys[k].key);
+            free(queue->keys[k].value);
+        }
+        free(queue->keys);
+    }
+    free(settings->queues);
+    free(settings->file);
+    free(settings);
+}
+
+bool settings_set(struct settings *settings, const char *section, const char *key,
+                  const char *value, struct problem *problem)
+{
+    const struct limit_row *limit = strcmp(section, "spoold") == 0 ? limits_find(key) : NULL;
+    if (limit)
+        return limits_set(&settings->limits, limit, value, problem);
+    for (const struct setting_row *row = setting_rows; row->key; row++)
+        if (strcmp(row->section, section) == 0 && strcmp(row->key, key) == 0)
+            return set_row(settings, row, value, problem) || problem_prefix(problem, "%s", key);
+    return problem_set(problem, "unknown key '%s' in [%s]", key, section);
+}

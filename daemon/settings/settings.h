@@ -1,0 +1,63 @@
+/* The daemon's settings: one table of keys, with their kinds, bounds and defaults.
+ *
+ * The limits of a job have a table of their own, in host/limits.h. A queue's keys are only
+ * collected here, since checking them takes the solvers' manifests. */
+#ifndef SETTINGS_SETTINGS_H
+#define SETTINGS_SETTINGS_H
+
+#include "host/limits.h"
+#include "host/manifest.h"
+
+#define SETTINGS_DEFAULT_SPOOL "/var/spool/spoold"
+#define SETTINGS_DEFAULT_IGNORE \
+    ".* ~$* *~ *.tmp *.part *.partial *.filepart *.crdownload *.swp Thumbs.db desktop.ini"
+
+struct queue_key {
+    char *key, *value;
+    unsigned line;
+};
+
+struct queue_section {
+    char name[MANIFEST_NAME_SIZE];
+    unsigned line;
+    struct queue_key *keys;
+    size_t key_count;
+};
+
+/* A path or a text that is not set is NULL. */
+struct settings {
+    char *file; /* Where they were read. */
+    char *spool, *plugins;
+    char *ignore; /* Shell patterns, separated by blanks. */
+    int64_t workers, settle, rescan;
+    struct limits limits;
+    struct queue_section *queues;
+    size_t queue_count;
+};
+
+enum setting_kind {
+    SETTING_QUANTITY,
+    SETTING_TEXT,
+    SETTING_PATH /* A relative one starts from the settings file's folder. */
+};
+
+struct setting_row {
+    const char *section, *key;
+    size_t offset;
+    const char *default_value; /* NULL if there is none, or if it depends on the machine. */
+    enum setting_kind kind;
+    enum quantity quantity;
+    int64_t min, max;
+};
+
+/* Ends with a row whose key is NULL. */
+extern const struct setting_row setting_rows[];
+
+struct settings *settings_default(void);
+void settings_free(struct settings *settings);
+
+/* Sets one key of any section but a queue's. */
+MUST_USE bool settings_set(struct settings *settings, const char *section, const char *key,
+                           const char *value, struct problem *problem);
+
+#endif

@@ -1,0 +1,5 @@
+add_executable(spoolctl main.c solve.c solvers.c source.c workshop.c)
+target_link_libraries(spoolctl PRIVATE catalog cli)
+set_target_properties(spoolctl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(spoolctl spoold-worker)
+install(TARGETS spoolctl DESTINATION bin)

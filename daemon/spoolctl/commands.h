@@ -1,0 +1,8 @@
+/* Each command gets the arguments from its own name on, and returns the exit status. */
+#ifndef SPOOLCTL_COMMANDS_H
+#define SPOOLCTL_COMMANDS_H
+
+int command_solve(int argc, char **argv);
+int command_solvers(int argc, char **argv);
+
+#endif

@@ -1,0 +1,33 @@
+/* spoolctl: runs a solver by hand, and looks after a spool. */
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "cli/cli.h"
+#include "spoolctl/commands.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"solve", "run one file through a solver, with no daemon", command_solve},
+    {"solvers", "list the solvers, or one solver's options", command_solvers},
+};
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; i < COUNT_OF(commands) && argc > 1; i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return cli_finish(commands[i].run(argc - 1, argv + 1));
+
+    static struct buffer about; /* Static, since every path from here exits. */
+    buffer_add_text(&about, "Commands, each with a --help of its own:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        buffer_format(&about, "\n  %-24s %s", commands[i].name, commands[i].summary);
+    const struct cli_command command = {"spoolctl", "COMMAND [ARGUMENT...]", buffer_text(&about),
+                                        &(struct cli_flag){0}, 1};
+    struct cli_list words = cli_parse(&command, argc > 2 ? 2 : argc, argv);
+    if (words.count > 0)
+        cli_misuse(command.name, "unknown command '%s'", words.items[0]);
+    cli_misuse(command.name, "a command is missing");
+}

@@ -1,0 +1,23 @@
+/* What the commands that run plugins start with: a loop, and the solvers that are installed. */
+#ifndef SPOOLCTL_WORKSHOP_H
+#define SPOOLCTL_WORKSHOP_H
+
+#include "catalog/catalog.h"
+
+#define WORKSHOP_PLUGINS_FLAG(variable)                                                  \
+    {                                                                                    \
+        .name = "plugins", .argument = "DIR", .help = "also load the *.so files in DIR", \
+        .value = (variable)                                                              \
+    }
+
+struct workshop {
+    uv_loop_t loop;
+    struct layout layout;
+    struct catalog *catalog;
+};
+
+/* Reports its own failure, and each plugin that cannot be loaded. */
+MUST_USE bool workshop_open(struct workshop *workshop, const char *plugins);
+void workshop_close(struct workshop *workshop);
+
+#endif

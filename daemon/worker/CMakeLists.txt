@@ -1,0 +1,7 @@
+add_executable(spoold-worker filter.c landlock.c last_words.c link.c load.c main.c)
+# libm is loaded whether or not the worker calls it, so that a plugin has nothing to link.
+target_link_libraries(spoold-worker PRIVATE wire PkgConfig::libseccomp ${CMAKE_DL_LIBS}
+                      -Wl,--push-state,--no-as-needed,-lm,--pop-state)
+set_target_properties(spoold-worker PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${SPOOLD_PRIVATE_DIR})
+install(TARGETS spoold-worker DESTINATION ${SPOOLD_PRIVATE_DIR})

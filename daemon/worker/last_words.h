@@ -1,0 +1,10 @@
+/* Tells the daemon, from a signal handler, what the worker is dying of when the signal alone does
+ * not: which system call was forbidden, or that the crash followed a failed allocation. */
+#ifndef WORKER_LAST_WORDS_H
+#define WORKER_LAST_WORDS_H
+
+#include "base/problem.h"
+
+MUST_USE bool last_words_prepare(struct problem *problem);
+
+#endif
