@@ -70,7 +70,7 @@ enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
 static enum encoding begin(struct scanner *scanner, const char *data, size_t size)
 {
     *scanner = (struct scanner){.start = data, .at = data, .end = data + size, .separators = ""};
-    if (scanner_take(scanner, "\ufeff") || size < 2)
+    if (scanner_take(scanner, "\ufeff"))
         return UTF8;
     bool unmarked = size >= 4 && !data[0] == !data[2] && !data[1] == !data[3];
     if (scanner_take(scanner, "\xff\xfe") || (unmarked && data[0] && !data[1]))

@@ -75,7 +75,7 @@ TEST(the_fast_path_agrees_with_the_plain_one)
     struct spoold_plugin plain = spoold_plugin;
     plain.process = process_plainly;
     assert_agree_near(&spoold_plugin, &plain,
-                      "20\nmove 9 onto 19\nPILE 19 OVER 9\r\npile 0000012 onto 0000003\r"
+                      "20\nmove 9 onto 10\nPILE 10 OVER 19\r\npile 0000012 onto 0000003\r"
                       "move 00000001 over 00000002 Move 3 Over 12\nmove 1 onto 1\n\npile 5 over 6\n"
                       "quit\n");
 }

@@ -115,6 +115,21 @@ TEST(the_tallest_pile_can_be_carried_about)
     world_free(world);
 }
 
+/* A tower built from the bottom up is a tree as deep as it is tall, until questions flatten it. */
+TEST(the_tallest_tower_can_be_asked_about_again_and_again)
+{
+    enum { BLOCKS = 500000 };
+    struct world *world = world_new(BLOCKS, PATH_PLAIN);
+    for (uint32_t block = 1; block < BLOCKS; block++)
+        pile_over(world, block, block - 1);
+    for (int i = 0; i < 100000; i++) {
+        struct command command = {.a = BLOCKS - 1, .b = BLOCKS - 2};
+        world_run(world, &command, 1);
+        assert_true(command.ignored);
+    }
+    world_free(world);
+}
+
 TEST(a_lack_of_memory_is_reported)
 {
     for (int round = 0; round < 2; round++) {
@@ -132,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_jobs_agree_with_the_reference),
         cmocka_unit_test(the_tallest_pile_can_be_carried_about),
+        cmocka_unit_test(the_tallest_tower_can_be_asked_about_again_and_again),
         cmocka_unit_test(a_lack_of_memory_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

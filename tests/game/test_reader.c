@@ -70,6 +70,9 @@ TEST(numbers_are_bounded)
                   "Case #1: Alice\n");
     rejects("1\n1000000000000001 0" ZEROS,
             "expected a count from 0 to 10^15, found '1000000000000001'");
+    SCOPED_BUFFER(padded); /* Far enough from the end for the fast path. */
+    buffer_format(&padded, "1\n0 1000000000000001" ZEROS "\n%300s", "");
+    rejects(buffer_text(&padded), "found '1000000000000001'");
     rejects("1\n-1 0" ZEROS, "found '-1'");
     rejects("1\n1E+15 0" ZEROS, "found '1E+15'");
     rejects("Heaps\n" JOB, "expected the number of cases, from 0 to 10^15, found 'Heaps'");

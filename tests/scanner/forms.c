@@ -78,7 +78,7 @@ void assert_agree_near(const struct spoold_plugin *one, const struct spoold_plug
                        const char *job)
 {
     /* Separators, the digits' neighbours, and bytes one bit away from a space or a digit. */
-    static const char strays[] = " \t\n\r,09/:Ee\xa0\xb0\xff";
+    static const char strays[] = " \t\n\r,029/:Ee\xa0\xb0\xff";
     char *text = memory_string(job);
     for (size_t at = 0, size = strlen(job); at < size; at++) {
         assert_agree(one, other, text, at + 1);
