@@ -9,8 +9,23 @@ enum { SCORE_DAMAGED = 50, SCORE_ALL_NUMBERS = 90 };
 #define FLAWS_MAX 2 /* How many counts of a damaged case may be missing, or be no numbers. */
 
 struct tally {
-    size_t numbers, others;
+    size_t numbers, near_misses, others;
 };
+
+/* Takes a count in a spelling that the format does not allow, such as "7" in quotes, or 7.0. */
+static bool take_near_miss(struct scanner *scanner)
+{
+    struct scanner ahead = *scanner;
+    scanner_take(&ahead, "\"");
+    if (!scanner_at_digit(&ahead))
+        return false;
+    while (scanner_at_digit(&ahead))
+        ahead.at++;
+    if (!scanner_take(&ahead, "\"") && !scanner_take(&ahead, "."))
+        return false;
+    scanner_skip_token(scanner);
+    return true;
+}
 
 static struct tally tally_line(struct scanner *scanner)
 {
@@ -19,6 +34,8 @@ static struct tally tally_line(struct scanner *scanner)
          game_skip_separators(scanner)) {
         if (scanner_numeral(scanner)) {
             line.numbers++;
+        } else if (take_near_miss(scanner)) {
+            line.near_misses++;
         } else {
             line.others++;
             scanner_skip_token(scanner);
@@ -38,9 +55,10 @@ int game_probe(const char *data, size_t size)
     bool holds_case = false;
     for (; !scanner_at_end(&scanner); scanner_skip_space(&scanner)) {
         struct tally line = tally_line(&scanner);
-        holds_case |= line.numbers >= HEAP_TYPES - FLAWS_MAX && line.others <= FLAWS_MAX;
+        holds_case |=
+            line.numbers + line.near_misses >= HEAP_TYPES - FLAWS_MAX && line.others <= FLAWS_MAX;
         all.numbers += line.numbers;
-        all.others += line.others;
+        all.others += line.near_misses + line.others;
     }
     if (all.numbers > 0 && all.others == 0)
         return SCORE_ALL_NUMBERS;
