@@ -3,6 +3,7 @@
  * side by side. */
 #include "game/fast.h"
 
+#include "game/vector.h"
 #include "scanner/word.h"
 
 #define WINDOW 64
@@ -20,7 +21,7 @@ static inline uint64_t find_ends(const char *window)
     return ends;
 }
 
-static uint64_t long_number(const char *at, size_t digits)
+static inline uint64_t convert(const char *at, size_t digits)
 {
     if (digits <= WORD_SIZE)
         return word_number(word_load(at), digits);
@@ -30,48 +31,48 @@ static uint64_t long_number(const char *at, size_t digits)
 }
 
 /* Returns the byte after the case's last count, or NULL. */
-static const char *read_case(const char *at, struct heap *heap)
+static const char *read_case(const char *at, char separator, struct heap *heap)
 {
     const char *window = at;
-    uint64_t ends = find_ends(window);
-    if (ends == 0)
-        return NULL;
-    char separator = window[__builtin_ctzll(ends)];
-    if (separator != ' ' && separator != ',' && separator != ';' && separator != '\t')
-        return NULL;
-
-#pragma GCC unroll 15
-    for (int type = 0; type < HEAP_TYPES; type++) {
-        if (__builtin_expect(ends == 0, 0)) {
+    uint64_t ends = 0;
+    for (int type = 0;; type++) {
+        if (ends == 0) {
             window = at;
             ends = find_ends(window);
             if (ends == 0)
                 return NULL;
         }
-        const char *end = window + (unsigned)__builtin_ctzll(ends);
+        const char *end = window + __builtin_ctzll(ends);
         ends &= ends - 1;
-
-        size_t digits = (size_t)(end - at);
-        if (__builtin_expect(digits - 1 < 4, 1))
-            heap->counts[type] = word_short_number(word_load(at), digits);
-        else if (digits - 1 < DIGITS_MAX)
-            heap->counts[type] = long_number(at, digits);
-        else
+        if (end == at || end - at > DIGITS_MAX)
             return NULL;
-        if (type < HEAP_TYPES - 1 && *end != separator)
+        heap->counts[type] = convert(at, (size_t)(end - at));
+        if (type == HEAP_TYPES - 1)
+            return end;
+        if (*end != separator)
             return NULL;
         at = end + 1;
     }
-    return at[-1] == '\n' || at[-1] == '\r' || at[-1] == separator ? at - 1 : NULL;
 }
 
 size_t game_read_fast(struct scanner *scanner, struct heap *heaps, size_t room)
 {
-    const char *at = scanner->at;
+    /* What follows the first count is taken for the separator of all. */
+    struct scanner ahead = *scanner;
+    while (scanner_at_digit(&ahead))
+        ahead.at++;
+    int next = scanner_peek(&ahead);
+    if ((next != ' ' && next != '\t' && next != ',' && next != ';') ||
+        scanner_offset(scanner) < GAME_VECTOR_BEHIND)
+        return 0;
+
+    const char *at = scanner->at, separator = (char)next;
     size_t count = 0;
     for (; count < room && scanner->end - at >= REACH; count++) {
-        const char *end = read_case(at, &heaps[count]);
+        const char *end = game_read_vector(at, separator, &heaps[count]);
         if (!end)
+            end = read_case(at, separator, &heaps[count]);
+        if (!end || (*end != '\n' && *end != '\r' && *end != separator))
             break;
         scanner->at = end;
         at = end + (end[1] == '\n' ? 2 : 1);

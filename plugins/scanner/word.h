@@ -36,13 +36,4 @@ static inline uint32_t word_number(uint64_t word, size_t count)
     return (uint32_t)(fours * ((uint64_t)10000 << 32 | 1) >> 32);
 }
 
-/* The same for 1 to 4 digits, in fewer steps: the first factor also shifts the digits into place.
- */
-static inline uint32_t word_short_number(uint64_t word, size_t count)
-{
-    static const uint32_t factors[] = {0, 0x01000000, 0x0a010000, 0x000a0100, 0x00000a01};
-    uint32_t twos = ((uint32_t)word & 0x0f0f0f0f) * factors[count] >> 8 & 0x00ff00ff;
-    return twos * (100 << 16 | 1) >> 16;
-}
-
 #endif

@@ -50,6 +50,10 @@ TEST(a_line_holds_any_number_of_whole_cases)
 {
     assert_solves(&spoold_plugin, "", "2 " ALICE " " BOB, RESULT);
     assert_solves(&spoold_plugin, "", "0\n", "");
+
+    SCOPED_BUFFER(padded); /* Too near the start of the file for the fast path to look behind. */
+    buffer_format(&padded, "2 " ALICE "\n" BOB "%400s", "");
+    assert_solves(&spoold_plugin, "", buffer_text(&padded), RESULT);
 }
 
 TEST(a_count_too_few_or_too_many_is_an_error_on_its_line)
@@ -71,7 +75,7 @@ TEST(numbers_are_bounded)
     rejects("1\n1000000000000001 0" ZEROS,
             "expected a count from 0 to 10^15, found '1000000000000001'");
     SCOPED_BUFFER(padded); /* Far enough from the end for the fast path. */
-    buffer_format(&padded, "1\n0 1000000000000001" ZEROS "\n%300s", "");
+    buffer_format(&padded, "   1\n0 1000000000000001" ZEROS "\n%300s", "");
     rejects(buffer_text(&padded), "found '1000000000000001'");
     rejects("1\n-1 0" ZEROS, "found '-1'");
     rejects("1\n1E+15 0" ZEROS, "found '1E+15'");
@@ -96,7 +100,7 @@ TEST(the_fast_path_agrees_with_the_plain_one_on_damage)
 {
     /* The fast path stays clear of the end of the file, so blanks follow the cases. */
     SCOPED_BUFFER(job);
-    buffer_format(&job, "4\n" ALICE "\r\n" BOB " " ALICE " \n%s\n%300s",
+    buffer_format(&job, "  5\n1234 987" ZEROS "\r\n" BOB "\n" BOB " " ALICE " \n%s\n%300s",
                   "1,22,333,4444,55555,666666,7777777,88888888,999999999,999999999999999,1,0,0,0,1",
                   "");
     struct spoold_plugin plain = plain_plugin();
@@ -117,7 +121,7 @@ TEST(the_fast_path_agrees_with_the_plain_one_on_counts_of_every_length)
                 bound *= digits < longest ? 10 : 1;
             int width = i % 101 == type ? 70 : i % 5 == 0 ? longest : 0;
             buffer_format(&job, "%0*" PRIu64 "%c", width, random_next(&random) % bound,
-                          type < 14 ? " \t,;"[i % 4] : '\n');
+                          type < 14 ? " \t,;"[i / 50 % 4] : '\n');
         }
     }
     struct spoold_plugin plain = plain_plugin();

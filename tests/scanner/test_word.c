@@ -33,8 +33,6 @@ TEST(converts_digits_whatever_follows_them)
             text[i] = (char)random_next(&random);
 
         assert_int_equal(word_number(word_load(text), count), number);
-        if (count <= 4)
-            assert_int_equal(word_short_number(word_load(text), count), number);
     }
 }
 
