@@ -38,7 +38,8 @@ static void dispatch(uv_idle_t *dispatcher);
 /* Waiting for the loop's next turn lets the tasks of this turn share a batch. */
 static void dispatch_soon(struct pool *pool)
 {
-    uv_idle_start(&pool->dispatcher, dispatch);
+    if (!uv_is_closing((uv_handle_t *)&pool->dispatcher))
+        uv_idle_start(&pool->dispatcher, dispatch);
 }
 
 static void free_slot(struct slot *slot)

@@ -1,0 +1,3 @@
+spoold_add_module(spool SOURCES claim.c deliver.c folders.c input.c listing.c move.c names.c
+                                readiness.c recover.c spool.c
+                  USES host)

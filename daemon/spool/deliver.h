@@ -1,0 +1,35 @@
+/* Makes outcomes durable and publishes them, a group at a time.
+ *
+ *     draft     write the outcome beside the input, in work/jobs/
+ *       sync    the draft and the input
+ *     file      rename the input into done/ or failed/           <- the commit
+ *       sync    that folder
+ *     publish   rename the draft into out/
+ *       sync    out/
+ *
+ * So after any crash, work/jobs/ tells all: a job whose input is there has shown nothing and runs
+ * again, and a draft without its input is whole and only has to be published. */
+#ifndef SPOOL_DELIVER_H
+#define SPOOL_DELIVER_H
+
+#include "spool/names.h"
+#include "spool/spool.h"
+
+/* The next thing to do. */
+enum step { STEP_DRAFT, STEP_FILE, STEP_SYNC_FILED, STEP_PUBLISH, STEP_DONE };
+
+struct delivery {
+    struct label label;
+    bool failed;
+    const char *data; /* Needed only at STEP_DRAFT. */
+    size_t size;
+
+    enum step step;
+    int error;      /* If not done: the negative errno of `step`, which can be tried again, */
+    enum area area; /* and where it happened. */
+};
+
+/* Takes each delivery as far as it will go. One that fails does not hold up the others. */
+void deliver_group(struct spool *spool, struct delivery *const *deliveries, size_t count);
+
+#endif

@@ -1,0 +1,146 @@
+#include "spool/folders.h"
+
+#include "base/io.h"
+#include "base/log.h"
+#include "spool/move.h"
+#include "spool/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *path;
+    mode_t mode;
+} areas[AREA_COUNT] = {
+    [AREA_IN] = {"in", MODE_SHARED},           [AREA_OUT] = {"out", MODE_SHARED},
+    [AREA_DONE] = {"done", MODE_VISIBLE},      [AREA_FAILED] = {"failed", MODE_VISIBLE},
+    [AREA_JOBS] = {"work/jobs", MODE_VISIBLE}, [AREA_WORK] = {"work", MODE_VISIBLE},
+};
+
+const char *spool_area_name(enum area area)
+{
+    return areas[area].path;
+}
+
+/* A link gives ENOTDIR. */
+static int open_step(int parent, const char *name)
+{
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return fd >= 0 ? fd : errno == ELOOP ? -ENOTDIR : -errno;
+}
+
+/* Gives the mode to a folder of ours that somebody made by hand. Without the set-group-ID bit,
+ * which a service's sandbox may refuse, the spool still works, so that part may fail. */
+static int set_mode(int folder, mode_t mode)
+{
+    struct stat status;
+    if (fstat(folder, &status) != 0)
+        return -errno;
+    if (status.st_uid != geteuid() || (status.st_mode & ALLPERMS) == mode ||
+        fchmod(folder, mode) == 0 || (status.st_mode & ACCESSPERMS) == (mode & ACCESSPERMS))
+        return 0;
+    /* Some mounts have one fixed mode for everything. */
+    return fchmod(folder, mode & ACCESSPERMS) == 0 || errno == EPERM || errno == EOPNOTSUPP ||
+                   errno == ENOSYS
+               ? 0
+               : -errno;
+}
+
+/* Results must go on when somebody has put a link or a file where their folder belongs, and
+ * nothing may be deleted. (In in/, such a thing is simply taken as a job.) */
+static int displace(struct spool *spool, int parent, const char *name)
+{
+    struct file_name aside;
+    snprintf(aside.text, sizeof aside.text, "%s.%" PRIu64 ".displaced", name, spool_new_id(spool));
+    int error = move_file(parent, name, parent, aside.text);
+    if (!error)
+        log_warning("out/%s was not a folder; it is now out/%s", name, aside.text);
+    return error ? error : -ENOENT;
+}
+
+static int make_step(struct spool *spool, int parent, const char *name, mode_t mode,
+                     bool displacing)
+{
+    int found = open_step(parent, name);
+    if (found == -ENOTDIR && displacing)
+        found = displace(spool, parent, name);
+    /* The sync keeps a power cut from taking away the folder, and with it what is renamed there. */
+    if (found == -ENOENT)
+        found = (mkdirat(parent, name, mode & ACCESSPERMS) == 0 || errno == EEXIST) &&
+                        fsync(parent) == 0
+                    ? open_step(parent, name)
+                    : -errno;
+    SCOPED_FD folder = found;
+    int error = folder < 0 ? folder : set_mode(folder, mode);
+    return error ? error : io_take(&folder);
+}
+
+/* `maker` is NULL if nothing is to be made. */
+static int walk(const struct spool *spool, struct spool *maker, enum area area, const char *queue)
+{
+    char path[sizeof "work/jobs/" + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", areas[area].path, queue);
+
+    int folder = spool->root;
+    char *rest = path;
+    for (const char *name; folder >= 0 && (name = strtok_r(rest, "/", &rest));) {
+        int parent = folder;
+        folder = maker ? make_step(maker, parent, name, areas[area].mode,
+                                   area == AREA_OUT && parent != spool->root)
+                       : open_step(parent, name);
+        if (parent != spool->root)
+            close(parent);
+    }
+    return folder;
+}
+
+int spool_folder(const struct spool *spool, enum area area, const char *queue)
+{
+    return walk(spool, NULL, area, queue);
+}
+
+int spool_make_folder(struct spool *spool, enum area area, const char *queue)
+{
+    pthread_mutex_lock(&spool->making);
+    int folder = walk(spool, spool, area, queue);
+    pthread_mutex_unlock(&spool->making);
+    return folder;
+}
+
+int spool_make_queue(struct spool *spool, const char *queue, enum area *failed)
+{
+    int error = 0;
+    /* in/ comes last: whoever waits for it finds the others there too. */
+    for (enum area area = AREA_WORK; area-- > 0;) {
+        SCOPED_FD folder = spool_make_folder(spool, area, queue);
+        if (folder < 0 && !error) {
+            error = folder;
+            *failed = area;
+        }
+    }
+    return error;
+}
+
+int folders_get(struct folders *folders, enum area area)
+{
+    if (!folders->tried[area]) {
+        int folder = spool_folder(folders->spool, area, folders->queue);
+        if ((folder == -ENOENT || folder == -ENOTDIR) && area != AREA_IN)
+            folder = spool_make_folder(folders->spool, area, folders->queue);
+        folders->fds[area] = folder;
+        folders->tried[area] = true;
+    }
+    return folders->fds[area];
+}
+
+void folders_close(struct folders *folders)
+{
+    for (enum area area = 0; area < AREA_COUNT; area++)
+        if (folders->tried[area])
+            io_close(&folders->fds[area]);
+}

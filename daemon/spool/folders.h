@@ -1,0 +1,21 @@
+/* One queue's folders, for one batch of work. Each is opened when first needed and never kept
+ * longer, since anyone in the group may remove or replace some of them. */
+#ifndef SPOOL_FOLDERS_H
+#define SPOOL_FOLDERS_H
+
+#include "spool/spool.h"
+
+struct folders {
+    struct spool *spool;
+    const char *queue;
+    bool tried[AREA_COUNT];
+    int fds[AREA_COUNT];
+};
+
+/* A descriptor that stays the struct's, or a negative errno. Any folder but in/'s is made. */
+int folders_get(struct folders *folders, enum area area);
+void folders_close(struct folders *folders);
+
+#define SCOPED_FOLDERS __attribute__((cleanup(folders_close))) struct folders
+
+#endif

@@ -1,0 +1,61 @@
+#include "spool/move.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* NFS and many FUSE mounts answer EINVAL: they have no such rename. */
+static int rename_if_free(int from_folder, const char *from, int to_folder, const char *to)
+{
+    if (from_folder < 0 || to_folder < 0)
+        return from_folder < 0 ? from_folder : to_folder;
+    return renameat2(from_folder, from, to_folder, to, RENAME_NOREPLACE) == 0 ? 0 : -errno;
+}
+
+int move_file(int from_folder, const char *from, int to_folder, const char *to)
+{
+    int error = rename_if_free(from_folder, from, to_folder, to);
+    if (error != -EINVAL)
+        return error;
+    /* Not link and unlink: a crash between the two would leave a job in two states. */
+    if (fstatat(to_folder, to, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
+        return -EEXIST;
+    return errno == ENOENT && renameat(from_folder, from, to_folder, to) == 0 ? 0 : -errno;
+}
+
+int move_into_inbox(int from_folder, const char *from, int to_folder, const char *to)
+{
+    int error = rename_if_free(from_folder, from, to_folder, to);
+    if (error != -EINVAL)
+        return error;
+    return linkat(from_folder, from, to_folder, to, 0) == 0 && unlinkat(from_folder, from, 0) == 0
+               ? 0
+               : -errno;
+}
+
+static int move_aside(int out, const struct label *label, bool failed)
+{
+    struct file_name name = names_outcome(label, failed);
+    struct stat status;
+    if (fstatat(out, name.text, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return errno == ENOENT ? 0 : -errno;
+
+    struct label earlier = *label;
+    earlier.id =
+        (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
+    int error;
+    do {
+        earlier.id %= NAMES_ID_END;
+        error = move_file(out, name.text, out, names_set_aside(&earlier, failed).text);
+        earlier.id++;
+    } while (error == -EEXIST);
+    return error == -ENOENT ? 0 : error; /* A consumer took it first. */
+}
+
+int move_outcomes_aside(int out, const struct label *label)
+{
+    int error = out < 0 ? out : move_aside(out, label, false);
+    return error ? error : move_aside(out, label, true);
+}

@@ -1,0 +1,18 @@
+/* Renames that never replace anything. All return 0 or a negative errno; a folder may be given as
+ * a negative errno, which is then returned. */
+#ifndef SPOOL_MOVE_H
+#define SPOOL_MOVE_H
+
+#include "spool/names.h"
+
+/* To a name that only the daemon writes. */
+MUST_USE int move_file(int from_folder, const char *from, int to_folder, const char *to);
+
+/* Into in/, where a producer may be about to take the same name. */
+MUST_USE int move_into_inbox(int from_folder, const char *from, int to_folder, const char *to);
+
+/* Frees NAME.out and NAME.err, by giving whatever has those names the id of the job that made it.
+ * An outcome carries that id as its modification time. */
+MUST_USE int move_outcomes_aside(int out, const struct label *label);
+
+#endif

@@ -1,0 +1,105 @@
+#include "spool/names.h"
+
+#include "base/table.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ID "%016" PRIu64
+#define ID_SIZE 16
+#define KEPT_OF_LONG_NAME 160
+
+struct label names_label(uint64_t id, const char *queue, const char *name)
+{
+    struct label label = {.id = id, .shortened = strlen(name) > NAMES_LIMIT};
+    memccpy(label.queue, queue, '\0', sizeof label.queue - 1);
+    if (!label.shortened) {
+        memccpy(label.name, name, '\0', NAMES_LIMIT);
+        return label;
+    }
+    int kept = KEPT_OF_LONG_NAME;
+    while (kept > KEPT_OF_LONG_NAME - 3 && ((unsigned char)name[kept] & 0xc0) == 0x80)
+        kept--; /* Not inside a UTF-8 character. */
+    snprintf(label.name, sizeof label.name, "%.*s~%016" PRIx64, kept, name, table_hash(name));
+    return label;
+}
+
+static const char *ending(bool failed)
+{
+    return failed ? ".err" : ".out";
+}
+
+struct file_name names_input(const struct label *label)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, ID "%c%s", label->id, label->shortened ? '~' : '.',
+             label->name);
+    return name;
+}
+
+struct file_name names_draft(const struct label *label, bool failed)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, ID "+%s%s", label->id, label->name, ending(failed));
+    return name;
+}
+
+struct file_name names_outcome(const struct label *label, bool failed)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, "%s%s", label->name, ending(failed));
+    return name;
+}
+
+struct file_name names_set_aside(const struct label *label, bool failed)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, "%s." ID "%s", label->name, label->id, ending(failed));
+    return name;
+}
+
+static enum entry_kind kind_of(char mark, const char *rest, size_t *size)
+{
+    *size = strlen(rest);
+    if (mark == '.' || mark == '~')
+        return ENTRY_INPUT;
+    if (mark != '+' || *size < 4)
+        return ENTRY_FOREIGN;
+    *size -= 4;
+    return strcmp(rest + *size, ending(false)) == 0  ? ENTRY_DRAFT_OUT
+           : strcmp(rest + *size, ending(true)) == 0 ? ENTRY_DRAFT_ERR
+                                                     : ENTRY_FOREIGN;
+}
+
+enum entry_kind names_parse(const char *queue, const char *entry, struct label *label)
+{
+    if (strspn(entry, "0123456789") != ID_SIZE || entry[ID_SIZE] == '\0')
+        return ENTRY_FOREIGN;
+    size_t size;
+    enum entry_kind kind = kind_of(entry[ID_SIZE], entry + ID_SIZE + 1, &size);
+    if (kind == ENTRY_FOREIGN || size == 0 || size > NAMES_LIMIT)
+        return ENTRY_FOREIGN;
+
+    *label = names_label(strtoull(entry, NULL, 10), queue, "");
+    label->shortened = entry[ID_SIZE] == '~';
+    memcpy(label->name, entry + ID_SIZE + 1, size);
+    return kind;
+}
+
+bool names_ignored(const char *patterns, const char *name)
+{
+    while (*(patterns += strspn(patterns, " \t"))) {
+        char pattern[PATH_MAX];
+        size_t size = strcspn(patterns, " \t");
+        if (size < sizeof pattern) {
+            *(char *)mempcpy(pattern, patterns, size) = '\0';
+            if (fnmatch(pattern, name, 0) == 0)
+                return true;
+        }
+        patterns += size;
+    }
+    return false;
+}

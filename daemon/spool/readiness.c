@@ -1,0 +1,21 @@
+#include "spool/readiness.h"
+
+static bool has_writer(const struct file_facts *facts)
+{
+    if (facts->writers != WRITERS_UNKNOWN)
+        return facts->writers == WRITERS_SOME;
+    /* A hard link is created too, and never closed; but it has its content from the start. */
+    return facts->evidence.writing || (facts->evidence.created && facts->empty);
+}
+
+enum readiness readiness_judge(const struct file_facts *facts)
+{
+    if (has_writer(facts))
+        return READINESS_WRITER;
+    if (facts->changed)
+        return READINESS_UNSETTLED;
+    /* A rename says "finished", unless it may have been done with the file open, or to an empty
+     * placeholder. */
+    bool vouched_for = facts->evidence.renamed && facts->writers == WRITERS_NONE && !facts->empty;
+    return facts->settled || vouched_for ? READINESS_READY : READINESS_UNSETTLED;
+}

@@ -1,0 +1,225 @@
+#include "spool/spool.h"
+
+#include "base/io.h"
+#include "base/memory.h"
+#include "spool/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#define FORMAT "1\n"
+#define READ_FLAGS (O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+
+/* Leaves *recorded false for a spool that is new. */
+static bool check_format(const struct spool *spool, bool *recorded, struct problem *problem)
+{
+    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
+    SCOPED_FD file = work < 0 ? -1 : openat(work, "format", READ_FLAGS);
+    int error = work < 0 ? -work : file < 0 ? errno : 0;
+    *recorded = error != ENOENT;
+    if (!*recorded)
+        return true;
+
+    char found[32] = "";
+    ssize_t size = error ? -error : io_read_at(file, found, sizeof found - 1, 0);
+    if (size < 0)
+        return problem_set(problem, "work/format: %s", strerror((int)-size));
+    if ((size_t)size != strlen(FORMAT) || strcmp(found, FORMAT) != 0)
+        return problem_set(problem,
+                           "its format is '%.*s', and this spoold knows only '%.1s'; use the "
+                           "release that wrote it",
+                           (int)strcspn(found, "\n"), found, FORMAT);
+    return true;
+}
+
+/* By rename, so that a crash cannot leave half a version, which would lock everyone out. */
+static int record_format(int work)
+{
+    SCOPED_FD file =
+        openat(work, "format.new", O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0640);
+    if (file < 0)
+        return -errno;
+    int error = io_write(file, FORMAT, strlen(FORMAT));
+    if (error)
+        return error;
+    return fsync(file) == 0 && renameat(work, "format.new", work, "format") == 0 && fsync(work) == 0
+               ? 0
+               : -errno;
+}
+
+/* A POSIX lock: no worker inherits it, it ends with the daemon, and a client can ask who holds it
+ * without taking it. The daemon must never open this file a second time. */
+static bool take_lock(struct spool *spool, int work, struct problem *problem)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    spool->lock = openat(work, "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0640);
+    if (spool->lock >= 0 && fcntl(spool->lock, F_SETLK, &lock) == 0)
+        return true;
+    if (spool->lock < 0 || (errno != EAGAIN && errno != EACCES))
+        return problem_set(problem, "work/lock: %s", strerror(errno));
+    fcntl(spool->lock, F_GETLK, &lock);
+    return problem_set(problem, "another spoold is already running on it (process %d)", lock.l_pid);
+}
+
+bool spool_has_daemon(const struct spool *spool, pid_t *pid)
+{
+    struct flock lock = {.l_type = F_RDLCK};
+    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
+    SCOPED_FD file = openat(work, "lock", READ_FLAGS);
+    bool held = file >= 0 && fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    *pid = held ? lock.l_pid : 0;
+    return held;
+}
+
+static bool make_areas(struct spool *spool, struct problem *problem)
+{
+    struct stat first, status;
+    for (enum area area = 0; area < AREA_WORK; area++) {
+        const char *name = spool_area_name(area);
+        SCOPED_FD folder = spool_make_folder(spool, area, "");
+        if (folder == -ENOTDIR)
+            return problem_set(problem, "%s must be a folder, not a link or a file", name);
+        if (folder < 0 || fstat(folder, &status) != 0)
+            return problem_set(problem, "%s: %s", name, strerror(folder < 0 ? -folder : errno));
+        if (area == 0)
+            first = status;
+        if (status.st_dev != first.st_dev)
+            return problem_set(problem, "in and %s must be on one file system", name);
+    }
+    return true;
+}
+
+static bool take_over(struct spool *spool, struct problem *problem)
+{
+    bool recorded;
+    if (!check_format(spool, &recorded, problem))
+        return false;
+    SCOPED_FD work = spool_make_folder(spool, AREA_WORK, "");
+    if (work < 0)
+        return problem_set(problem, "work: %s", strerror(-work));
+    if (!take_lock(spool, work, problem))
+        return false;
+    int error = recorded ? 0 : record_format(work);
+    if (error)
+        return problem_set(problem, "work/format: %s", strerror(-error));
+    return make_areas(spool, problem);
+}
+
+/* Like mkdir -p, with each new entry synced. */
+static int make_path(const char *path, mode_t mode)
+{
+    if (access(path, F_OK) == 0)
+        return 0;
+    char *copy = memory_string(path);
+    const char *parent = dirname(copy);
+    int error = errno == ENOENT && strcmp(parent, path) != 0 ? make_path(parent, 0755) : -errno;
+    if (!error && mkdir(path, mode) != 0 && errno != EEXIST)
+        error = -errno;
+    SCOPED_FD above = error ? -1 : open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (above >= 0 && fsync(above) != 0)
+        error = -errno;
+    free(copy);
+    return error;
+}
+
+static bool open_root(struct spool *spool, const char *path, struct problem *problem)
+{
+    struct statfs status;
+    spool->root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (spool->root < 0 || fstatfs(spool->root, &status) != 0)
+        return problem_set(problem, "%s", strerror(errno));
+    spool->file_system = (long)status.f_type;
+    return true;
+}
+
+static bool open_for_daemon(struct spool *spool, const char *path, struct problem *problem)
+{
+    int error = make_path(path, 0750);
+    if (error)
+        return problem_set(problem, "%s", strerror(-error));
+    return open_root(spool, path, problem) && take_over(spool, problem);
+}
+
+static bool open_for_client(struct spool *spool, const char *path, struct problem *problem)
+{
+    bool recorded;
+    return open_root(spool, path, problem) && check_format(spool, &recorded, problem) &&
+           (recorded || problem_set(problem, "no spoold has run on it yet"));
+}
+
+static struct spool *open_with(bool (*opener)(struct spool *, const char *, struct problem *),
+                               const char *path, struct problem *problem)
+{
+    struct spool *spool = memory_zeroed(sizeof *spool);
+    spool->root = spool->lock = -1;
+    pthread_mutex_init(&spool->making, NULL);
+    if (opener(spool, path, problem))
+        return spool;
+    problem_prefix(problem, "cannot use the spool %s", path);
+    spool_close(spool);
+    return NULL;
+}
+
+struct spool *spool_open(const char *path, struct problem *problem)
+{
+    return open_with(open_for_daemon, path, problem);
+}
+
+struct spool *spool_attach(const char *path, struct problem *problem)
+{
+    return open_with(open_for_client, path, problem);
+}
+
+void spool_close(struct spool *spool)
+{
+    if (!spool)
+        return;
+    io_close(&spool->root);
+    io_close(&spool->lock);
+    pthread_mutex_destroy(&spool->making);
+    free(spool);
+}
+
+uint64_t spool_new_id(struct spool *spool)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    spool_pass_id(spool, (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_nsec / 1000 - 1);
+    return ++spool->last_id;
+}
+
+void spool_pass_id(struct spool *spool, uint64_t id)
+{
+    uint64_t last = spool->last_id;
+    while (last < id && !atomic_compare_exchange_weak(&spool->last_id, &last, id))
+        continue;
+}
+
+bool spool_has_room(const struct spool *spool, uint64_t size)
+{
+    struct statfs status;
+    if (fstatfs(spool->root, &status) != 0 || status.f_blocks == 0)
+        return true;
+    return size <= (geteuid() == 0 ? status.f_bfree : status.f_bavail) * (uint64_t)status.f_frsize;
+}
+
+/* These refuse a lease, as if there were a writer, whenever their server has granted them none. */
+bool spool_has_leases(const struct spool *spool)
+{
+    return spool->file_system != NFS_SUPER_MAGIC && spool->file_system != (long)CIFS_SUPER_MAGIC &&
+           spool->file_system != (long)SMB2_SUPER_MAGIC;
+}
+
+/* FUSE passes fsync on to its server, but not syncfs. */
+bool spool_has_syncfs(const struct spool *spool)
+{
+    return spool->file_system != FUSE_SUPER_MAGIC;
+}

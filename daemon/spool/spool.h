@@ -1,0 +1,54 @@
+/* A spool on disk. This module alone knows its paths and the order of its renames and syncs;
+ * docs/guarantees.md gives the argument. Every call may block, and may run on any thread.
+ *
+ * Nothing here follows a link below the spool's root: each folder is opened one step at a time,
+ * and each file relative to its folder. */
+#ifndef SPOOL_SPOOL_H
+#define SPOOL_SPOOL_H
+
+#include "base/problem.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* All but AREA_WORK have a folder for each queue, and themselves serve the queue "". */
+enum area { AREA_IN, AREA_OUT, AREA_DONE, AREA_FAILED, AREA_JOBS, AREA_WORK };
+
+#define AREA_COUNT (AREA_WORK + 1)
+
+struct spool;
+
+/* For the daemon: makes the spool if need be, and locks it. One of an unknown format is refused
+ * untouched. */
+MUST_USE struct spool *spool_open(const char *path, struct problem *problem);
+
+/* For a client: changes nothing. */
+MUST_USE struct spool *spool_attach(const char *path, struct problem *problem);
+
+void spool_close(struct spool *spool);
+
+/* For a client: whether a daemon holds the spool. *pid is 0 if it runs in another namespace. */
+bool spool_has_daemon(const struct spool *spool, pid_t *pid);
+
+/* The path from the root, such as "in". */
+const char *spool_area_name(enum area area);
+
+/* These return a descriptor or a negative errno. The second makes what is missing, durably. */
+MUST_USE int spool_folder(const struct spool *spool, enum area area, const char *queue);
+MUST_USE int spool_make_folder(struct spool *spool, enum area area, const char *queue);
+
+/* Makes the queue's folder in every area. Returns 0, or the first negative errno and its area. */
+MUST_USE int spool_make_queue(struct spool *spool, const char *queue, enum area *failed);
+
+/* Each id is larger than all before it, and than any given to spool_pass_id(). */
+uint64_t spool_new_id(struct spool *spool);
+void spool_pass_id(struct spool *spool, uint64_t id);
+
+/* False only if the disk is known to lack the room. */
+bool spool_has_room(const struct spool *spool, uint64_t size);
+
+/* What the file system can do. */
+bool spool_has_leases(const struct spool *spool);
+bool spool_has_syncfs(const struct spool *spool);
+
+#endif

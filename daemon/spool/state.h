@@ -1,0 +1,20 @@
+/* The inside of a spool, for spool.c and folders.c only. */
+#ifndef SPOOL_STATE_H
+#define SPOOL_STATE_H
+
+#include "spool/spool.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#define MODE_SHARED 02770  /* The group may drop files and collect results. */
+#define MODE_VISIBLE 02750 /* The group may look. */
+
+struct spool {
+    int root, lock;
+    long file_system;
+    _Atomic uint64_t last_id;
+    pthread_mutex_t making; /* Held while a folder is made. */
+};
+
+#endif

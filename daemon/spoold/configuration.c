@@ -1,0 +1,69 @@
+#include "spoold/configuration.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "settings/file.h"
+
+struct loading {
+    struct configuration *configuration;
+    configuration_loaded *loaded;
+    void *context;
+};
+
+void configuration_free(struct configuration *configuration)
+{
+    if (!configuration)
+        return;
+    queues_release(configuration->queues);
+    catalog_free(configuration->catalog);
+    settings_free(configuration->settings);
+    free(configuration);
+}
+
+static void on_catalog(void *context, struct catalog *catalog, const struct problem *failure)
+{
+    struct loading loading = *(struct loading *)context;
+    free(context);
+    struct configuration *configuration = loading.configuration;
+    struct problem problem = *failure;
+    configuration->catalog = catalog;
+    if (catalog) {
+        for (size_t i = 0; i < catalog->complaint_count; i++)
+            log_error("%s", catalog->complaints[i].text);
+        if (!catalog->has_landlock)
+            log_warning("this kernel has no Landlock, so a plugin can read files while it loads");
+        configuration->queues = queues_make(configuration->settings, catalog, &problem);
+    }
+    if (!configuration->queues) {
+        configuration_free(configuration);
+        configuration = NULL;
+    }
+    loading.loaded(loading.context, configuration, &problem);
+}
+
+static void override(char **setting, const char *flag)
+{
+    if (!flag)
+        return;
+    free(*setting);
+    *setting = memory_string(flag);
+}
+
+void configuration_load(uv_loop_t *loop, const struct origin *origin, configuration_loaded *loaded,
+                        void *context)
+{
+    struct problem problem;
+    struct settings *settings =
+        origin->config ? settings_read(origin->config, &problem) : settings_default();
+    if (!settings) {
+        loaded(context, NULL, &problem);
+        return;
+    }
+    override(&settings->spool, origin->spool);
+    override(&settings->plugins, origin->plugins);
+
+    struct loading *loading = memory_zeroed(sizeof *loading);
+    *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context};
+    loading->configuration->settings = settings;
+    catalog_load(loop, &origin->layout, settings->plugins, on_catalog, loading);
+}

@@ -1,0 +1,30 @@
+/* All that a start or a reload reads: the flags over the settings file, the plugins, and the queues
+ * that they make. It is loaded whole or not at all, and then never changes. */
+#ifndef SPOOLD_CONFIGURATION_H
+#define SPOOLD_CONFIGURATION_H
+
+#include "catalog/queues.h"
+
+/* Where a configuration comes from. A flag that was not given is NULL. */
+struct origin {
+    const char *config, *spool, *plugins;
+    struct layout layout;
+};
+
+struct configuration {
+    struct settings *settings;
+    struct catalog *catalog;
+    struct queues *queues;
+};
+
+/* Gets the configuration to keep, or NULL and the reason. */
+typedef void configuration_loaded(void *context, struct configuration *configuration,
+                                  const struct problem *problem);
+
+/* `loaded` may be called at once, or later on the loop. Plugins that fail are logged. */
+void configuration_load(uv_loop_t *loop, const struct origin *origin, configuration_loaded *loaded,
+                        void *context);
+
+void configuration_free(struct configuration *configuration);
+
+#endif

@@ -1,0 +1,66 @@
+/* spoold: the command line, and the process's own settings. */
+#include "base/log.h"
+#include "cli/cli.h"
+#include "spoold/service.h"
+#include "spoold/station.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+static void prepare_process(void)
+{
+    umask(S_IRWXO);
+    signal(SIGPIPE, SIG_IGN); /* A log that nobody reads. */
+    signal(SIGIO, SIG_IGN);   /* A writer who opens a file while it is leased. */
+    signal(SIGXFSZ, SIG_IGN); /* A result over `ulimit -f` waits, as on a full disk. */
+
+    /* Each worker takes two descriptors, and each large input that waits for one takes another. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+int main(int argc, char **argv)
+{
+    struct origin origin = {0};
+    bool once = false, check = false;
+    const struct cli_flag flags[] = {
+        {.name = "config",
+         .argument = "FILE",
+         .help = "read these settings",
+         .value = &origin.config},
+        {.name = "spool",
+         .argument = "DIR",
+         .help = "use this spool, not " SETTINGS_DEFAULT_SPOOL,
+         .value = &origin.spool},
+        {.name = "plugins",
+         .argument = "DIR",
+         .help = "also load the *.so files in DIR",
+         .value = &origin.plugins},
+        {.name = "once", .help = "exit when the files that are there are done", .given = &once},
+        {.name = "check", .help = "test the settings and plugins, and exit", .given = &check},
+        {0},
+    };
+    const struct cli_command command = {
+        "spoold", "[--config FILE] [--spool DIR] [--plugins DIR] [--once | --check]",
+        "Runs each file dropped into the spool's in/ through a solver, and publishes the result "
+        "in\n"
+        "out/, exactly once. SIGTERM stops it, and SIGHUP reloads the settings and plugins.",
+        flags, 0};
+    cli_parse(&command, argc, argv);
+    if (once && check)
+        cli_misuse(command.name, "--once and --check do not go together");
+
+    if (!check)
+        log_as_daemon();
+    prepare_process();
+    struct problem problem;
+    if (!layout_find(&origin.layout, &problem)) {
+        log_error("%s", problem.text);
+        return EXIT_TROUBLE;
+    }
+    return cli_finish(service_run(&origin, check  ? NULL
+                                           : once ? &station_once_role
+                                                  : &station_role));
+}

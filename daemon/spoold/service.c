@@ -1,0 +1,198 @@
+#include "spoold/service.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "cli/cli.h"
+
+#include <malloc.h>
+#include <systemd/sd-daemon.h>
+
+static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
+
+struct service {
+    uv_loop_t loop;
+    uv_signal_t signals[COUNT_OF(signals)];
+    uv_timer_t ticker, watchdog;
+    uv_idle_t stopper;
+
+    const struct origin *origin;
+    const struct role *role;
+    void *state; /* The role's, once it has started. */
+    struct configuration *configuration;
+    bool loading, load_again, stopping;
+    int status;
+};
+
+static void stop(uv_idle_t *stopper)
+{
+    struct service *service = stopper->loop->data;
+    sd_notify(0, "STOPPING=1");
+    if (service->state)
+        service->role->stop(service->state);
+    /* The signals stay caught, so that a second one does not cut the last commit short. */
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        uv_unref((uv_handle_t *)&service->signals[i]);
+    uv_close((uv_handle_t *)&service->ticker, NULL);
+    uv_close((uv_handle_t *)&service->watchdog, NULL);
+    uv_close((uv_handle_t *)stopper, NULL);
+}
+
+void service_finish(struct service *service, int status)
+{
+    if (service->stopping)
+        return;
+    service->stopping = true;
+    service->status = status;
+    uv_idle_start(&service->stopper, stop);
+}
+
+static void notify(struct service *service, const char *news)
+{
+    SCOPED_BUFFER(status);
+    service->role->describe(service->state, &status);
+    sd_notifyf(0, "%sSTATUS=%s", news, buffer_text(&status));
+}
+
+static void on_tick(uv_timer_t *ticker)
+{
+    struct service *service = ticker->loop->data;
+    service->role->tick(service->state);
+    notify(service, "");
+    malloc_trim(0); /* What a flood took goes back to the machine. */
+}
+
+static void on_watchdog(uv_timer_t *watchdog)
+{
+    (void)watchdog;
+    sd_notify(0, "WATCHDOG=1");
+}
+
+static void adopt(struct service *service, struct configuration *configuration)
+{
+    configuration_free(service->configuration);
+    service->configuration = configuration;
+    uint64_t rescan = (uint64_t)configuration->settings->rescan;
+    uv_timer_start(&service->ticker, on_tick, rescan, rescan);
+}
+
+static int report_check(const struct configuration *configuration)
+{
+    const struct catalog *catalog = configuration->catalog;
+    if (catalog->complaint_count > 0)
+        return EXIT_TROUBLE;
+    printf("The settings and plugins are in order: %zu solvers, %zu queues.\n",
+           catalog->solver_count, configuration->queues->count);
+    return EXIT_OK;
+}
+
+static void start(struct service *service, struct configuration *configuration,
+                  struct problem *problem)
+{
+    if (configuration)
+        adopt(service, configuration);
+    if (configuration && !service->role) {
+        service_finish(service, report_check(configuration));
+    } else if (configuration &&
+               (service->state = service->role->start(service, &service->loop, service->origin,
+                                                      configuration, problem))) {
+        notify(service, "READY=1\n");
+    } else {
+        log_error("%s", problem->text);
+        service_finish(service, EXIT_TROUBLE);
+    }
+}
+
+static void reload(struct service *service, struct configuration *configuration,
+                   struct problem *problem)
+{
+    if (configuration && service->role->reconfigure(service->state, configuration, problem)) {
+        adopt(service, configuration);
+        log_notice("reloaded: %zu solvers, %zu queues", configuration->catalog->solver_count,
+                   configuration->queues->count);
+    } else {
+        log_error("not reloaded, and the old settings stay in force: %s", problem->text);
+        configuration_free(configuration);
+    }
+    notify(service, "READY=1\n");
+}
+
+static void load(struct service *service);
+
+static void on_loaded(void *context, struct configuration *configuration,
+                      const struct problem *failure)
+{
+    struct service *service = context;
+    struct problem problem = *failure;
+    service->loading = false;
+    if (service->stopping)
+        configuration_free(configuration);
+    else if (service->state)
+        reload(service, configuration, &problem);
+    else
+        start(service, configuration, &problem);
+    if (service->load_again)
+        load(service);
+}
+
+static void load(struct service *service)
+{
+    service->load_again = service->loading; /* The files may have changed since it read them. */
+    if (service->loading || service->stopping)
+        return;
+    if (service->state)
+        sd_notify(0, "RELOADING=1");
+    service->loading = true;
+    configuration_load(&service->loop, service->origin, on_loaded, service);
+}
+
+static void on_signal(uv_signal_t *handle, int signal)
+{
+    struct service *service = handle->loop->data;
+    if (signal == SIGHUP) {
+        load(service);
+    } else if (!service->stopping) {
+        log_notice("stopping; unfinished jobs will run at the next start");
+        service_finish(service, EXIT_OK);
+    }
+}
+
+static void open_handles(struct service *service)
+{
+    uv_loop_t *loop = &service->loop;
+    loop->data = service;
+    uv_idle_init(loop, &service->stopper);
+    uv_timer_init(loop, &service->ticker);
+    uv_timer_init(loop, &service->watchdog);
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        uv_signal_init(loop, &service->signals[i]);
+        uv_signal_start(&service->signals[i], on_signal, signals[i]);
+    }
+    uint64_t microseconds;
+    if (sd_watchdog_enabled(0, &microseconds) > 0)
+        uv_timer_start(&service->watchdog, on_watchdog, 0, microseconds / 3000 + 1);
+}
+
+int service_run(const struct origin *origin, const struct role *role)
+{
+    struct service service = {.origin = origin, .role = role};
+    int error = uv_loop_init(&service.loop);
+    if (error) {
+        log_error("cannot make an event loop: %s", uv_strerror(error));
+        return EXIT_TROUBLE;
+    }
+    open_handles(&service);
+    load(&service);
+    uv_run(&service.loop, UV_RUN_DEFAULT);
+
+    if (service.state)
+        role->free(service.state);
+    configuration_free(service.configuration);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        uv_close((uv_handle_t *)&service.signals[i], NULL);
+    uv_run(&service.loop, UV_RUN_DEFAULT);
+    if (uv_loop_close(&service.loop) != 0) {
+        log_error("the event loop did not close; this is a bug");
+        return EXIT_TROUBLE;
+    }
+    return service.status;
+}
