@@ -1,0 +1,11 @@
+# Plugins for the end-to-end tests. Each gets a folder of its own, to be given to --plugins.
+function(spoold_add_test_plugin name source)
+  add_library(plugin_${name} MODULE ${source})
+  target_link_libraries(plugin_${name} PRIVATE plugin_header)
+  target_compile_definitions(plugin_${name} PRIVATE ${ARGN})
+  set_target_properties(plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+endfunction()
+
+spoold_add_test_plugin(puppet puppet.c VERSION="1")
+spoold_add_test_plugin(puppet2 puppet.c VERSION="2")
