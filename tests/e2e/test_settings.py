@@ -1,0 +1,187 @@
+"""The daemon's command line, its settings file, and reloading both settings and plugins."""
+import os
+import shutil
+import socket
+
+import pytest
+from harness import (BLOCKS_JOB, BLOCKS_RESULT, SPOOLCTL, SPOOLD, plugin_folder, run, wait_until)
+
+
+def check(tmp_path, text):
+    (tmp_path / "conf").write_bytes(text)
+    return run(SPOOLD, "--check", "--config", "conf", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("program", [SPOOLD, SPOOLCTL], ids=lambda path: path.name)
+def test_help_and_version(program):
+    helped, version = run(program, "--help"), run(program, "--version")
+    assert (helped.returncode, version.returncode) == (0, 0)
+    assert helped.stdout.startswith(f"Usage: {program.name} ".encode())
+    assert version.stdout.startswith(f"{program.name} 0.".encode())
+
+
+@pytest.mark.parametrize("arguments, part", [
+    (["--bogus"], b"unknown flag '--bogus'"),
+    (["-x"], b"unknown flag '-x'"),
+    (["--spool"], b"--spool needs a value"),
+    (["stray\x1b"], b"unexpected argument 'stray\\x1b'"),
+    (["--once", "--check"], b"do not go together"),
+    (["--check", "--config", "missing.conf"], b"missing.conf: No such file"),
+    (["--check", "--plugins", "missing"], b"plugin folder missing: No such file"),
+])
+def test_wrong_usage(tmp_path, arguments, part):
+    result = run(SPOOLD, *arguments, cwd=tmp_path)
+    assert result.returncode == 2 and part in result.stderr
+
+
+@pytest.mark.parametrize("text, part", [
+    (b"[spoold]\n\nworker = 4\n", b"conf:3: unknown key 'worker' in [spoold]"),
+    (b"[spoold]\nsettle = 5\n", b"conf:2: settle: expected a duration"),
+    (b"[spoold]\nmemory = 1K\n", b"conf:2: memory: expected a value from 1M"),
+    (b"[spoold]\nworkers = 2\nworkers = 3\n", b"conf:3: 'workers' is set twice"),
+    (b"[spoold]\nworkers\n", b"conf:2: expected KEY = VALUE"),
+    (b"[spoold]\nspool =\n", b"conf:2: spool: expected a path"),
+    (b"workers = 2\n", b"conf:1: 'workers' is in no section"),
+    (b"# nothing in it\n[spool]\n", b"conf:2: unknown section [spool]"),
+    (b"[queue ../up]\nsolver = game\n", b"conf:1: the queue name '../up'"),
+    (b"[queue a]\nsolver = game\n[queue a]\n", b"conf:3: [queue a] is on line 1 already"),
+    (b"[queue a]\n", b"conf:1: the queue needs a line 'solver = NAME'"),
+    (b"[queue a]\n\nsolver = gam\n", b"conf:3: no solver is named 'gam'; the solvers are: blocks"),
+    (b"[queue game]\nsolver = blocks\n", b"conf:2: the queue 'game' belongs to the solver"),
+    (b"[queue a]\nround = 2\nsolver = strategy\n", b"conf:2: strategy has no option 'round'"),
+    (b"[queue strategy]\nrounds = many\n", b"conf:2: rounds: expected a whole number"),
+    (b"[queue game]\ntimeout = 0\n", b"conf:2: timeout: expected a value from 1ms"),
+    ("[spoold]\n".encode("utf-16"), b"conf:1: found a NUL byte; save the file as UTF-8"),
+    (b"# old Mac\r[spoold]\rworkers = 2\r", b"conf:1: found a lone CR"),
+    (b"[spoold]\nignore = " + b"x" * 5000 + b"\n", b"conf:2: the line is longer than"),
+], ids=lambda value: repr(value[:30]))
+def test_bad_settings_name_file_line_and_cause(tmp_path, text, part):
+    result = check(tmp_path, text)
+    assert result.returncode == 2 and part in result.stderr
+
+
+def test_settings_as_editors_save_them(tmp_path):
+    text = (b"\xef\xbb\xbf[spoold] # main\r\n  workers=2 ; two\r\n\tsettle = 2s # soon\r\n\r\n"
+            b"[ queue  " + b"q" * 63 + b" ]\r\nsolver = game")
+    result = check(tmp_path, text)
+    assert result.returncode == 0 and b"in order" in result.stdout, result.stderr
+    assert os.listdir(tmp_path) == ["conf"]
+
+
+def test_a_relative_path_starts_from_the_file_and_a_flag_wins(tmp_path):
+    (tmp_path / "etc").mkdir()
+    (tmp_path / "etc/conf").write_text("[spoold]\nspool = beside\n")
+    assert run(SPOOLD, "--once", "--spool", "a/b", "--config", "etc/conf",
+               cwd=tmp_path).returncode == 0
+    assert (tmp_path / "a/b/in/blocks").is_dir() and not (tmp_path / "etc/beside").exists()
+    assert run(SPOOLD, "--once", "--config", "etc/conf", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "etc/beside/in/blocks").is_dir()
+
+
+def test_a_queue_has_its_own_options_and_limits(spool):
+    spool.configure("[queue loud]\nsolver = puppet\nprefix = LOUD:\nmax_input = 9\n"
+                    "[queue puppet]\nprefix = own:\n")
+    spool.start()
+    for name, data in (("loud/a", b"short"), ("loud/b", b"ten bytes!"), ("c", b"puppet show")):
+        spool.drop(name, data)
+    assert spool.result("loud/a") == b"LOUD:short"
+    assert "the limit is 9; the setting 'max_input'" in spool.error("loud/b")
+    assert spool.result("c") == b"own:puppet show"
+
+
+def test_one_log_line_for_each_job(spool):
+    spool.start()
+    spool.drop("blocks/good", BLOCKS_JOB)
+    spool.drop("blocks/bad\nname", b"3\nmove 2 unto 0\nquit\n")
+    assert spool.result("blocks/good") == BLOCKS_RESULT
+    assert spool.error("blocks/bad\nname") == (
+        "bad\\nname:2:8: error: expected 'onto' or 'over', found 'unto'\n"
+        "    move 2 unto 0\n"
+        "           ^\n")
+    spool.stop()
+    bad, good = sorted(line.split(" ", 3)[3] for line in spool.log().splitlines()
+                       if line.split()[1] == "job")
+    assert bad.startswith("blocks/bad\\nname: failed: line 2, column 8: expected 'onto'")
+    assert good.startswith("blocks/good: solved by blocks in ")
+
+
+def test_reload_changes_queues_and_spares_the_running_job(spool):
+    spool.configure("[queue old]\nsolver = puppet\nprefix = old:\n")
+    spool.start()
+    spool.drop("old/running", b"sleep 1500")
+    wait_until(lambda: spool.files("work/jobs"))
+    spool.configure("[queue new]\nsolver = puppet\nprefix = new:\n", ignore="*.skip")
+    assert spool.reload()
+
+    wait_until((spool.root / "in/new").is_dir)
+    for name in ("old/late", "new/a.skip", "new/a.tmp"):
+        spool.drop(name, b"text")
+    assert spool.result("new/a.tmp") == b"new:text"
+    assert spool.result("old/running") == b"old:sleep 1500"
+    assert spool.files("in") == ["new/a.skip", "old/late"]
+
+
+def test_reload_takes_up_a_new_plugin_and_a_new_version(spool, tmp_path):
+    plugins = tmp_path / "plugins"
+    plugins.mkdir(mode=0o755)
+    spool.configure(plugins=plugins)
+    spool.start()
+    for version, source in ((b"1", "puppet"), (b"2", "puppet2")):
+        shutil.copy(plugin_folder(source) / f"{source}.so", plugins / "next")
+        (plugins / "next").rename(plugins / "puppet.so")
+        assert spool.reload()
+        wait_until((spool.root / "in/puppet").is_dir)
+        spool.drop(f"puppet/{source}", b"whoami")
+        assert spool.result(f"puppet/{source}").split()[0] == version
+
+
+@pytest.mark.parametrize("change, part", [
+    ({"settle": "soon"}, "spoold.conf:4: settle: expected a duration"),
+    ({"spool": "elsewhere"}, "another 'spool' takes a restart"),
+])
+def test_bad_settings_leave_the_old_ones_running(spool, change, part):
+    spool.configure("[queue puppet]\nprefix = old:\n")
+    spool.start()
+    spool.configure("[queue puppet]\nprefix = new:\n", **change)
+    assert not spool.reload() and part in spool.log()
+    spool.drop("puppet/a", b"text")
+    assert spool.result("puppet/a") == b"old:text"
+
+
+def test_reloads_under_load_lose_no_job(spool):
+    spool.start()
+    names = [f"puppet/{number}" for number in range(600)]
+    for number, name in enumerate(names):
+        spool.drop(name, b"sleep 1 " + name.encode())
+        if number % 100 == 50:
+            spool.configure(workers=1 + number // 100 % 3)
+            assert spool.reload()
+    for name in names:
+        assert spool.result(name) == b"sleep 1 " + name.encode()
+    assert len(spool.files("out")) == len(spool.files("done")) == len(names)
+
+
+def test_systemd_is_told_of_each_step(spool, tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(str(tmp_path / "notify"))
+        manager.settimeout(60)
+
+        def hear(word):
+            while word not in (message := manager.recv(4096)):
+                pass
+            return message
+
+        spool.log_file.touch()
+        stream = spool.log_file.stat()
+        spool.start(env={"NOTIFY_SOCKET": str(tmp_path / "notify"), "WATCHDOG_USEC": "1500000",
+                         "JOURNAL_STREAM": f"{stream.st_dev}:{stream.st_ino}"})
+        assert b"STATUS=0 waiting" in hear(b"READY=1")
+        hear(b"WATCHDOG=1")
+        spool.configure(settle="soon")
+        spool.reload()
+        hear(b"RELOADING=1")
+        hear(b"READY=1")
+        spool.daemon.terminate()
+        hear(b"STOPPING=1")
+        assert spool.daemon.wait() == 0
+    assert [line[:3] for line in spool.log().splitlines()] == ["<5>", "<3>", "<5>"]
