@@ -86,19 +86,23 @@ static struct piece crop(const struct board *board, cellset cells)
     return piece;
 }
 
-bool board_take_piece(struct board *board, struct piece *piece)
+cellset board_take_cells(struct board *board)
 {
     cellset across = board_moves(board, BOB), down = board_moves(board, ALICE);
-    if (!(across | down))
-        return false;
-
-    cellset cells = cells_only(cells_first(across | down));
+    cellset cells = (across | down) & -(across | down);
     for (cellset before = 0; cells != before;) {
         before = cells;
         cells |= (cells & across) << 1 | (cells >> 1 & across);
         cells |= row_down(board, cells & down) | (row_up(board, cells) & down);
     }
     board->free ^= cells;
-    *piece = crop(board, cells);
-    return true;
+    return cells;
+}
+
+bool board_take_piece(struct board *board, struct piece *piece)
+{
+    cellset cells = board_take_cells(board);
+    if (cells)
+        *piece = crop(board, cells);
+    return cells != 0;
 }

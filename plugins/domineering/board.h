@@ -80,4 +80,7 @@ struct piece {
 /* Removes a piece from `board`. False if none is left. */
 bool board_take_piece(struct board *board, struct piece *piece);
 
+/* The same, but gives the cells as they lay, or none. */
+cellset board_take_cells(struct board *board);
+
 #endif

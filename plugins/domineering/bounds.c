@@ -65,10 +65,10 @@ static inline int secured(const struct sites *sites, int starts)
 }
 
 /* `above` and `below` are the free cells that have a free neighbour there. */
-static inline struct lead lead_with(const struct view *view, cellset free, cellset above,
-                                    cellset below, cellset posts)
+static int lead_with(const struct view *view, cellset free, cellset above, cellset below,
+                     cellset posts, int starts)
 {
-    cellset open = both(free) & view->inner, exposed = above | below;
+    cellset open = view_moves(view, free), exposed = above | below;
     cellset heavy = mark_out(&open, both(posts));
     cellset over = mark_out(&open, heavy >> view->columns & ~either(above));
     heavy ^= over << view->columns;
@@ -81,31 +81,35 @@ static inline struct lead lead_with(const struct view *view, cellset free, cells
     sites.mixed = cells_count(mark_out(&open, either(posts)));
     sites.light = cells_count(disjoint(open));
 
-    int possible = cells_count(posts);
-    return (struct lead){.second = secured(&sites, 0) - possible,
-                         .first = secured(&sites, 1) - possible - 1,
-                         .promise = PROMISE_PER_MOVE * (sites.safe - possible) +
-                                    12 * sites.sheltering + 9 * sites.heavy + 6 * sites.guarded +
-                                    4 * sites.mixed + 2 * sites.light};
+    return secured(&sites, starts) - cells_count(posts) - starts;
 }
 
-struct lead bounds_lead(const struct view *view, cellset free)
+int64_t bounds_lead(const struct view *view, cellset free, bool starts, int64_t enough)
 {
     unsigned row = view->columns;
-    cellset above = free & free << row, below = free & free >> row;
-
-    /* A run of even length has other posts when counted from its other end. Try both ways. */
-    cellset from_top = 0, from_bottom = 0;
+    cellset above = free & free << row, below = free & free >> row, posts = 0;
     for (cellset next = (below & ~above) << row; next;
          next = ((next & below) << row & below) << row)
-        from_top |= next;
+        posts |= next;
+    int from_top = lead_with(view, free, above, below, posts, starts);
+    if (from_top >= enough)
+        return from_top;
+
+    /* A run of even length has other posts when counted from its other end. */
+    posts = 0;
     for (cellset next = (above & ~below) >> row; next;
          next = ((next & above) >> row & above) >> row)
-        from_bottom |= next;
+        posts |= next;
+    int from_bottom = lead_with(view, free, above, below, posts, starts);
+    return from_top > from_bottom ? from_top : from_bottom;
+}
 
-    struct lead a = lead_with(view, free, above, below, from_top);
-    struct lead b = lead_with(view, free, above, below, from_bottom);
-    return (struct lead){a.second > b.second ? a.second : b.second,
-                         a.first > b.first ? a.first : b.first,
-                         a.promise > b.promise ? a.promise : b.promise};
+/* The moves that she could make if left alone, and those that are safe. A choice of moves counts
+ * for a little. */
+int bounds_promise(const struct view *view, cellset free)
+{
+    cellset moves = view_moves(view, free);
+    cellset safe = moves & ~either(free << view->columns | free >> view->columns);
+    int sure = cells_count(disjoint(moves)) + cells_count(disjoint(safe));
+    return PROMISE_PER_MOVE * sure + 4 * cells_count(moves);
 }

@@ -11,14 +11,19 @@ struct view {
     unsigned columns;
 };
 
-#define PROMISE_PER_MOVE 6
+/* The left cell of each domino that she can lay. */
+static inline cellset view_moves(const struct view *view, cellset free)
+{
+    return free & free >> 1 & view->inner;
+}
 
-struct lead {
-    int second;  /* Moving second, she wins even after giving the opponent this many free moves. */
-    int first;   /* The same, moving first. */
-    int promise; /* A finer measure, which only orders moves. */
-};
+/* She wins even after giving the opponent this many free moves, whether or not she `starts`. A lead
+ * that is `enough` is returned without a try for a greater one. */
+int64_t bounds_lead(const struct view *view, cellset free, bool starts, int64_t enough);
 
-struct lead bounds_lead(const struct view *view, cellset free);
+#define PROMISE_PER_MOVE 24
+
+/* A quick measure of her prospects, which proves nothing: it only orders moves. */
+int bounds_promise(const struct view *view, cellset free);
 
 #endif

@@ -3,6 +3,7 @@
  * no player, and a square board's second search finds the first one's results. */
 #include "domineering/search.h"
 
+#include "domineering/appraise.h"
 #include "domineering/bounds.h"
 #include "domineering/value.h"
 
@@ -10,19 +11,25 @@
 #define KEY_WORDS_REST 2
 #define KEY_WORDS_FIELD 3
 #define IN_REST UINT32_MAX
+#define SCRAP_CELLS 14 /* A piece of this size leaves its field for the rest. */
 
-/* A region in play. Images 0 to 3 are Bob's view and its mirrors, and 4 to 7 are Alice's. */
+/* Cells in every image. Images 0 to 3 are Bob's view and its mirrors, and 4 to 7 are Alice's. */
+struct images {
+    cellset in[IMAGE_COUNT];
+};
+
+/* A region in play. */
 struct field {
-    cellset free[IMAGE_COUNT];
+    struct images free;
     struct view view[2];
-    struct lead lead[2];                            /* As of the latest survey. */
-    uint8_t image_of[IMAGE_COUNT][BOARD_CELLS_MAX]; /* From a cell of the region. */
-    uint8_t cell_of[2][BOARD_CELLS_MAX];            /* From a cell of a player's view. */
+    struct images cells[BOARD_CELLS_MAX]; /* Each cell of the region. */
+    uint8_t cell_of[2][BOARD_CELLS_MAX];  /* Which cell lies at each place of a player's view. */
+    int8_t charm[2][BOARD_CELLS_MAX];     /* Of a domino there. */
 };
 
 struct candidate {
     uint32_t field; /* Or IN_REST. */
-    uint32_t place; /* A cell of the mover's view, or the number of an option. */
+    uint32_t place; /* In the mover's view, or the number of an option. */
     int64_t promise;
 };
 
@@ -36,51 +43,61 @@ struct search {
     unsigned depth;
 };
 
-/* The position at hand, for the mover. */
-struct turn {
-    enum player mover;
-    struct value rest;
-    struct lead mine, theirs; /* Summed over the fields, all of them taken as moving second. */
-};
-
 static unsigned image_for(enum player player)
 {
     return player == ALICE ? IMAGE_TRANSPOSE : 0;
 }
 
+static unsigned from_edge(unsigned place, unsigned last)
+{
+    return place < last - place ? place : last - place;
+}
+
+/* Among moves of like promise, try those in the second row from an edge, and near its ends. Always
+ * starting from the same places also makes lines transpose. */
+static int8_t charm(const struct board *view, unsigned place)
+{
+    unsigned row = from_edge(place / view->columns, view->rows - 1);
+    unsigned column = from_edge(place % view->columns, view->columns - 2);
+    return (int8_t)(4 * (row == 1) + (column == 0 ? 5 : -(int)(column % 64)));
+}
+
 static void lay_out(struct field *field, const struct board *board)
 {
     for (unsigned image = 0; image < IMAGE_COUNT; image++) {
-        field->free[image] = board_image(board, image).free;
-        for (unsigned cell = 0; cell < board->rows * board->columns; cell++)
-            field->image_of[image][cell] = (uint8_t)board_image_cell(board, image, cell);
+        field->free.in[image] = board_image(board, image).free;
+        for (cellset cells = board->free; cells; cells &= cells - 1)
+            field->cells[cells_first(cells)].in[image] =
+                cells_only(board_image_cell(board, image, cells_first(cells)));
     }
     for (enum player player = ALICE; player <= BOB; player++) {
         struct board turned = board_image(board, image_for(player));
         field->view[player] = (struct view){board_inner(&turned), turned.columns};
-        for (unsigned cell = 0; cell < board->rows * board->columns; cell++)
-            field->cell_of[player][field->image_of[image_for(player)][cell]] = (uint8_t)cell;
+        for (unsigned place = 0; place < board->rows * board->columns; place++) {
+            field->cell_of[player][place] =
+                (uint8_t)board_image_cell(&turned, image_for(player), place);
+            field->charm[player][place] = charm(&turned, place);
+        }
     }
 }
 
-/* The domino at `place` of the mover's view, as it lies in an image. */
-static cellset domino(const struct field *field, enum player mover, unsigned place, unsigned image)
-{
-    const uint8_t *cells = &field->cell_of[mover][place];
-    return cells_only(field->image_of[image][cells[0]]) |
-           cells_only(field->image_of[image][cells[1]]);
-}
-
-/* Lays a domino, or takes it back. */
-static void toggle(struct field *field, enum player mover, unsigned place)
+/* Takes a cell, or frees it again. */
+static void toggle(struct field *field, unsigned cell)
 {
     for (unsigned image = 0; image < IMAGE_COUNT; image++)
-        field->free[image] ^= domino(field, mover, place, image);
+        field->free.in[image] ^= field->cells[cell].in[image];
 }
 
-static cellset moves_in(const struct view *view, cellset free)
+static void toggle_all(struct field *field, cellset cells)
 {
-    return free & free >> 1 & view->inner;
+    for (; cells; cells &= cells - 1)
+        toggle(field, cells_first(cells));
+}
+
+static void toggle_domino(struct field *field, enum player mover, unsigned place)
+{
+    toggle(field, field->cell_of[mover][place]);
+    toggle(field, field->cell_of[mover][place + 1]);
 }
 
 /* Mirror images get one key, and so do positions that differ only in lone cells. */
@@ -93,8 +110,8 @@ static const uint64_t *make_key(const struct search *search, enum player mover, 
         const struct view *view = &search->fields[i].view[mover];
         cellset least = ~(cellset)0;
         for (unsigned mirror = 0; mirror < MIRRORS; mirror++) {
-            cellset free = search->fields[i].free[image_for(mover) + mirror];
-            cellset moves = moves_in(view, free);
+            cellset free = search->fields[i].free.in[image_for(mover) + mirror];
+            cellset moves = view_moves(view, free);
             free &= moves | moves << 1 | free << view->columns | free >> view->columns;
             least = free < least ? free : least;
         }
@@ -132,18 +149,17 @@ static struct value rest_option(const struct values *values, struct value rest, 
                                  : value_option(values, rest, ALICE, i);
 }
 
-static struct turn survey(struct search *search, enum player mover, struct value rest)
+/* Whether the bounds give the player the win. The move is an advantage in one field only. */
+static bool surely_wins(const struct search *search, enum player player, struct value rest,
+                        bool starts)
 {
-    struct turn turn = {.mover = mover, .rest = rest};
-    for (uint32_t i = 0; i < search->field_count; i++) {
-        struct field *field = &search->fields[i];
-        for (enum player player = ALICE; player <= BOB; player++) {
-            struct lead *sum = player == mover ? &turn.mine : &turn.theirs;
-            field->lead[player] = bounds_lead(&field->view[player], field->free[image_for(player)]);
-            sum->second += field->lead[player].second;
-        }
+    int64_t lead = assured(search->values, rest);
+    for (uint32_t i = search->field_count; i-- > 0;) {
+        const struct field *field = &search->fields[i];
+        lead += bounds_lead(&field->view[player], field->free.in[image_for(player)],
+                            starts && i == 0, i == 0 ? -lead : INT64_MAX);
     }
-    return turn;
+    return lead >= 0;
 }
 
 static void propose(struct search *search, struct candidate candidate)
@@ -153,60 +169,36 @@ static void propose(struct search *search, struct candidate candidate)
         *slot = candidate;
 }
 
-/* Proposes the moves in one field that the bounds leave open. True, with the move, if one of them
- * wins outright. `mine` and `theirs` are the players' leads in everything else. */
-static bool weigh_field(struct search *search, enum player mover, uint32_t index, int64_t mine,
-                        int64_t theirs, struct candidate *winner)
+static void propose_dominoes(struct search *search, enum player mover, uint32_t index)
 {
     const struct field *field = &search->fields[index];
     enum player other = opponent(mover);
-    cellset free = field->free[image_for(mover)], across = field->free[image_for(other)];
-    int before = field->lead[mover].promise - field->lead[other].promise;
+    const struct view *mine = &field->view[mover], *theirs = &field->view[other];
+    cellset along = field->free.in[image_for(mover)], across = field->free.in[image_for(other)];
+    int before = bounds_promise(mine, along) - bounds_promise(theirs, across);
 
-    for (cellset moves = moves_in(&field->view[mover], free); moves; moves &= moves - 1) {
+    for (cellset moves = view_moves(mine, along); moves; moves &= moves - 1) {
         unsigned place = cells_first(moves);
-        search->searcher->glimpses++;
-        struct lead reply = bounds_lead(&field->view[other],
-                                        across ^ domino(field, mover, place, image_for(other)));
-        if (reply.first + theirs >= 0)
-            continue;
-        struct lead lead = bounds_lead(&field->view[mover], free ^ (cellset)3 << place);
-        *winner = (struct candidate){index, place, lead.promise - reply.promise - before};
-        if (lead.second + mine >= 0)
-            return true;
-        propose(search, *winner);
+        const uint8_t *cells = &field->cell_of[mover][place];
+        const struct images *a = &field->cells[cells[0]], *b = &field->cells[cells[1]];
+        int after =
+            bounds_promise(mine, along ^ a->in[image_for(mover)] ^ b->in[image_for(mover)]) -
+            bounds_promise(theirs, across ^ a->in[image_for(other)] ^ b->in[image_for(other)]);
+        propose(search,
+                (struct candidate){index, place, after - before + field->charm[mover][place]});
     }
-    return false;
 }
 
-static bool weigh_rest(struct search *search, const struct turn *turn, struct candidate *winner)
+static void propose_moves(struct search *search, enum player mover, struct value rest)
 {
-    struct values *values = search->values;
-    for (uint32_t i = 0; i < rest_options(values, turn->rest); i++) {
-        struct value option = rest_option(values, turn->rest, i);
-        *winner = (struct candidate){
-            IN_REST, i, rest_promise(values, option) - rest_promise(values, turn->rest)};
-        if (turn->mine.second + assured(values, option) >= 0)
-            return true;
-        propose(search, *winner);
+    const struct values *values = search->values;
+    for (uint32_t i = 0; i < search->field_count; i++)
+        propose_dominoes(search, mover, i);
+    for (uint32_t i = 0; i < rest_options(values, rest); i++) {
+        int64_t gain =
+            rest_promise(values, rest_option(values, rest, i)) - rest_promise(values, rest);
+        propose(search, (struct candidate){IN_REST, i, gain});
     }
-    return false;
-}
-
-static bool weigh_moves(struct search *search, const struct turn *turn, struct candidate *winner)
-{
-    struct values *values = search->values;
-    int64_t mine = turn->mine.second + assured(values, turn->rest);
-    int64_t theirs = turn->theirs.second + assured(values, value_negative(values, turn->rest));
-    if (theirs >= 0)
-        return false;
-    for (uint32_t i = 0; i < search->field_count; i++) {
-        const struct lead *lead = search->fields[i].lead;
-        if (weigh_field(search, turn->mover, i, mine - lead[turn->mover].second,
-                        theirs - lead[opponent(turn->mover)].second, winner))
-            return true;
-    }
-    return weigh_rest(search, turn, winner);
 }
 
 /* Takes the most promising candidate above `base` off the stack. */
@@ -224,17 +216,18 @@ static struct candidate take_best(struct array *stack, size_t base)
 
 static bool mover_wins(struct search *search, enum player mover, struct value rest);
 
-static bool move_wins(struct search *search, const struct turn *turn, struct candidate move)
+static bool move_wins(struct search *search, enum player mover, struct value rest,
+                      struct candidate move)
 {
     struct values *values = search->values;
-    enum player other = opponent(turn->mover);
+    search->searcher->nodes++;
     if (move.field == IN_REST)
-        return !mover_wins(search, other,
-                           value_negative(values, rest_option(values, turn->rest, move.place)));
+        return !mover_wins(search, opponent(mover),
+                           value_negative(values, rest_option(values, rest, move.place)));
 
-    toggle(&search->fields[move.field], turn->mover, move.place);
-    bool won = !mover_wins(search, other, value_negative(values, turn->rest));
-    toggle(&search->fields[move.field], turn->mover, move.place);
+    toggle_domino(&search->fields[move.field], mover, move.place);
+    bool won = !mover_wins(search, opponent(mover), value_negative(values, rest));
+    toggle_domino(&search->fields[move.field], mover, move.place);
     return won;
 }
 
@@ -243,34 +236,75 @@ static bool find_winner(struct search *search, enum player mover, struct value r
 {
     struct budget *budget = search->values->budget;
     size_t base = search->candidates.count;
-    uint64_t glimpses = search->searcher->glimpses;
-    struct turn turn = survey(search, mover, rest);
-    bool won = weigh_moves(search, &turn, winner);
-    budget_spend(budget, (int64_t)(search->searcher->glimpses - glimpses + search->field_count));
-
+    search->searcher->expanded++;
+    propose_moves(search, mover, rest);
+    budget_spend(budget, (int64_t)(search->candidates.count - base) * search->field_count);
     if (++search->depth > FORM_HEIGHT_MAX)
         budget_halt(budget, HALT_DEPTH);
+
+    bool won = false;
     while (!won && search->candidates.count > base && !budget_halted(budget)) {
         *winner = take_best(&search->candidates, base);
-        won = move_wins(search, &turn, *winner);
+        won = move_wins(search, mover, rest, *winner);
     }
     search->depth--;
     search->candidates.count = base;
     return won;
 }
 
-static bool mover_wins(struct search *search, enum player mover, struct value rest)
+/* The cells of the small pieces that play has cut off. */
+static cellset find_scraps(struct board board)
+{
+    cellset scraps = 0;
+    for (cellset cells; (cells = board_take_cells(&board));)
+        if (cells_count(cells) <= SCRAP_CELLS)
+            scraps |= cells;
+    return scraps;
+}
+
+static bool look_up_or_expand(struct search *search, enum player mover, struct value rest)
 {
     struct searcher *searcher = search->searcher;
-    uint64_t nodes = searcher->nodes++;
+    uint64_t nodes = searcher->nodes;
     bool won;
     if (!table_recall(&searcher->table, make_key(search, mover, rest), &won)) {
         struct candidate winner;
         won = find_winner(search, mover, rest, &winner);
         table_keep(&searcher->table, search->values->budget, make_key(search, mover, rest), won,
-                   searcher->nodes - nodes);
+                   1 + searcher->nodes - nodes);
     }
     return won;
+}
+
+/* Swaps scraps for their value, which has fewer moves to try and is the same for many shapes. */
+static bool wins_without_scraps(struct search *search, enum player mover, struct value rest)
+{
+    struct values *values = search->values;
+    for (struct field *field = search->fields; field < search->fields + search->field_count;
+         field++) {
+        struct board board = {field->free.in[0], field->view[ALICE].columns,
+                              field->view[BOB].columns};
+        board.free = find_scraps(board);
+        if (!board.free)
+            continue;
+        struct value scraps = appraise_board(values, board);
+        rest = value_sum(values, rest, mover == ALICE ? scraps : value_negative(values, scraps),
+                         VALUE_EXACT);
+        toggle_all(field, board.free);
+        bool won = mover_wins(search, mover, rest);
+        toggle_all(field, board.free);
+        return won;
+    }
+    return look_up_or_expand(search, mover, rest);
+}
+
+static bool mover_wins(struct search *search, enum player mover, struct value rest)
+{
+    if (surely_wins(search, mover, rest, true))
+        return true;
+    if (surely_wins(search, opponent(mover), value_negative(search->values, rest), false))
+        return false;
+    return wins_without_scraps(search, mover, rest);
 }
 
 static bool search_root(struct search *search, struct regions regions, struct value rest,

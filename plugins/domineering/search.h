@@ -9,7 +9,7 @@
 struct searcher {
     struct table table;
     uint64_t nodes;    /* The positions that the search has entered. */
-    uint64_t glimpses; /* Those that it has weighed by their bounds, to prune and order moves. */
+    uint64_t expanded; /* Those that neither the bounds nor the table settled. */
 };
 
 /* A winning move. */

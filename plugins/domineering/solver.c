@@ -14,7 +14,9 @@
 
 #define SMALL_CELLS 12 /* A region of this size is appraised at once. */
 #define FIRST_EFFORT 256
-#define SEARCH_SHARE 32 /* A lone large region is mostly settled by search. */
+#define FEW_REGIONS 8
+#define SEARCH_SHARE 128 /* One large region among few is mostly settled by search. */
+#define BANDS_SHARE 4
 
 /* A sum of regions. The first `known` have their values. */
 struct sum {
@@ -126,10 +128,8 @@ static bool appraise_regions(struct solver *solver, struct sum *sum, int most_di
     return true;
 }
 
-/* Whether Alice wins even if she never crosses the lines that cut the large regions into bands of
- * `height` rows. That binds her alone, so a win there is a win, by the same move. */
-static bool wins_in_bands(struct solver *solver, const struct sum *sum, unsigned height,
-                          struct move *move)
+/* Cuts the large regions into bands of `height` rows. */
+static struct sum cut_into_bands(struct solver *solver, const struct sum *sum, unsigned height)
 {
     struct sum bands = {0};
     const struct region *regions = sum->regions.items;
@@ -142,23 +142,34 @@ static bool wins_in_bands(struct solver *solver, const struct sum *sum, unsigned
             add_pieces(solver, &bands, band);
         }
     }
-    bool won = appraise_regions(solver, &bands, BOARD_CELLS_MAX) &&
-               heap_wins(&solver->values, known_part(&bands), move);
-    array_release(&bands.regions, &solver->budget);
-    return won && !budget_halted(&solver->budget);
+    return bands;
 }
 
-static bool wins_in_any_bands(struct solver *solver, const struct sum *sum, struct move *move)
+static unsigned tallest(struct regions regions)
 {
-    struct regions large = unknown_part(sum);
-    unsigned tallest = 0;
-    for (size_t i = 0; i < large.count; i++)
-        if (large.at[i].piece.board.rows > tallest)
-            tallest = large.at[i].piece.board.rows;
-    for (unsigned height = 2; height < tallest && !budget_halted(&solver->budget); height++)
-        if (wins_in_bands(solver, sum, height, move))
-            return true;
-    return false;
+    unsigned rows = 0;
+    for (size_t i = 0; i < regions.count; i++)
+        if (regions.at[i].piece.board.rows > rows)
+            rows = regions.at[i].piece.board.rows;
+    return rows;
+}
+
+/* Whether Alice wins even if she never crosses from one band to the next. That binds her alone, so
+ * a win there is a win, by the same move. False proves nothing. */
+static bool wins_in_bands(struct solver *solver, const struct sum *sum, int64_t effort,
+                          struct move *move)
+{
+    struct budget *budget = &solver->budget;
+    bool appraised = true, won = false;
+    for (unsigned height = 2; height < tallest(unknown_part(sum)) && appraised && !won; height++) {
+        budget_allow(budget, effort);
+        struct sum bands = cut_into_bands(solver, sum, height);
+        appraised = appraise_regions(solver, &bands, BOARD_CELLS_MAX);
+        won = appraised && heap_wins(&solver->values, known_part(&bands), move) &&
+              !budget_halted(budget);
+        array_release(&bands.regions, budget);
+    }
+    return won;
 }
 
 static bool wins_by_search(struct solver *solver, const struct sum *sum, struct move *move)
@@ -175,19 +186,29 @@ static bool wins_by_search(struct solver *solver, const struct sum *sum, struct 
     return true;
 }
 
+/* The cost of a search multiplies with each further region, and that of appraisals only adds up. */
+static int64_t search_effort(const struct sum *sum, int64_t effort)
+{
+    size_t large = unknown_part(sum).count;
+    if (large > 1)
+        return effort / (int64_t)large;
+    return sum->regions.count <= FEW_REGIONS ? effort * SEARCH_SHARE : effort;
+}
+
 static bool alice_wins(struct solver *solver, struct sum *sum, struct move *move)
 {
     struct budget *budget = &solver->budget;
     appraise_regions(solver, sum, SMALL_CELLS);
     for (int64_t effort = FIRST_EFFORT; unknown_part(sum).count > 0; effort *= 2) {
-        /* Appraisals that may lead nowhere must not use up the memory that the search needs. */
-        if (values_size(&solver->values) < budget->limit / 8) {
+        /* Appraisals that may lead nowhere must not use up memory while a search stands a chance.
+         */
+        if (unknown_part(sum).count > 1 || values_size(&solver->values) < budget->limit / 8) {
             if (budget_allow(budget, effort) && appraise_regions(solver, sum, BOARD_CELLS_MAX))
                 break;
-            if (budget_allow(budget, effort) && wins_in_any_bands(solver, sum, move))
+            if (wins_in_bands(solver, sum, effort / BANDS_SHARE, move))
                 return true;
         }
-        if (!budget_allow(budget, unknown_part(sum).count == 1 ? SEARCH_SHARE * effort : effort))
+        if (!budget_allow(budget, search_effort(sum, effort)))
             return false;
         bool won = wins_by_search(solver, sum, move);
         if (!budget_halted(budget))
