@@ -1,0 +1,73 @@
+#include "targets/domineering/positions.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_CELLS = 128, MOST_BOARDS = 1000 };
+
+static bool take(const char **at, const char *mark)
+{
+    *at += strspn(*at, " ");
+    if (strncmp(*at, mark, strlen(mark)) != 0)
+        return false;
+    *at += strlen(mark);
+    *at += strspn(*at, " ");
+    return true;
+}
+
+static bool read_side(const char **at, int *side)
+{
+    for (*side = 0; isdigit((unsigned char)**at) && *side <= MOST_CELLS; ++*at)
+        *side = 10 * *side + **at - '0';
+    return *side >= 1 && *side <= MOST_CELLS;
+}
+
+static bool read_rectangle(const char **at, struct reference_board *board)
+{
+    memset(board->free, true, sizeof board->free);
+    return read_side(at, &board->rows) && (take(at, "x") || take(at, "\u00d7")) &&
+           read_side(at, &board->columns) && board->rows * board->columns <= MOST_CELLS;
+}
+
+static bool read_drawing(const char **at, struct reference_board *board)
+{
+    board->rows = 0;
+    board->columns = (int)strspn(*at, ".#");
+    do {
+        if (board->columns == 0 || (int)strspn(*at, ".#") != board->columns ||
+            (board->rows + 1) * board->columns > MOST_CELLS)
+            return false;
+        for (int column = 0; column < board->columns; column++)
+            board->free[board->rows * board->columns + column] = *(*at)++ == '.';
+        board->rows++;
+    } while (take(at, "|"));
+    return true;
+}
+
+static bool read_sum(const char **at, struct sum *sum)
+{
+    sum->count = sum->free_cells = 0;
+    do {
+        struct reference_board *board =
+            &sum->boards[sum->count < KEPT_BOARDS ? sum->count : KEPT_BOARDS];
+        if (++sum->count > MOST_BOARDS ||
+            !(isdigit((unsigned char)**at) ? read_rectangle : read_drawing)(at, board))
+            return false;
+        for (int cell = 0; cell < board->rows * board->columns; cell++)
+            sum->free_cells += board->free[cell];
+    } while (take(at, "+"));
+    return **at == '\n';
+}
+
+bool positions_read(struct positions *positions, const struct buffer *clean)
+{
+    const char *at = clean->data;
+    for (positions->count = 0;; positions->count++) {
+        at += strspn(at, " \n");
+        if (take(&at, "end"))
+            return at + strspn(at, " \n") == clean->data + clean->size;
+        size_t slot = positions->count < KEPT_POSITIONS ? positions->count : KEPT_POSITIONS;
+        if (!read_sum(&at, &positions->sums[slot]))
+            return false;
+    }
+}
