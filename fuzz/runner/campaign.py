@@ -24,6 +24,7 @@ class Subject:
         self._programs = programs
         self._state = state
         self._stop_early = stop_early
+        self._sound = False  # Whether there is a corpus, and it passes.
         self._judge = programs.path("libfuzzer", target)
         self._figures_path = state.folder / "figures" / f"{target.name}.json"
         self.figures = figures.Figures.load(self._figures_path)
@@ -43,7 +44,7 @@ class Subject:
     def take_turn(self, engine: str, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         # A failure ends libFuzzer, but others may lie behind it.
-        while self.corpus.files() and not self.stopped():
+        while self._sound and not self.stopped():
             self._fuzz(engine, deadline - time.monotonic())
             if deadline - time.monotonic() < 1:
                 break
@@ -54,8 +55,7 @@ class Subject:
         label = f"{self.target.name}: {engine}:"
         cpu_before = process.cpu_seconds()
         try:
-            turn.run(max(seconds, 1), self._stop_early,
-                     lambda: print(f"{label} {turn.executions():,} executions so far"))
+            turn.run(max(seconds, 1), self._stop_early, lambda: print(label, turn.progress()))
         finally:
             executions, cpu_seconds = turn.executions(), process.cpu_seconds() - cpu_before
             self.figures.count(engine, executions, cpu_seconds)
@@ -75,14 +75,17 @@ class Subject:
         return removed
 
     def _tidy(self, finder: str) -> None:
-        """Leaves a pruned corpus in which every input passes."""
-        while not self.stopped():
+        """Leaves a pruned corpus in which every input passes, unless a fault allows none."""
+        self._sound = False
+        while self.corpus.files() and not self._sound and not self.stopped():
             turn = LibFuzzerTurn(self._judge, self.corpus, self.target.dictionary,
                                  self._state.scratch("turn"))
             turn.screen()
-            if not self._examine(turn, finder):
+            if not turn.suspects():
                 self._prune()
-                break
+                self._sound = True
+            elif not self._examine(turn, finder):
+                break  # It fails on the empty input, with which libFuzzer always begins.
 
     def _prune(self) -> None:
         reach = self.corpus.prune(self._judge, self._state.scratch("prune"))
@@ -97,6 +100,7 @@ class Subject:
 def run(subjects: list[Subject], engines: list[str], seconds: int) -> None:
     share = seconds / (len(subjects) * len(engines))
     rounds = math.ceil(share / LONGEST_TURN_SECONDS)
+    print(f"fuzzing for {seconds} s, which is {share:.1f} s for each target and engine")
     for subject in subjects:
         subject.prepare()
         if subject.stopped():

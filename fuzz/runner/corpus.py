@@ -50,11 +50,14 @@ class Corpus:
         """Keeps the smallest inputs that between them have every feature."""
         kept = scratch / "kept"
         kept.mkdir()
+        # libFuzzer hands its own command line to a shell, unquoted, so it gets no path of a user's.
+        (scratch / "program").symlink_to(program)
+        (scratch / "all").symlink_to(self.folder)
         output = process.must_run(
-            [program, "-merge=1", f"-merge_control_file={scratch}/merge", "-close_fd_mask=3",
-             f"-timeout={limits.HANG_SECONDS}", *limits.LIBFUZZER_FLAGS, kept, self.folder],
+            ["./program", "-merge=1", "-merge_control_file=merge", "-close_fd_mask=3",
+             f"-timeout={limits.HANG_SECONDS}", *limits.LIBFUZZER_FLAGS, "kept", "all/"],
             scratch / "log", limits.hurried_environment("detect_leaks=0"))
-        summary = re.search(r"(\d+) new features added; (\d+) new coverage edges", output)
+        summary = re.search(r"([1-9]\d*) new features added; (\d+) new coverage edges", output)
         if not summary:
             raise process.failure("pruning the corpus", output)
         for path in self.files():

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import limits, process
 from .corpus import Corpus
+from .programs import constants_of
 
 OVERTIME_SECONDS = 60  # An engine that is this late is ended.
 
@@ -41,6 +42,9 @@ class Turn(ABC):
     def suspects(self) -> list[Suspect]:
         ...
 
+    def progress(self) -> str:
+        return f"{self.executions():,} executions so far"
+
     @property
     def log(self) -> Path:
         return self.scratch / "log"
@@ -66,7 +70,7 @@ class LibFuzzerTurn(Turn):
             [self.program, *flags, *limits.LIBFUZZER_FLAGS, f"-timeout={limits.HANG_SECONDS}",
              "-close_fd_mask=3", "-print_funcs=0", "-print_final_stats=1", self.corpus.folder],
             self.log, environment, seconds + OVERTIME_SECONDS, pulse)
-        if outcome.status != 0 and not self.suspects():
+        if outcome.status != 0 and not outcome.overdue and not self.suspects():
             raise process.failure(self.program.name, outcome.output)
 
     def executions(self) -> int:
@@ -90,7 +94,6 @@ class AflTurn(Turn):
                                      f"max_allocation_size_mb={limits.MEMORY_MIB}"),
         "AFL_NO_UI": "1",
         "AFL_FAST_CAL": "1",
-        "AFL_CMPLOG_ONLY_NEW": "1",
         "AFL_FORKSRV_INIT_TMOUT": "60000",
         # It must run on a machine that is shared, and not tuned for it.
         "AFL_TRY_AFFINITY": "1",
@@ -102,8 +105,9 @@ class AflTurn(Turn):
         environment = {**self.ENVIRONMENT, **({"AFL_BENCH_UNTIL_CRASH": "1"} if stop_early else {})}
         flags = ["-V", str(math.ceil(seconds)), "-G", str(limits.INPUT_BYTES), "-c", "0", "-l", "2",
                  "-t", str(1000 * limits.HANG_SECONDS), "-m", "none"]
-        if self.dictionary.exists():
-            flags += ["-x", str(self.dictionary)]
+        for dictionary in (self.dictionary, constants_of(self.program)):
+            if dictionary.exists() and dictionary.stat().st_size > 0:
+                flags += ["-x", str(dictionary)]
         try:
             outcome = process.run(
                 ["afl-fuzz", *flags, "-i", self.corpus.folder, "-o", self.scratch, "--",
@@ -111,20 +115,19 @@ class AflTurn(Turn):
         finally:
             for path in self._found("queue"):
                 self.corpus.add(path)
-        if outcome.status != 0:
+        if outcome.status != 0 and not outcome.overdue:
             raise process.failure("afl-fuzz", re.sub(r"\x1b\[[0-9;?]*\w", "", outcome.output))
 
     def _found(self, folder: str) -> list[Path]:
         return sorted((self.scratch / "default" / folder).glob("id:*"))
 
     def executions(self) -> int:
-        # The plot is written every few seconds, the statistics only each minute and at the end.
-        counts = []
-        for name, pattern in (("plot_data", r"(\d+), \d+$"),
-                              ("fuzzer_stats", r"^execs_done +: (\d+)")):
-            for path in self.scratch.glob(f"default/{name}"):
-                counts += re.findall(pattern, process.read_log(path), re.MULTILINE)
-        return max(map(int, counts), default=0)
+        return sum(int(count) for path in self.scratch.glob("default/fuzzer_stats")
+                   for count in re.findall(r"execs_done +: (\d+)", process.read_log(path)))
+
+    def progress(self) -> str:
+        """It writes down its executions only once a minute, and at the end."""
+        return f"{len(self._found('queue')):,} inputs in its queue"
 
     def suspects(self) -> list[Suspect]:
         return [Suspect(path.read_bytes(), folder == "hangs", f"AFL++ saved it as {path.name}\n")

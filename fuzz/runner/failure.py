@@ -9,6 +9,7 @@ KINDS = [
     (r"^broken promise: ", "broken-promise"),
     (r"ERROR: libFuzzer: timeout", HANG),
     (r"ERROR: libFuzzer: out-of-memory|Sanitizer: (requested allocation|out of memory)", "memory"),
+    (r"mmap_limit_mb", "memory"),
     (r"ERROR: libFuzzer: fuzz target exited", "exit"),
     (r"ERROR: LeakSanitizer", "leak"),
     (r": runtime error: ", "undefined-behaviour"),

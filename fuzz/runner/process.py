@@ -28,6 +28,7 @@ class Outcome:
     status: int
     output: str
     cpu_seconds: float
+    overdue: bool  # We ended it.
 
 
 def take_charge() -> None:
@@ -93,8 +94,9 @@ def run(command: Command, log: Path, environment: Mapping[str, str] = {},
             except subprocess.TimeoutExpired:
                 pulse()
     finally:
+        overdue = child.returncode is None
         _end(child)
-    return Outcome(child.returncode, read_log(log), cpu_seconds() - cpu_before)
+    return Outcome(child.returncode, read_log(log), cpu_seconds() - cpu_before, overdue)
 
 
 def failure(what: str, output: str) -> CannotRun:

@@ -21,6 +21,12 @@ def require(program: str, package: str) -> None:
         raise CannotRun(f"{program} is missing. On Debian: apt-get install {package}")
 
 
+def constants_of(program: Path) -> Path:
+    """The dictionary that AFL++'s compiler draws from a plugin. Its comparison logging needs the
+    help: under AddressSanitizer it overlooks a memcmp() with a short string."""
+    return program.with_name(f"{program.name}.dict")
+
+
 class Programs:
     def __init__(self, trees: Path, plugins: Path) -> None:
         """`trees` takes CMake's build trees, and `plugins` the programs made from plugins."""
@@ -73,7 +79,12 @@ class Programs:
         self._make_goals(base, ["fuzz_plugin_kit"])
         kit = self._kit(base)
         program.parent.mkdir(parents=True, exist_ok=True)
-        process.must_run([*shlex.split((kit / "compile").read_text()), *flags,
-                          "-I", kit / "include", source, "-o", program, "-Wl,--whole-archive",
-                          kit / "libplugin.a", "-Wl,--no-whole-archive", "-lm"],
-                         program.parent / "build.log")
+        constants_of(program).unlink(missing_ok=True)
+        compiler = [*shlex.split((kit / "compile").read_text()), *flags]
+        unit, log = program.with_name("plugin.o"), program.with_name("build.log")
+        process.must_run([*compiler, "-I", kit / "include", "-c", source, "-o", unit], log,
+                         {"AFL_LLVM_DICT2FILE": str(constants_of(program))})
+        # As in a worker, the plugin's own names must not meet the host's.
+        process.must_run(["objcopy", "--keep-global-symbol=spoold_plugin", unit], log)
+        process.must_run([*compiler, unit, "-o", program, "-Wl,--whole-archive",
+                          kit / "libplugin.a", "-Wl,--no-whole-archive", "-lm"], log)
