@@ -5,6 +5,7 @@ build has a kit, a folder with the bundled harnesses and with what a plugin is l
 """
 
 import fcntl
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -63,15 +64,16 @@ class Programs:
         if INSTALLED:
             return
         require("cmake", "cmake")
-        require("ninja", "ninja-build")
         require("clang", "clang libclang-rt-dev")
         tree = self._trees / build
         tree.mkdir(parents=True, exist_ok=True)
         with (tree / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # Campaigns with different states share the trees.
-            process.must_run(["cmake", "-G", "Ninja", "-S", HOME.parent, "-B", tree,
-                              "-C", HOME / "builds" / f"{build}.cmake"], tree / "build.log")
-            process.must_run(["cmake", "--build", tree, "--target", *goals], tree / "build.log")
+            process.must_run(
+                ["cmake", "-S", HOME.parent, "-B", tree, "-C", HOME / "builds" / f"{build}.cmake"],
+                tree / "build.log", {"CMAKE_GENERATOR": "Ninja"} if shutil.which("ninja") else {})
+            process.must_run(["cmake", "--build", tree, "--parallel", str(os.cpu_count() or 1),
+                              "--target", *goals], tree / "build.log")
 
     def _link_plugin(self, build: str, source: Path, program: Path) -> None:
         require("clang", "clang libclang-rt-dev")

@@ -1,5 +1,6 @@
 """Runs one input alone, to confirm that it fails and to make it small."""
 
+import signal
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,11 +35,12 @@ class Triage:
     program: Path  # The libFuzzer build, whichever engine found the input.
     scratch: Path
 
-    def _run(self, data: bytes, seconds: int, environment: dict[str, str]) -> process.Outcome:
+    def _run(self, data: bytes, seconds: int, environment: dict[str, str],
+             wrapper: process.Command = ()) -> process.Outcome:
         path = self.scratch / "input"
         path.write_bytes(data)
-        return process.run([self.program, f"-timeout={seconds}", *limits.LIBFUZZER_FLAGS, path],
-                           self.scratch / "log", environment, seconds + 60)
+        command = [*wrapper, self.program, f"-timeout={seconds}", *limits.LIBFUZZER_FLAGS, path]
+        return process.run(command, self.scratch / "log", environment, seconds + 60)
 
     def confirm(self, data: bytes) -> Failure | None:
         """The failure with its full report, or None if the input passes."""
@@ -47,7 +49,10 @@ class Triage:
         if (failure.read(outcome.output).kind == failure.HANG
                 and outcome.cpu_seconds < limits.HANG_SECONDS / 2):
             # At idle priority on a busy machine, anything is slow by the clock.
-            outcome = self._run(data, PATIENCE * limits.HANG_SECONDS, environment)
+            patient = self._run(data, PATIENCE * limits.HANG_SECONDS, environment,
+                                ["prlimit", f"--cpu={limits.HANG_SECONDS}"])
+            if patient.status != -signal.SIGKILL:  # That is the limit, which leaves no stack.
+                outcome = patient
         return failure.read(outcome.output) if outcome.status != 0 else None
 
     def _glance(self, data: bytes) -> Failure | None:

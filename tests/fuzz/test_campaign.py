@@ -161,6 +161,15 @@ def test_each_kind_of_fault_is_one_finding(bench):
     assert all(len((finding / "input").read_bytes()) == 1 for finding in bench.findings())
 
 
+def test_a_job_that_is_slow_only_by_the_clock_is_no_hang(bench):
+    """It stalls once, as if the machine were busy."""
+    bench.write(f"""int mkdir(const char *, unsigned), pause(void);
+        if (mkdir("{bench.folder}/stalled", 0700) == 0) for (;;) pause();""")
+    (bench.folder / "input").write_text("any")
+    assert "the input passes" in bench.run("--replay", bench.folder / "input", status=0)
+    assert (bench.folder / "stalled").exists()
+
+
 @pytest.mark.parametrize("fault", ["abort();", "if (size == 0) sink = data[0];"])
 def test_a_fault_on_the_empty_file_is_a_finding(bench, fault):
     bench.write(fault)
