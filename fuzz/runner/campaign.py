@@ -24,6 +24,7 @@ class Subject:
         self._programs = programs
         self._state = state
         self._stop_early = stop_early
+        self._began = time.time()
         self._sound = False  # Whether there is a corpus, and it passes.
         self._judge = programs.path("libfuzzer", target)
         self._figures_path = state.folder / "figures" / f"{target.name}.json"
@@ -91,7 +92,7 @@ class Subject:
         reach = self.corpus.prune(self._judge, self._state.scratch("prune"))
         times = [path.stat().st_mtime for path in self.corpus.files()]
         if reach.features > self.figures.features:
-            self.figures.last_new_path = max([self.figures.last_new_path, *times])
+            self.figures.last_new_path = max([self._began, *times])
         self.figures.inputs = len(times)
         self.figures.edges, self.figures.features = reach.edges, reach.features
         self.figures.save(self._figures_path)

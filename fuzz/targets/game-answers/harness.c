@@ -32,10 +32,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint64_t cases = 1 + choose_below(&job.file, MOST_CASES);
     char separator = " ,;\t"[choose_below(&job.file, 4)];
     SCOPED_BUFFER(file);
-    buffer_format(&file, "%" PRIu64 "\n", cases);
+    /* The reader's fast paths keep away from both ends of a file. */
+    buffer_format(&file, "%8" PRIu64 "\n", cases);
     while (cases-- > 0)
         add_heap(&file, &job.file, separator);
-    /* The reader's fast path keeps away from the end of a file. */
     buffer_format(&file, "%*s", choose_below(&job.file, 2) ? 0 : 320, "");
     oracle_check(&job, &file);
     return 0;
