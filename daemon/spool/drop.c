@@ -1,0 +1,168 @@
+#include "spool/drop.h"
+
+#include "base/io.h"
+#include "base/memory.h"
+#include "spool/move.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Up to this many files are synced one by one, since syncfs also waits for other programs' data. */
+#define FEW 8
+
+struct drop {
+    int in, folder;
+    struct file_name folder_name;
+    gid_t group; /* The daemon's. */
+    size_t count;
+    bool together;
+    bool (*interrupted)(void);
+    char chunk[256 << 10];
+};
+
+static struct file_name name_of_copy(size_t number)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, "%zu", number);
+    return name;
+}
+
+static int make_folder(struct drop *drop, const struct spool *spool)
+{
+    struct stat status;
+    uint64_t random;
+    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
+    if (drop->in < 0 || work < 0)
+        return drop->in < 0 ? drop->in : work;
+    if (fstat(work, &status) != 0 || getentropy(&random, sizeof random) != 0)
+        return -errno;
+    drop->group = status.st_gid;
+
+    char *name = drop->folder_name.text;
+    snprintf(name, sizeof drop->folder_name.text, DROP_FOLDER_PREFIX "%016" PRIx64, random);
+    if (mkdirat(drop->in, name, S_IRWXU) != 0)
+        return -errno;
+    drop->folder = openat(drop->in, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int error = drop->folder < 0 ? -errno : 0;
+    if (error)
+        unlinkat(drop->in, name, AT_REMOVEDIR);
+    return error;
+}
+
+int drop_open(struct drop **drop, const struct spool *spool, const char *queue, size_t count,
+              bool (*interrupted)(void))
+{
+    struct drop *made = memory_zeroed(sizeof *made);
+    made->in = spool_folder(spool, AREA_IN, queue);
+    made->count = count;
+    made->together = count > FEW && spool_has_syncfs(spool);
+    made->interrupted = interrupted;
+    int error = make_folder(made, spool);
+    *drop = error ? NULL : made;
+    if (error) {
+        io_close(&made->in);
+        free(made);
+    }
+    return error;
+}
+
+static int copy_bytes(struct drop *drop, int source, int copy)
+{
+    for (off_t done = 0; !drop->interrupted(); done += (off_t)sizeof drop->chunk) {
+        ssize_t size = io_read_at(source, drop->chunk, sizeof drop->chunk, done);
+        int error = size < 0 ? (int)size : io_write(copy, drop->chunk, (size_t)size);
+        if (error || (size_t)size < sizeof drop->chunk)
+            return error;
+    }
+    return -EINTR;
+}
+
+/* Someone who is let in by an ACL cannot give the group. The spool's folders keep others out even
+ * so. A mount that has one mode for everything refuses both calls, and needs neither. */
+static void let_daemon_read(const struct drop *drop, int copy)
+{
+    fchmod(copy, fchown(copy, (uid_t)-1, drop->group) == 0 ? 0640 : 0644);
+}
+
+int drop_copy(struct drop *drop, size_t number, int source, struct identity *identity)
+{
+    struct file_name name = name_of_copy(number);
+    int copy = openat(drop->folder, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (copy < 0)
+        return -errno;
+    let_daemon_read(drop, copy);
+    int error = copy_bytes(drop, source, copy);
+    if (!error && !drop->together && fsync(copy) != 0)
+        error = -errno;
+    /* A network mount may report a failed write, and fix the file's time, only now. */
+    if (close(copy) != 0 && !error)
+        error = -errno;
+
+    struct stat status;
+    if (!error && fstatat(drop->folder, name.text, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+        *identity = (struct identity){status.st_ino, status.st_mtim};
+        return 0;
+    }
+    error = error ? error : -errno;
+    unlinkat(drop->folder, name.text, 0); /* The next file may fit. */
+    return error;
+}
+
+/* Without this, a power cut could leave the name in in/ with half of its bytes. */
+int drop_sync_copies(struct drop *drop)
+{
+    return !drop->together || syncfs(drop->folder) == 0 ? 0 : -errno;
+}
+
+static int place(int from_folder, const char *from, int in, const char *name)
+{
+    struct stat status;
+    int error = move_into_inbox(from_folder, from, in, name);
+    bool folder = error == -EEXIST && fstatat(in, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                  S_ISDIR(status.st_mode);
+    return folder ? -EISDIR : error;
+}
+
+int drop_place(struct drop *drop, size_t number, const char *name)
+{
+    return place(drop->folder, name_of_copy(number).text, drop->in, name);
+}
+
+int drop_close(struct drop *drop)
+{
+    if (unlinkat(drop->in, drop->folder_name.text, AT_REMOVEDIR) != 0) {
+        for (size_t i = 0; i < drop->count; i++)
+            unlinkat(drop->folder, name_of_copy(i).text, 0);
+        unlinkat(drop->in, drop->folder_name.text, AT_REMOVEDIR);
+    }
+    int error = fsync(drop->in) == 0 ? 0 : -errno;
+    io_close(&drop->folder);
+    io_close(&drop->in);
+    free(drop);
+    return error;
+}
+
+int drop_again(const struct spool *spool, const struct label *label)
+{
+    SCOPED_FD failed = spool_folder(spool, AREA_FAILED, label->queue);
+    SCOPED_FD in = spool_folder(spool, AREA_IN, label->queue);
+    return place(failed, names_input(label).text, in, label->name);
+}
+
+static int sync_folder(const struct spool *spool, enum area area, const char *queue)
+{
+    SCOPED_FD folder = spool_folder(spool, area, queue);
+    return folder < 0 ? folder : fsync(folder) == 0 ? 0 : -errno;
+}
+
+/* The new name first, so that no power cut leaves an input with neither. */
+int drop_sync_again(const struct spool *spool, const char *queue)
+{
+    int error = sync_folder(spool, AREA_IN, queue);
+    return error ? error : sync_folder(spool, AREA_FAILED, queue);
+}

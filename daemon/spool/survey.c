@@ -1,0 +1,112 @@
+#include "spool/survey.h"
+
+#include "base/io.h"
+#include "spool/listing.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+#define STEP_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
+
+int survey_folder(const struct spool *spool, enum area area, const char *queue, survey_visit *visit,
+                  void *context)
+{
+    SCOPED_LISTING(listing);
+    SCOPED_FD folder = spool_folder(spool, area, queue);
+    int error = listing_read(&listing, folder);
+    for (size_t i = 0; i < listing.count; i++) {
+        struct survey_entry entry = {.name = listing_name(&listing, i),
+                                     .is_folder = listing.entries[i].is_folder};
+        entry.kind = names_parse(queue, entry.name, &entry.label);
+        visit(context, &entry);
+    }
+    return error == -ENOENT || error == -ENOTDIR ? 0 : error;
+}
+
+int survey_open(int folder, const char *name)
+{
+    if (folder < 0)
+        return folder == -ENOTDIR ? -ENOENT : folder;
+    struct stat status;
+    SCOPED_FD file = openat(folder, name, READ_FLAGS | O_NOFOLLOW);
+    if (file < 0 || fstat(file, &status) != 0)
+        return errno == ELOOP || errno == ENXIO ? -ENOENT : -errno;
+    return S_ISREG(status.st_mode) ? io_take(&file) : -ENOENT;
+}
+
+uint64_t survey_outcome_id(int out, const char *name)
+{
+    struct stat status;
+    if (fstatat(out, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0)
+        return 0;
+    return (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
+}
+
+static int open_if_marked(int out, struct file_name name, uint64_t id)
+{
+    SCOPED_FD file = survey_open(out, name.text);
+    if (file < 0)
+        return file;
+    return survey_outcome_id(file, "") == id ? io_take(&file) : -ENOENT;
+}
+
+int survey_open_outcome(const struct spool *spool, const struct label *label, bool failed)
+{
+    /* In the order in which an outcome moves, so that it cannot slip by. */
+    SCOPED_FD out = spool_folder(spool, AREA_OUT, label->queue);
+    int file = open_if_marked(out, names_outcome(label, failed), label->id);
+    return file != -ENOENT ? file : open_if_marked(out, names_set_aside(label, failed), label->id);
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_in_spool(const struct spool *spool, int start)
+{
+    struct stat root, here, below = {0};
+    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
+    if (fstatat(work, "..", &root, 0) != 0)
+        return true;
+    SCOPED_FD folder = openat(start, ".", STEP_FLAGS);
+    for (; fstat(folder, &here) == 0 && !same_file(&here, &below); below = here) {
+        if (same_file(&here, &root))
+            return true;
+        SCOPED_FD left = folder;
+        folder = openat(left, "..", STEP_FLAGS);
+    }
+    return false;
+}
+
+static int open_step(const struct spool *spool, int folder, const char *name, int flags)
+{
+    int fd = openat(folder, name, flags | O_NOFOLLOW);
+    if (fd >= 0)
+        return fd;
+    int error = -errno;
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISLNK(status.st_mode))
+        return error;
+    if (is_in_spool(spool, folder))
+        return -ELOOP;
+    fd = openat(folder, name, flags);
+    return fd >= 0 ? fd : -errno;
+}
+
+int survey_open_path(const struct spool *spool, const char *path)
+{
+    SCOPED_BUFFER(copy);
+    buffer_add_text(&copy, path);
+    char *rest = buffer_text(&copy);
+    SCOPED_FD folder = open_step(spool, AT_FDCWD, path[0] == '/' ? "/" : ".", STEP_FLAGS);
+    for (char *slash; folder >= 0 && (slash = strchr(rest, '/')); rest = slash + 1) {
+        *slash = '\0';
+        SCOPED_FD parent = folder;
+        folder = open_step(spool, parent, rest[0] ? rest : ".", STEP_FLAGS);
+    }
+    return folder < 0 ? folder : open_step(spool, folder, rest[0] ? rest : ".", READ_FLAGS);
+}
