@@ -11,6 +11,7 @@
 const struct setting_row setting_rows[] = {
     {SPOOLD(spool), .default_value = SETTINGS_DEFAULT_SPOOL, .kind = SETTING_PATH},
     {SPOOLD(plugins), .kind = SETTING_PATH},
+    {SPOOLD(metrics), .kind = SETTING_PATH},
     {SPOOLD(ignore), .default_value = SETTINGS_DEFAULT_IGNORE, .kind = SETTING_TEXT},
     {SPOOLD(workers), .quantity = QUANTITY_COUNT, .min = 1, .max = 1024},
     {SPOOLD(settle), .default_value = "1s", .quantity = QUANTITY_DURATION, .max = DAY},

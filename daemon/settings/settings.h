@@ -27,7 +27,7 @@ struct queue_section {
 /* A path or a text that is not set is NULL. */
 struct settings {
     char *file; /* Where they were read. */
-    char *spool, *plugins;
+    char *spool, *plugins, *metrics;
     char *ignore; /* Shell patterns, separated by blanks. */
     int64_t workers, settle, rescan;
     struct limits limits;

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cli/cli.h"
+#include "report/reporter.h"
 #include "scheduler/scheduler.h"
 #include "spool/recover.h"
 #include "spoold/service.h"
@@ -18,6 +19,7 @@ struct station {
     struct spool *spool;
     struct pool *solvers, *probes;
     struct scheduler *scheduler;
+    struct reporter *reporter;
     uint64_t solved, failed;
 
     bool once;
@@ -28,6 +30,7 @@ static void on_finished(void *context, const struct job *job)
 {
     struct station *station = context;
     ++*(job->commit.delivery.failed ? &station->failed : &station->solved);
+    reporter_job_finished(station->reporter, job);
 }
 
 /* Events cannot prove that nothing is left, so --once ends only after a scan that found nothing. */
@@ -52,6 +55,7 @@ static void finish_if_done(struct station *station)
 static void on_changed(void *context)
 {
     struct station *station = context;
+    reporter_census_changed(station->reporter);
     if (station->once)
         finish_if_done(station);
 }
@@ -62,6 +66,7 @@ static void configure(struct station *station, const struct configuration *confi
     pool_resize(station->solvers, (size_t)configuration->settings->workers);
     pool_resize(station->probes, configuration->catalog->solver_count);
     scheduler_configure(station->scheduler, configuration->settings, configuration->queues);
+    reporter_configure(station->reporter, configuration->settings);
     /* They hold the old plugins. */
     pool_trim(station->solvers, 0);
     pool_trim(station->probes, 0);
@@ -83,6 +88,7 @@ static void tick(void *state)
     scheduler_rescan(station->scheduler);
     pool_trim(station->solvers, WORKER_IDLE_LIMIT);
     pool_trim(station->probes, WORKER_IDLE_LIMIT);
+    reporter_tick(station->reporter);
 }
 
 static void describe(void *state, struct buffer *to)
@@ -98,6 +104,7 @@ static void stop(void *state)
 {
     struct station *station = state;
     station->once = false;
+    reporter_stop(station->reporter);
     scheduler_stop(station->scheduler);
     pool_stop(station->solvers);
     pool_stop(station->probes);
@@ -106,6 +113,7 @@ static void stop(void *state)
 static void free_station(void *state)
 {
     struct station *station = state;
+    reporter_free(station->reporter);
     scheduler_free(station->scheduler);
     pool_free(station->solvers);
     pool_free(station->probes);
@@ -135,8 +143,6 @@ static void *start(struct service *service, uv_loop_t *loop, const struct origin
         return NULL;
     }
     make_queues(spool, configuration->queues);
-    log_notice("spoold %s is watching %s: %zu queues, %" PRId64 " workers", cli_version(),
-               settings->spool, configuration->queues->count, settings->workers);
 
     struct station *station = memory_zeroed(sizeof *station);
     station->service = service;
@@ -145,9 +151,12 @@ static void *start(struct service *service, uv_loop_t *loop, const struct origin
     station->probes = pool_open(loop, origin->layout.worker, 0);
     station->scheduler =
         scheduler_open(loop, spool, station->solvers, station->probes, &client, station);
+    station->reporter = reporter_open(loop, spool, station->scheduler, station->solvers);
     configure(station, configuration);
     scheduler_take_up(station->scheduler, left, left_count);
     free(left);
+    log_notice("spoold %s is watching %s: %zu queues, %" PRId64 " workers", cli_version(),
+               settings->spool, configuration->queues->count, settings->workers);
     return station;
 }
 

@@ -1,0 +1,108 @@
+#include "report/value.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+json_t *value_object(void)
+{
+    return memory_checked(json_object());
+}
+
+json_t *value_array(void)
+{
+    return memory_checked(json_array());
+}
+
+json_t *value_text(const char *bytes)
+{
+    SCOPED_BUFFER(text);
+    escape_text(&text, bytes);
+    return memory_checked(json_string(buffer_text(&text)));
+}
+
+json_t *value_set(json_t *object, const char *key, json_t *value)
+{
+    return memory_checked(json_object_set_new(object, key, value) == 0 ? value : NULL);
+}
+
+json_t *value_append(json_t *array, json_t *value)
+{
+    return memory_checked(json_array_append_new(array, value) == 0 ? value : NULL);
+}
+
+void value_set_text(json_t *object, const char *key, const char *bytes)
+{
+    value_set(object, key, value_text(bytes));
+}
+
+void value_set_count(json_t *object, const char *key, uint64_t count)
+{
+    value_set(object, key, json_integer((json_int_t)count));
+}
+
+void value_set_id(json_t *object, uint64_t id)
+{
+    value_set(object, "id", json_sprintf("%016" PRIu64, id));
+}
+
+const char *value_get_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+json_int_t value_get_count(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+json_t *value_find(const json_t *array, const char *key, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (strcmp(value_get_text(json_array_get(array, i), key), text) == 0)
+            return json_array_get(array, i);
+    return NULL;
+}
+
+/* Reads one byte's worth of text, and returns what follows. */
+static const char *unescape_byte(const char *text, char *byte)
+{
+    static const char letters[] = "\\tnr", special[] = "\\\t\n\r";
+    const char *letter = text[0] == '\\' && text[1] ? strchr(letters, text[1]) : NULL;
+    if (letter) {
+        *byte = special[letter - letters];
+        return text + 2;
+    }
+    if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
+        isxdigit((unsigned char)text[3])) {
+        *byte = (char)strtol((char[]){text[2], text[3], '\0'}, NULL, 16);
+        if (*byte)
+            return text + 4;
+    }
+    *byte = text[0];
+    return text + 1;
+}
+
+const char *value_unescape(struct buffer *bytes, const char *text)
+{
+    bytes->size = 0;
+    for (char byte; *text; buffer_add(bytes, &byte, 1))
+        text = unescape_byte(text, &byte);
+    return buffer_text(bytes);
+}
+
+static int add_piece(const char *piece, size_t size, void *to)
+{
+    buffer_add(to, piece, size);
+    return 0;
+}
+
+void value_dump(struct buffer *to, const json_t *value)
+{
+    int error = json_dump_callback(value, add_piece, to, JSON_REAL_PRECISION(15));
+    buffer_add_text(memory_checked(error ? NULL : to), "\n");
+}
