@@ -4,5 +4,8 @@
 
 int command_solve(int argc, char **argv);
 int command_solvers(int argc, char **argv);
+int command_submit(int argc, char **argv);
+int command_status(int argc, char **argv);
+int command_retry(int argc, char **argv);
 
 #endif

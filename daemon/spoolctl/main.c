@@ -12,6 +12,9 @@ static const struct {
 } commands[] = {
     {"solve", "run one file through a solver, with no daemon", command_solve},
     {"solvers", "list the solvers, or one solver's options", command_solvers},
+    {"submit", "copy files into the spool, and wait for their results if asked", command_submit},
+    {"status", "show what waits, runs, is done and has failed, and why", command_status},
+    {"retry", "put failed inputs back", command_retry},
 };
 
 int main(int argc, char **argv)

@@ -1,0 +1,95 @@
+#include "spoolctl/client.h"
+
+#include "base/io.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "spool/names.h"
+#include "spool/notice.h"
+
+#include <errno.h>
+#include <string.h>
+
+bool client_open(struct client *client, const char *path)
+{
+    struct problem problem;
+    *client = (struct client){.path = path ? path : SETTINGS_DEFAULT_SPOOL};
+    client->spool = spool_attach(client->path, &problem);
+    if (client->spool) {
+        client_refresh(client);
+        return true;
+    }
+    bool denied = strstr(problem.text, strerror(EACCES));
+    log_error("%s%s", problem.text,
+              denied ? "; only members of the daemon's group may use it"
+              : path ? ""
+                     : "; name another with --spool");
+    return false;
+}
+
+void client_close(struct client *client)
+{
+    spool_close(client->spool);
+    json_decref(client->snapshot);
+    free(client->ignore);
+}
+
+void client_refresh(struct client *client)
+{
+    SCOPED_BUFFER(text);
+    json_decref(client->snapshot);
+    client->snapshot = notice_read(client->spool, NOTICE_STATUS, &text) == 0
+                           ? json_loadb(text.data, text.size, 0, NULL)
+                           : NULL;
+    const char *ignore =
+        json_string_value(json_object_get(json_object_get(client->snapshot, "daemon"), "ignore"));
+    free(client->ignore);
+    client->ignore =
+        memory_string(ignore ? value_unescape(&text, ignore) : SETTINGS_DEFAULT_IGNORE);
+}
+
+bool client_has_daemon(const struct client *client)
+{
+    return spool_has_daemon(client->spool, &(pid_t){0});
+}
+
+const json_t *client_queue(const struct client *client, const char *queue)
+{
+    return value_find(json_object_get(client->snapshot, "queues"), "name", queue);
+}
+
+bool client_is_queue(const struct client *client, const char *queue)
+{
+    if (!queue[0])
+        return true;
+    if (!manifest_name_valid(queue))
+        return false;
+    if (client_queue(client, ""))
+        return client_queue(client, queue);
+    /* A power cut or a full disk has left no snapshot. Only the daemon makes these folders. */
+    SCOPED_FD folder = spool_folder(client->spool, AREA_JOBS, queue);
+    return folder >= 0;
+}
+
+bool client_check_name(const struct client *client, const char *name, struct problem *problem)
+{
+    if (strlen(name) > NAMES_LIMIT)
+        return problem_set(problem, "its name is longer than %d bytes; rename it", NAMES_LIMIT);
+    if (names_ignored(client->ignore, name))
+        return problem_set(problem, "the daemon leaves such a name alone (setting 'ignore'); "
+                                    "rename it");
+    return true;
+}
+
+const char *client_explain(int error)
+{
+    return error == -EEXIST   ? "a file of that name is still waiting in in/, and is not replaced"
+           : error == -EISDIR ? "a folder in in/ has that name"
+                              : strerror(-error);
+}
+
+const char *client_title(struct buffer *title, const char *queue, const char *name)
+{
+    title->size = 0;
+    buffer_format(title, "%s%s%s", queue, queue[0] ? "/" : "", name);
+    return buffer_text(title);
+}

@@ -1,0 +1,47 @@
+/* What the commands that work on a spool start with: the spool, and what its daemon last told. */
+#ifndef SPOOLCTL_CLIENT_H
+#define SPOOLCTL_CLIENT_H
+
+#include "report/value.h"
+#include "settings/settings.h"
+#include "spool/spool.h"
+
+#define CLIENT_SPOOL_FLAG(variable)                                                                \
+    {                                                                                              \
+        .name = "spool", .argument = "DIR", .help = "use this spool, not " SETTINGS_DEFAULT_SPOOL, \
+        .value = (variable)                                                                        \
+    }
+
+struct client {
+    const char *path;
+    struct spool *spool;
+    json_t *snapshot; /* Any JSON at all, or NULL. */
+    char *ignore;
+};
+
+/* `path` is NULL for the default. Reports its own failure. */
+MUST_USE bool client_open(struct client *client, const char *path);
+void client_close(struct client *client);
+
+/* Reads the snapshot again. */
+void client_refresh(struct client *client);
+
+bool client_has_daemon(const struct client *client);
+
+/* The snapshot's part for this queue, or NULL. */
+const json_t *client_queue(const struct client *client, const char *queue);
+
+/* Whether the daemon serves this folder of in/, or did when it last ran. "" is in/ itself. */
+bool client_is_queue(const struct client *client, const char *queue);
+
+/* Whether the daemon would take a file of this name. */
+MUST_USE bool client_check_name(const struct client *client, const char *name,
+                                struct problem *problem);
+
+/* Why a file could not be put into in/, from the negative errno. */
+const char *client_explain(int error);
+
+/* "QUEUE/NAME", or "NAME". Replaces the buffer's contents. */
+const char *client_title(struct buffer *title, const char *queue, const char *name);
+
+#endif

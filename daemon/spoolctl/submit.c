@@ -1,0 +1,209 @@
+/* spoolctl submit: copies files into in/, a batch at a time, so that many share one sync. */
+#include "base/io.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "cli/cli.h"
+#include "spool/survey.h"
+#include "spoolctl/commands.h"
+#include "spoolctl/interrupt.h"
+#include "spoolctl/patience.h"
+#include "spoolctl/results.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define BATCH 512
+#define TELL_AFTER 2000000 /* µs of waiting for a name. */
+
+struct submission {
+    struct client client;
+    const char *queue;
+    struct cli_list paths;
+    struct progress progress;
+    struct patience patience;
+
+    struct tickets *tickets; /* With --wait. */
+    struct submitted *files;
+    size_t count; /* Of the files that are in in/. */
+};
+
+struct copy {
+    bool made;
+    struct identity identity;
+};
+
+static void refuse(struct submission *submission, const char *path, const char *why)
+{
+    progress_clear(&submission->progress);
+    log_error("%s: not submitted: %s", path, why);
+}
+
+static bool copy_file(const struct client *client, struct drop *drop, size_t number,
+                      const char *path, struct identity *identity, struct problem *problem)
+{
+    struct stat status;
+    SCOPED_FD source = survey_open_path(client->spool, path);
+    if (source == -ELOOP)
+        return problem_set(problem, "a link in the spool, or a loop of links, is not followed");
+    if (source < 0 || fstat(source, &status) != 0)
+        return problem_set(problem, "%s", strerror(source < 0 ? -source : errno));
+    if (!S_ISREG(status.st_mode))
+        return problem_set(problem, S_ISDIR(status.st_mode)
+                                        ? "it is a folder; name the files in it"
+                                        : "it is not a regular file; save it to one first");
+    if (!client_check_name(client, basename(path), problem))
+        return false;
+    int error = drop_copy(drop, number, source, identity);
+    return !error || problem_set(problem, "cannot copy it: %s", strerror(-error));
+}
+
+/* A file of the same name is given time to leave: with --wait, as long as a daemon runs. */
+static int place(struct submission *submission, struct drop *drop, size_t number, const char *path)
+{
+    struct patience *patience = &submission->patience;
+    int error;
+    while ((error = drop_place(drop, number, basename(path))) == -EEXIST &&
+           (submission->tickets || !patience_is_spent(patience)) && !interrupt_pending() &&
+           client_has_daemon(&submission->client)) {
+        uint64_t slept = patience_sleep(patience);
+        if (patience->waited >= TELL_AFTER && patience->waited - slept < TELL_AFTER) {
+            progress_clear(&submission->progress);
+            log_notice("%s: waiting for an earlier file of that name to leave in/", path);
+        }
+    }
+    if (!error)
+        *patience = (struct patience){0};
+    return error;
+}
+
+static void place_copies(struct submission *submission, struct drop *drop, char **paths,
+                         const struct copy *copies, size_t count)
+{
+    int sync_error = drop_sync_copies(drop);
+    for (size_t i = 0; i < count && !interrupt_pending(); i++) {
+        if (!copies[i].made)
+            continue;
+        int error = sync_error ? sync_error : place(submission, drop, i, paths[i]);
+        if (error) {
+            refuse(submission, paths[i], client_explain(error));
+            continue;
+        }
+        if (submission->tickets)
+            submission->files[submission->count] = (struct submitted){
+                paths[i], tickets_add(submission->tickets, basename(paths[i]), copies[i].identity)};
+        submission->count++;
+    }
+}
+
+/* Returns 0, or the negative errno of the queue's folder. */
+static int submit_batch(struct submission *submission, size_t first, size_t count)
+{
+    struct drop *drop;
+    int error =
+        drop_open(&drop, submission->client.spool, submission->queue, count, interrupt_pending);
+    if (error)
+        return error;
+
+    char **paths = submission->paths.items + first;
+    struct copy copies[BATCH] = {0};
+    for (size_t i = 0; i < count && !interrupt_pending(); i++) {
+        struct problem problem;
+        progress_show(&submission->progress, "copied", first + i, submission->paths.count, 0);
+        copies[i].made =
+            copy_file(&submission->client, drop, i, paths[i], &copies[i].identity, &problem);
+        if (!copies[i].made && !interrupt_pending())
+            refuse(submission, paths[i], problem.text);
+    }
+    if (!interrupt_pending())
+        place_copies(submission, drop, paths, copies, count);
+    return drop_close(drop);
+}
+
+/* Returns whether every file is safely in the spool. */
+static bool submit_all(struct submission *submission)
+{
+    size_t total = submission->paths.count;
+    sigset_t signals = interrupt_hold();
+    int error = 0;
+    for (size_t first = 0; first < total && !error && !interrupt_pending(); first += BATCH)
+        error = submit_batch(submission, first, total - first < BATCH ? total - first : BATCH);
+
+    progress_clear(&submission->progress);
+    if (error)
+        log_error("cannot write to %s/in/%s: %s; %zu of %zu files were submitted",
+                  submission->client.path, submission->queue, strerror(-error), submission->count,
+                  total);
+    else if (interrupt_pending())
+        log_error("interrupted; %zu of %zu files were submitted", submission->count, total);
+    interrupt_release(&signals);
+    return !error && submission->count == total;
+}
+
+static int submit_and_wait(struct submission *submission)
+{
+    submission->tickets = tickets_new(submission->client.spool, submission->queue);
+    submission->files = memory_resize(NULL, submission->paths.count, sizeof(struct submitted));
+    bool all = submit_all(submission);
+    int status = results_print(&submission->client, submission->queue, submission->tickets,
+                               submission->files, submission->count, &submission->progress);
+    progress_clear(&submission->progress);
+    free(submission->files);
+    tickets_free(submission->tickets);
+    return all ? status : EXIT_TROUBLE;
+}
+
+static int submit_and_leave(struct submission *submission)
+{
+    bool all = submit_all(submission);
+    if (submission->count > 0 && !client_has_daemon(&submission->client))
+        log_warning("no daemon is running on %s; what was submitted runs when one starts",
+                    submission->client.path);
+    return all ? EXIT_OK : EXIT_TROUBLE;
+}
+
+static int refuse_queue(const struct client *client, const char *queue)
+{
+    SCOPED_BUFFER(known);
+    const json_t *queues = json_object_get(client->snapshot, "queues");
+    for (size_t i = 0; i < json_array_size(queues); i++) {
+        const char *name = value_get_text(json_array_get(queues, i), "name");
+        if (name[0])
+            buffer_format(&known, "%s%s", known.size > 0 ? ", " : "; the queues are ", name);
+    }
+    log_error("unknown queue '%s'%s", queue, buffer_text(&known));
+    return EXIT_TROUBLE;
+}
+
+int command_submit(int argc, char **argv)
+{
+    struct submission submission = {.queue = ""};
+    const char *spool = NULL;
+    bool wait = false;
+    const struct cli_flag flags[] = {
+        CLIENT_SPOOL_FLAG(&spool),
+        {.name = "queue",
+         .argument = "NAME",
+         .help = "use this queue, whatever the files hold",
+         .value = &submission.queue},
+        {.name = "wait", .help = "wait, and print each file's result", .given = &wait},
+        {0},
+    };
+    const struct cli_command command = {
+        "spoolctl submit", "[--spool DIR] [--queue NAME] [--wait] FILE...",
+        "Copies files into the spool, whole and durably. A waiting file is never replaced.", flags,
+        SIZE_MAX};
+    submission.paths = cli_parse(&command, argc, argv);
+    if (submission.paths.count == 0)
+        cli_misuse(command.name, "a file is missing");
+    if (!client_open(&submission.client, spool))
+        return EXIT_TROUBLE;
+
+    submission.progress = progress_start(submission.paths.count);
+    int status = !client_is_queue(&submission.client, submission.queue)
+                     ? refuse_queue(&submission.client, submission.queue)
+                 : wait ? submit_and_wait(&submission)
+                        : submit_and_leave(&submission);
+    client_close(&submission.client);
+    return status;
+}
