@@ -34,7 +34,6 @@ static struct host *fresh_host(void)
     }
     for (size_t i = 0; i < host->manifest.option_count; i++)
         host->options.values[i] = kept.defaults.values[i];
-    host->memory_limit = MEMORY_LIMIT;
     return host;
 }
 

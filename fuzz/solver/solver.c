@@ -52,6 +52,19 @@ static void try_limit(const struct job *job, const struct buffer *file, const st
     output->limit = usual;
 }
 
+static void try_budget(const struct job *job, const struct buffer *file, const struct result *first,
+                       size_t kibibytes)
+{
+    size_t usual = job->host->memory_limit;
+    job->host->memory_limit = kibibytes < usual >> 10 ? kibibytes << 10 : usual;
+    enum verdict verdict = job_run(job, file->data, file->size);
+    job->host->memory_limit = usual;
+    /* The other formats may name a move, and a search with less room may find another. */
+    PROMISE(verdict == VERDICT_NO_MEMORY ||
+                (first->format == FORMAT_JUDGE ? repeats(job, first) : verdict == first->verdict),
+            "a lower memory limit changed the outcome");
+}
+
 static void run_again(struct job *job, const struct buffer *file, const struct result *first)
 {
     if (job->words.size == 0)
@@ -60,6 +73,8 @@ static void run_again(struct job *job, const struct buffer *file, const struct r
     size_t number = strtoul(digits, NULL, 10);
     if (kind[0] == 'a')
         try_allocation(job, file, first, number);
+    else if (kind[0] == 'b')
+        try_budget(job, file, first, number);
     else if (kind[0] == 'm')
         try_limit(job, file, first, number);
     else

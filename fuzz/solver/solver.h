@@ -20,6 +20,7 @@ struct result {
  *
  *     layout N   in another layout, which changes nothing
  *     alloc N    with the Nth allocation failing, which gives "out of memory" or the same result
+ *     budget N   with a memory limit of N KiB, which does likewise
  *     max N      with max_output at N, which gives "output too large" if and only if it is
  *
  * Only a word's first letter counts, so that a fuzzer soon finds each. */

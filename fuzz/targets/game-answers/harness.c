@@ -9,6 +9,12 @@
 
 enum { MOST_CASES = 3, MOST_DECIDING = 6 };
 
+/* Of any length, and below 2^46, so that 14 of them stay within 10^15. */
+static uint64_t choose_count(struct choices *choices)
+{
+    return choose_below(choices, (uint64_t)1 << choose_below(choices, 47));
+}
+
 static void add_heap(struct buffer *file, struct choices *choices, char separator)
 {
     uint64_t counts[REFERENCE_TYPES] = {0};
@@ -16,10 +22,12 @@ static void add_heap(struct buffer *file, struct choices *choices, char separato
         counts[choose_below(choices, REFERENCE_TYPES)]++;
     for (uint64_t kinds = choose_below(choices, 8); kinds > 0; kinds--) {
         int type = 1 + (int)choose_below(choices, REFERENCE_TYPES);
-        /* Below 2^46, so that 14 of them stay within 10^15. */
-        uint64_t pairs = choose_below(choices, (uint64_t)1 << choose_below(choices, 47));
+        uint64_t pairs = choose_count(choices);
         counts[type - 1] += pairs;
-        counts[reference_game_opposite(type) - 1] += pairs;
+        /* A misread count cancels as well as a true one, so now and then its opposite differs.
+         * The minimax then has no say, but the plain reader does. */
+        counts[reference_game_opposite(type) - 1] +=
+            choose_below(choices, 4) == 3 ? choose_count(choices) : pairs;
     }
     for (int type = 0; type < REFERENCE_TYPES; type++)
         buffer_format(file, "%" PRIu64 "%c", counts[type],
