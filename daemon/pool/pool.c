@@ -27,7 +27,7 @@ struct slot {
 struct pool {
     uv_idle_t dispatcher;
     const char *program;
-    bool paused;
+    struct pool_runner *runner;
     struct list lanes;      /* In the order of their turns. */
     struct list busy, idle; /* Slots; the one idle for longest is first. */
     struct pool_census census;
@@ -164,13 +164,41 @@ static struct lane *take_turn(struct pool *pool)
     return NULL;
 }
 
+static struct task *find_wanted(struct pool_runner *runner, const struct lane *lane)
+{
+    list_each (link, &lane->tasks) {
+        struct task *task = CONTAINER_OF(link, struct task, link);
+        enum pool_interest interest = runner->consider(runner, task);
+        if (interest != POOL_NOT_THIS)
+            return interest == POOL_THIS ? task : NULL;
+    }
+    return NULL;
+}
+
+/* Returns whether the runner took a task. */
+static bool serve_runner(struct pool *pool)
+{
+    list_each (link, &pool->lanes) {
+        struct task *task = find_wanted(pool->runner, CONTAINER_OF(link, struct lane, link));
+        if (task) {
+            list_move_to_end(&pool->lanes, link);
+            list_remove(&task->link);
+            pool->runner->take(pool->runner, task);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void dispatch(uv_idle_t *dispatcher)
 {
     struct pool *pool = dispatcher->data;
     uv_idle_stop(dispatcher);
     for (struct lane *lane;
-         !pool->paused && pool->census.busy < pool->census.size && (lane = take_turn(pool));)
+         !pool->census.paused && pool->census.busy < pool->census.size && (lane = take_turn(pool));)
         serve(pool, lane);
+    while (pool->runner && !pool->census.paused && serve_runner(pool))
+        continue;
 }
 
 static struct lane *lane_of(struct pool *pool, struct recipe *recipe)
@@ -199,11 +227,52 @@ void pool_submit(struct pool *pool, struct task *task)
     dispatch_soon(pool);
 }
 
+bool pool_withdraw(struct pool *pool, struct task *task)
+{
+    list_each (link, &lane_of(pool, task->recipe)->tasks) {
+        if (link == &task->link) {
+            list_remove(link);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool pool_abort(struct pool *pool, struct task *task)
+{
+    list_each (link, &pool->busy) {
+        struct slot *slot = CONTAINER_OF(link, struct slot, link);
+        if (worker_has_only(slot->worker, task)) {
+            stop_slot(slot);
+            dispatch_soon(pool);
+            return true;
+        }
+    }
+    return pool_withdraw(pool, task);
+}
+
+void pool_set_runner(struct pool *pool, struct pool_runner *runner)
+{
+    pool->runner = runner;
+    dispatch_soon(pool);
+}
+
+void pool_offer_again(struct pool *pool)
+{
+    dispatch_soon(pool);
+}
+
+void pool_hand_back(struct pool *pool, struct task *task)
+{
+    list_append(lane_of(pool, task->recipe)->tasks.next, &task->link);
+    dispatch_soon(pool);
+}
+
 void pool_pause(struct pool *pool, bool paused)
 {
-    if (pool->paused && !paused)
+    if (pool->census.paused && !paused)
         dispatch_soon(pool);
-    pool->paused = paused;
+    pool->census.paused = paused;
 }
 
 void pool_resize(struct pool *pool, size_t size)
@@ -228,7 +297,9 @@ void pool_trim(struct pool *pool, uint64_t idle_for)
 
 struct pool_census pool_census(const struct pool *pool)
 {
-    return pool->census;
+    struct pool_census census = pool->census;
+    census.capacity = census.size + (pool->runner ? pool->runner->capacity : 0);
+    return census;
 }
 
 struct pool *pool_open(uv_loop_t *loop, const char *program, size_t size)

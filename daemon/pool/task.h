@@ -26,12 +26,20 @@ void outcome_free(struct outcome *outcome);
 
 enum task_kind { TASK_SOLVE, TASK_PROBE };
 
-/* The owner sets the first four fields, zeroes the rest, and keeps it all until `done`. */
+/* What other machines have found out about a job. It carries over when the job is postponed. */
+struct task_past {
+    struct limits needs;  /* It has outgrown limits lower than these. */
+    unsigned losses;      /* How often its machine went silent. */
+    uint64_t rests_until; /* In the loop's time. */
+};
+
+/* The owner sets the first five fields, zeroes the rest, and keeps it all until `done`. */
 struct task {
     enum task_kind kind;
     struct recipe *recipe;
     const struct payload *input;
     void (*done)(struct task *task);
+    struct task_past past;
 
     struct outcome outcome;
 

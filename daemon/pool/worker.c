@@ -122,6 +122,11 @@ static bool has_company(const struct worker *worker)
     return worker->tasks.next->next != &worker->tasks;
 }
 
+bool worker_has_only(const struct worker *worker, const struct task *task)
+{
+    return worker->tasks.next == &task->link && !has_company(worker);
+}
+
 static void start_clock(struct worker *worker)
 {
     uint64_t timeout = (uint64_t)worker->recipe->limits.timeout;

@@ -34,6 +34,9 @@ MUST_USE struct worker *worker_start(uv_loop_t *loop, const char *program, struc
  * A suspect may only be at the front for a new worker. */
 void worker_give(struct worker *worker, struct list *tasks, size_t most);
 
+/* Whether this is the one task that it has. */
+bool worker_has_only(const struct worker *worker, const struct task *task);
+
 /* Kills it. Its tasks are forgotten, and no event follows. */
 void worker_stop(struct worker *worker);
 

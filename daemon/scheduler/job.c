@@ -25,7 +25,7 @@ void job_reset(struct job *job)
     input_free(&job->input);
     outcome_free(&job->task.outcome);
     recipe_release(job->task.recipe);
-    job->task = (struct task){0};
+    job->task = (struct task){.past = job->task.past};
     buffer_free(&job->report);
 }
 

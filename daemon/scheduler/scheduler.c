@@ -49,7 +49,7 @@ static struct appetite appetite_of(void *context, const char *queue)
 {
     struct scheduler *scheduler = context;
     struct appetite appetite =
-        pace_appetite(pace_of(scheduler, queue), pool_census(scheduler->solvers).size);
+        pace_appetite(pace_of(scheduler, queue), pool_census(scheduler->solvers).capacity);
     appetite.max_input = max_input_of(scheduler, queue);
     return appetite;
 }
@@ -161,8 +161,10 @@ static void on_solved(struct task *task)
 
 static void solve(struct job *job, struct recipe *recipe)
 {
-    job->task = (struct task){
-        .recipe = recipe_hold(recipe), .input = &job->input.payload, .done = on_solved};
+    job->task = (struct task){.recipe = recipe_hold(recipe),
+                              .input = &job->input.payload,
+                              .done = on_solved,
+                              .past = job->task.past};
     if (job->input_size <= (uint64_t)recipe->limits.max_input) {
         pool_submit(job->scheduler->solvers, &job->task);
     } else {
