@@ -7,15 +7,25 @@
 
 #define DAY ((int64_t)24 * 3600 * 1000)
 #define SPOOLD(field) .section = "spoold", .key = #field, .offset = offsetof(struct settings, field)
+#define CLUSTER(field) \
+    .section = "cluster", .key = #field, .offset = offsetof(struct settings, cluster.field)
 
 const struct setting_row setting_rows[] = {
     {SPOOLD(spool), .default_value = SETTINGS_DEFAULT_SPOOL, .kind = SETTING_PATH},
     {SPOOLD(plugins), .kind = SETTING_PATH},
     {SPOOLD(metrics), .kind = SETTING_PATH},
     {SPOOLD(ignore), .default_value = SETTINGS_DEFAULT_IGNORE, .kind = SETTING_TEXT},
-    {SPOOLD(workers), .quantity = QUANTITY_COUNT, .min = 1, .max = 1024},
+    {SPOOLD(workers), .quantity = QUANTITY_COUNT, .max = 1024},
     {SPOOLD(settle), .default_value = "1s", .quantity = QUANTITY_DURATION, .max = DAY},
     {SPOOLD(rescan), .default_value = "5s", .quantity = QUANTITY_DURATION, .min = 10, .max = DAY},
+    {CLUSTER(url), .kind = SETTING_TEXT},
+    {CLUSTER(token_file), .kind = SETTING_PATH},
+    {CLUSTER(credentials_file), .kind = SETTING_PATH},
+    {CLUSTER(ca_file), .kind = SETTING_PATH},
+    {CLUSTER(certificate_file), .kind = SETTING_PATH},
+    {CLUSTER(key_file), .kind = SETTING_PATH},
+    {CLUSTER(lease), .default_value = "10s", .quantity = QUANTITY_DURATION, .min = 2000,
+     .max = DAY},
     {0},
 };
 

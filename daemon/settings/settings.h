@@ -24,6 +24,12 @@ struct queue_section {
     size_t key_count;
 };
 
+struct cluster_settings {
+    char *url, *token_file, *credentials_file;
+    char *ca_file, *certificate_file, *key_file;
+    int64_t lease;
+};
+
 /* A path or a text that is not set is NULL. */
 struct settings {
     char *file; /* Where they were read. */
@@ -31,6 +37,7 @@ struct settings {
     char *ignore; /* Shell patterns, separated by blanks. */
     int64_t workers, settle, rescan;
     struct limits limits;
+    struct cluster_settings cluster;
     struct queue_section *queues;
     size_t queue_count;
 };

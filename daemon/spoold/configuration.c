@@ -55,7 +55,9 @@ void configuration_load(uv_loop_t *loop, const struct origin *origin, configurat
     struct problem problem;
     struct settings *settings =
         origin->config ? settings_read(origin->config, &problem) : settings_default();
-    if (!settings) {
+    struct access access;
+    if (!settings || !access_make(&access, settings, origin->join, &problem)) {
+        settings_free(settings);
         loaded(context, NULL, &problem);
         return;
     }
@@ -65,5 +67,6 @@ void configuration_load(uv_loop_t *loop, const struct origin *origin, configurat
     struct loading *loading = memory_zeroed(sizeof *loading);
     *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context};
     loading->configuration->settings = settings;
+    loading->configuration->access = access;
     catalog_load(loop, &origin->layout, settings->plugins, on_catalog, loading);
 }

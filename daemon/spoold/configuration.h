@@ -4,10 +4,12 @@
 #define SPOOLD_CONFIGURATION_H
 
 #include "catalog/queues.h"
+#include "cluster/access.h"
 
 /* Where a configuration comes from. A flag that was not given is NULL. */
 struct origin {
     const char *config, *spool, *plugins;
+    bool join;
     struct layout layout;
 };
 
@@ -15,6 +17,7 @@ struct configuration {
     struct settings *settings;
     struct catalog *catalog;
     struct queues *queues;
+    struct access access; /* To the broker, if there is one. */
 };
 
 /* Gets the configuration to keep, or NULL and the reason. */

@@ -1,6 +1,7 @@
 /* spoold: the command line, and the process's own settings. */
 #include "base/log.h"
 #include "cli/cli.h"
+#include "spoold/join.h"
 #include "spoold/service.h"
 #include "spoold/station.h"
 
@@ -40,10 +41,13 @@ int main(int argc, char **argv)
          .value = &origin.plugins},
         {.name = "once", .help = "exit when the files that are there are done", .given = &once},
         {.name = "check", .help = "test the settings and plugins, and exit", .given = &check},
+        {.name = "join",
+         .help = "keep no spool, and solve jobs for the [cluster]",
+         .given = &origin.join},
         {0},
     };
     const struct cli_command command = {
-        "spoold", "[--config FILE] [--spool DIR] [--plugins DIR] [--once | --check]",
+        "spoold", "[--config FILE] [--spool DIR] [--plugins DIR] [--once | --check] [--join]",
         "Runs each file dropped into the spool's in/ through a solver, and publishes the result "
         "in\n"
         "out/, exactly once. SIGTERM stops it, and SIGHUP reloads the settings and plugins.",
@@ -51,6 +55,8 @@ int main(int argc, char **argv)
     cli_parse(&command, argc, argv);
     if (once && check)
         cli_misuse(command.name, "--once and --check do not go together");
+    if (origin.join && (once || origin.spool))
+        cli_misuse(command.name, "--join keeps no spool, so it takes neither --once nor --spool");
 
     if (!check)
         log_as_daemon();
@@ -60,7 +66,8 @@ int main(int argc, char **argv)
         log_error("%s", problem.text);
         return EXIT_TROUBLE;
     }
-    return cli_finish(service_run(&origin, check  ? NULL
-                                           : once ? &station_once_role
-                                                  : &station_role));
+    return cli_finish(service_run(&origin, check         ? NULL
+                                           : origin.join ? &join_role
+                                           : once        ? &station_once_role
+                                                         : &station_role));
 }

@@ -4,6 +4,8 @@
 
 #include "spoold/configuration.h"
 
+#define WORKER_IDLE_LIMIT 30000 /* ms */
+
 struct service;
 
 struct role {

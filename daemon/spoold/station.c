@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cli/cli.h"
+#include "cluster/dispatcher.h"
 #include "report/reporter.h"
 #include "scheduler/scheduler.h"
 #include "spool/recover.h"
@@ -11,13 +12,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define WORKER_IDLE_LIMIT 30000 /* ms */
-
 struct station {
     struct service *service;
+    uv_loop_t *loop;
     const struct settings *settings;
     struct spool *spool;
     struct pool *solvers, *probes;
+    struct dispatcher *dispatcher; /* Only with a [cluster]. */
     struct scheduler *scheduler;
     struct reporter *reporter;
     uint64_t solved, failed;
@@ -43,8 +44,9 @@ static void finish_if_done(struct station *station)
         station->noticed_at_last_scan = census.noticed;
         scheduler_rescan(station->scheduler);
     } else if (census.blocked > 0) {
-        log_error("a writer, the disk or a plugin still blocks work (files waiting: %zu)",
-                  census.waiting + census.jobs);
+        log_error(
+            "a writer, the disk, a plugin or the cluster still blocks work (files waiting: %zu)",
+            census.waiting + census.jobs);
         station->once = false;
         service_finish(station->service, EXIT_TROUBLE);
     } else {
@@ -60,10 +62,37 @@ static void on_changed(void *context)
         finish_if_done(station);
 }
 
+static void on_cluster_changed(void *context)
+{
+    struct station *station = context;
+    scheduler_rescan(station->scheduler); /* There may be room for more claims. */
+}
+
+static void leave_cluster(struct station *station)
+{
+    if (station->dispatcher)
+        dispatcher_close(station->dispatcher);
+    station->dispatcher = NULL;
+}
+
+static void configure_cluster(struct station *station, const struct configuration *configuration)
+{
+    const struct access *access = &configuration->access;
+    int64_t lease = configuration->settings->cluster.lease;
+    if (!access_given(access))
+        leave_cluster(station);
+    else if (station->dispatcher)
+        dispatcher_configure(station->dispatcher, access, lease);
+    else
+        station->dispatcher = dispatcher_open(station->loop, station->solvers, access, lease,
+                                              on_cluster_changed, station);
+}
+
 static void configure(struct station *station, const struct configuration *configuration)
 {
     station->settings = configuration->settings;
     pool_resize(station->solvers, (size_t)configuration->settings->workers);
+    configure_cluster(station, configuration);
     pool_resize(station->probes, configuration->catalog->solver_count);
     scheduler_configure(station->scheduler, configuration->settings, configuration->queues);
     reporter_configure(station->reporter, configuration->settings);
@@ -106,6 +135,7 @@ static void stop(void *state)
     station->once = false;
     reporter_stop(station->reporter);
     scheduler_stop(station->scheduler);
+    leave_cluster(station);
     pool_stop(station->solvers);
     pool_stop(station->probes);
 }
@@ -146,6 +176,7 @@ static void *start(struct service *service, uv_loop_t *loop, const struct origin
 
     struct station *station = memory_zeroed(sizeof *station);
     station->service = service;
+    station->loop = loop;
     station->spool = spool;
     station->solvers = pool_open(loop, origin->layout.worker, 0);
     station->probes = pool_open(loop, origin->layout.worker, 0);

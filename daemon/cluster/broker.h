@@ -1,0 +1,77 @@
+/* The broker as the loop sees it: letters to an address, a JetStream work queue for each version
+ * of each solver, and a beat to time things by. It alone knows the subjects.
+ *
+ * The broker is trusted to keep nothing. Any letter may be lost, and a ticket that nobody has taken
+ * is forgotten after BROKER_QUEUE_BEATS, so those of a dead daemon go by themselves. */
+#ifndef CLUSTER_BROKER_H
+#define CLUSTER_BROKER_H
+
+#include "cluster/access.h"
+#include "cluster/letter.h"
+
+#include <uv.h>
+
+/* Silence is counted in beats, so that a process which was held up blames nobody for it. */
+#define BROKER_BEAT 500 /* ms */
+#define BROKER_QUEUE_BEATS 10
+
+/* Without a connection a lease lasts this much longer, so that long jobs outlive a restart. */
+#define BROKER_OUTAGE_LEASES 3
+
+struct broker;
+
+/* None of these may close the broker. */
+struct broker_events {
+    /* The connection has come up or gone down. */
+    void (*changed)(void *owner);
+    void (*beat)(void *owner);
+    /* A ticket comes with a receipt, for broker_settle(). */
+    void (*received)(void *owner, const struct letter *letter, const char *receipt);
+    /* Nobody was at the address of a HOLD for this job. */
+    void (*bounced)(void *owner, uint64_t job);
+};
+
+enum broker_side { BROKER_SPOOL, BROKER_MACHINE };
+
+enum settlement {
+    SETTLE_TAKEN,
+    SETTLE_BUSY,  /* For whoever asks next. */
+    SETTLE_UNFIT, /* The same, after a pause, or it would come straight back. */
+};
+
+/* A job's number, or an address, as a key for a table. */
+struct broker_key {
+    char text[17];
+};
+
+struct broker_key broker_key(uint64_t number);
+
+struct broker *broker_open(uv_loop_t *loop, const struct access *access, enum broker_side side,
+                           const struct broker_events *events, void *owner);
+
+/* Connects anew, if the access is another. The address stays. */
+void broker_redirect(struct broker *broker, const struct access *access);
+
+/* Random, and so new at every start. */
+uint64_t broker_address(const struct broker *broker);
+
+const struct url *broker_url(const struct broker *broker);
+
+/* Why it is not connected, or NULL if it is. */
+const char *broker_trouble(const struct broker *broker);
+
+/* The size of the largest letter that it carries. */
+size_t broker_room(const struct broker *broker);
+
+/* These fill in the sender. A PRESENCE goes to every daemon, and a TICKET to its solver's queue. */
+void broker_send(struct broker *broker, uint64_t address, struct letter letter);
+void broker_publish(struct broker *broker, struct letter letter);
+
+/* Asks for up to `count` more tickets. The request lapses at the next beat. */
+void broker_pull(struct broker *broker, const struct offer *offer, size_t count);
+void broker_settle(struct broker *broker, const char *receipt, enum settlement settlement);
+
+/* No event follows, and it frees itself. */
+void broker_close(struct broker *broker);
+
+#endif

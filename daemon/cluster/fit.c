@@ -1,0 +1,53 @@
+#include "cluster/fit.h"
+
+#include <string.h>
+
+#define HELPING_TIME 10000000 /* ns of solving in one helping */
+
+int64_t fit_value(const struct limits *limits, const struct limit_row *row)
+{
+    int64_t value;
+    memcpy(&value, (const char *)limits + row->offset, sizeof value);
+    return value;
+}
+
+void fit_set(struct limits *limits, const struct limit_row *row, int64_t value)
+{
+    memcpy((char *)limits + row->offset, &value, sizeof value);
+}
+
+void fit_lower(struct limits *limits, const struct limits *ceiling)
+{
+    for (const struct limit_row *row = limit_rows; row->key; row++)
+        if (fit_value(limits, row) > fit_value(ceiling, row))
+            fit_set(limits, row, fit_value(ceiling, row));
+}
+
+const struct limit_row *fit_shortfall(const struct limits *limits, const struct limits *needs)
+{
+    for (const struct limit_row *row = limit_rows; row->key; row++)
+        if (fit_value(limits, row) < fit_value(needs, row))
+            return row;
+    return NULL;
+}
+
+bool fit_outgrown(enum verdict verdict, const struct limits *applied, const struct limits *granted,
+                  struct limits *needs)
+{
+    static const char *const keys[VERDICT_COUNT] = {[VERDICT_TIMED_OUT] = "timeout",
+                                                    [VERDICT_NO_MEMORY] = "memory",
+                                                    [VERDICT_OUTPUT_TOO_LARGE] = "max_output"};
+    const struct limit_row *row = keys[verdict] ? limits_find(keys[verdict]) : NULL;
+    if (!row || fit_value(applied, row) >= fit_value(granted, row))
+        return false;
+    fit_set(needs, row, fit_value(applied, row) + 1);
+    return true;
+}
+
+size_t fit_helping(size_t helping, uint64_t nanoseconds)
+{
+    uint64_t fitting = HELPING_TIME / (nanoseconds + 1);
+    if (fitting > helping)
+        return helping < FIT_MAX_HELPING ? helping + 1 : helping;
+    return fitting > 0 ? (size_t)fitting : 1;
+}

@@ -1,0 +1,29 @@
+/* What fits where: a job's limits against a machine's, and quick jobs into one trip over the
+ * network. No system calls here. */
+#ifndef CLUSTER_FIT_H
+#define CLUSTER_FIT_H
+
+#include "host/limits.h"
+#include "host/verdict.h"
+
+#define FIT_MAX_HELPING 64
+
+int64_t fit_value(const struct limits *limits, const struct limit_row *row);
+void fit_set(struct limits *limits, const struct limit_row *row, int64_t value);
+
+/* Lowers each of `limits` that is above its `ceiling`. */
+void fit_lower(struct limits *limits, const struct limits *ceiling);
+
+/* The first of `limits` that is below its need, or NULL. */
+const struct limit_row *fit_shortfall(const struct limits *limits, const struct limits *needs);
+
+/* Whether the verdict is due to a limit that was `applied` below what the job was `granted`. It is
+ * then no fault of the job's, and `needs` is raised just past that limit. */
+bool fit_outgrown(enum verdict verdict, const struct limits *applied, const struct limits *granted,
+                  struct limits *needs);
+
+/* A helping is how many jobs one worker is given at a time: one, unless they are so quick that it
+ * would mostly wait for the network. Returns the next, after a job that took `nanoseconds`. */
+size_t fit_helping(size_t helping, uint64_t nanoseconds);
+
+#endif

@@ -1,0 +1,57 @@
+#include "spoold/join.h"
+
+#include "base/escape.h"
+#include "base/log.h"
+#include "cli/cli.h"
+#include "cluster/machine.h"
+
+#include <inttypes.h>
+
+static bool reconfigure(void *state, const struct configuration *configuration,
+                        struct problem *problem)
+{
+    (void)problem;
+    machine_configure(state, &configuration->access, configuration->settings,
+                      configuration->queues);
+    return true;
+}
+
+static void *start(struct service *service, uv_loop_t *loop, const struct origin *origin,
+                   const struct configuration *configuration, struct problem *problem)
+{
+    (void)service;
+    log_notice("spoold %s is joining %s: %zu solvers, %" PRId64 " workers", cli_version(),
+               url_show(&configuration->access.url).text, configuration->catalog->solver_count,
+               configuration->settings->workers);
+    struct machine *machine = machine_open(loop, origin->layout.worker, &configuration->access);
+    reconfigure(machine, configuration, problem);
+    return machine;
+}
+
+static void tick(void *state)
+{
+    machine_trim(state, WORKER_IDLE_LIMIT);
+}
+
+static void describe(void *state, struct buffer *to)
+{
+    struct machine_census census = machine_census(state);
+    buffer_format(to, "%zu of %zu workers busy; %" PRIu64 " jobs run", census.busy, census.workers,
+                  census.finished);
+    if (census.trouble) {
+        buffer_add_text(to, "; no broker: ");
+        escape_text(to, census.trouble);
+    }
+}
+
+static void stop(void *state)
+{
+    machine_stop(state);
+}
+
+static void free_machine(void *state)
+{
+    machine_free(state);
+}
+
+const struct role join_role = {start, reconfigure, tick, describe, stop, free_machine};
