@@ -69,9 +69,10 @@ static bool can_claim(const struct inbox *inbox, struct appetite appetite, int64
     return !arrivals_next_unseen(arrivals) || inbox->just_looked || arrivals->ready.count == 0;
 }
 
-bool inbox_plan(struct inbox *inbox, struct appetite appetite, int64_t now, struct round *round)
+bool inbox_plan(struct inbox *inbox, struct appetite appetite, bool may_scan, int64_t now,
+                struct round *round)
 {
-    if (inbox->wants_scan) {
+    if (inbox->wants_scan && may_scan) {
         round->kind = ROUND_SCAN;
         round->making = inbox->wants_making;
         inbox->wants_scan = inbox->wants_making = false;

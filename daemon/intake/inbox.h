@@ -23,7 +23,8 @@ void inbox_free(struct inbox *inbox);
 void inbox_notice(struct inbox *inbox, const char *ignore, const char *name, enum sign sign);
 
 /* Fills in the round, or returns false if there is nothing to do. */
-bool inbox_plan(struct inbox *inbox, struct appetite appetite, int64_t now, struct round *round);
+bool inbox_plan(struct inbox *inbox, struct appetite appetite, bool may_scan, int64_t now,
+                struct round *round);
 void inbox_learn(struct inbox *inbox, const char *ignore, const struct round *round, int64_t now);
 
 #endif

@@ -6,6 +6,12 @@
 #include <errno.h>
 #include <string.h>
 
+/* After a slow scan the next one waits, so that scans get only a share of the time. Otherwise a
+ * folder that takes longer than `rescan` to list would be listed for ever, and never served. */
+#define SLOW_SCAN 20 /* ms */
+#define REST_PER_SCAN 3
+#define LONGEST_REST 30000 /* ms */
+
 struct intake {
     uv_idle_t planner;
     uv_timer_t timer;
@@ -20,6 +26,7 @@ struct intake {
     uv_work_t work;
     struct round round;
     struct inbox *busy;
+    int64_t busy_since, no_scan_until;
 
     bool stopped;
     bool warned_of_leases, warned_of_events;
@@ -136,6 +143,13 @@ static void run_round(uv_work_t *work)
     round_run(&CONTAINER_OF(work, struct intake, work)->round);
 }
 
+static void rest_from_scans(struct intake *intake, int64_t now)
+{
+    int64_t took = now - intake->busy_since, rest = REST_PER_SCAN * took;
+    if (took >= SLOW_SCAN)
+        intake->no_scan_until = now + (rest < LONGEST_REST ? rest : LONGEST_REST);
+}
+
 static void on_round_over(uv_work_t *work, int status)
 {
     (void)status;
@@ -143,12 +157,14 @@ static void on_round_over(uv_work_t *work, int status)
     struct round *round = &intake->round;
     if (round->kind == ROUND_CLAIM)
         hand_over(intake, round);
+    uv_update_time(work->loop);
+    int64_t now = (int64_t)uv_now(work->loop);
     if (round->kind == ROUND_SCAN && !intake->stopped) {
         rewatch(intake, intake->busy, round->watch_id);
         watch_pause(&intake->watch, false);
+        rest_from_scans(intake, now);
     }
-    uv_update_time(work->loop);
-    inbox_learn(intake->busy, intake->ignore, round, (int64_t)uv_now(work->loop));
+    inbox_learn(intake->busy, intake->ignore, round, now);
     round_free(round);
     intake->busy = NULL;
     intake_wake(intake);
@@ -158,12 +174,13 @@ static bool start_round(struct intake *intake, struct inbox *inbox, int64_t now)
 {
     struct appetite appetite = intake->client->appetite(intake->context, inbox->queue);
     intake->round = (struct round){.spool = intake->spool, .watch = &intake->watch};
-    if (!inbox_plan(inbox, appetite, now, &intake->round))
+    if (!inbox_plan(inbox, appetite, now >= intake->no_scan_until, now, &intake->round))
         return false;
     /* A scan may add a watch, whose events mean nothing here until the scan has told its id. */
     if (intake->round.kind == ROUND_SCAN)
         watch_pause(&intake->watch, true);
     intake->busy = inbox;
+    intake->busy_since = now;
     list_move_to_end(&intake->inboxes, &inbox->link);
     uv_queue_work(intake->planner.loop, &intake->work, run_round, on_round_over);
     return true;
@@ -188,6 +205,8 @@ static void plan(uv_idle_t *planner)
             return;
         if (inbox->pause_until > now && inbox->pause_until < due)
             due = inbox->pause_until;
+        if (inbox->wants_scan && intake->no_scan_until < due)
+            due = intake->no_scan_until;
         next = due < next ? due : next;
     }
 
@@ -246,7 +265,7 @@ struct intake_census intake_census(const struct intake *intake)
         census.noticed += inbox->noticed;
         if (!inbox->open)
             continue;
-        census.active |= arrivals->settling > 0;
+        census.active |= arrivals->settling > 0 || inbox->wants_scan;
         census.files += arrivals->table.count - arrivals->counts[ARRIVAL_ABSENT];
         census.blocked += arrivals->obstructed + (inbox->error != 0);
     }
