@@ -114,7 +114,8 @@ static bool reconfigure(void *state, const struct configuration *configuration,
 static void tick(void *state)
 {
     struct station *station = state;
-    scheduler_rescan(station->scheduler);
+    if (!station->once) /* It scans when it runs out of work, and must not be kept from ending. */
+        scheduler_rescan(station->scheduler);
     pool_trim(station->solvers, WORKER_IDLE_LIMIT);
     pool_trim(station->probes, WORKER_IDLE_LIMIT);
     reporter_tick(station->reporter);
