@@ -59,7 +59,6 @@ static void resume_due(uv_timer_t *timer)
     struct postponed *postponed = CONTAINER_OF(timer, struct postponed, timer);
     struct job *job = CONTAINER_OF(heap_first(&postponed->waiting), struct job, retry);
     heap_remove(&postponed->waiting, &job->retry);
-    postponed->blocked -= job->setbacks >= BLOCKED_AFTER;
     postponed->resumed++;
     job->resumed = true;
 
@@ -74,13 +73,19 @@ static void resume_due(uv_timer_t *timer)
     }
 }
 
-void postponed_forget(struct postponed *postponed, struct job *job)
+static void end_resumption(struct postponed *postponed, struct job *job)
 {
     if (!job->resumed)
         return;
     job->resumed = false;
     postponed->resumed--;
     set_timer(postponed);
+}
+
+void postponed_forget(struct postponed *postponed, struct job *job)
+{
+    postponed->blocked -= job->setbacks >= BLOCKED_AFTER;
+    end_resumption(postponed, job);
 }
 
 void postponed_add(struct postponed *postponed, struct job *job)
@@ -92,8 +97,8 @@ void postponed_add(struct postponed *postponed, struct job *job)
         delay = postponed->longest_delay;
 
     heap_add(&postponed->waiting, &job->retry, (int64_t)uv_now(postponed->timer.loop) + delay);
-    postponed->blocked += job->setbacks >= BLOCKED_AFTER;
-    postponed_forget(postponed, job);
+    postponed->blocked += job->setbacks == BLOCKED_AFTER;
+    end_resumption(postponed, job);
     set_timer(postponed);
 }
 
