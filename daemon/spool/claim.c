@@ -50,8 +50,9 @@ static bool is_ready(struct sighting *sighting, const struct input_file *file, b
         .evidence = sighting->evidence,
         .writers = file->writers,
         .empty = S_ISREG(file->status.st_mode) && file->status.st_size == 0,
+        .restamped = sighting->stamp.modified != sighting->stamp.changed,
         .changed = sighting->changed && seen_before,
-        .settled = sighting->settled,
+        .settled = sighting->settled && seen_before,
     };
     enum readiness readiness = readiness_judge(&facts);
     sighting->unleased = file->fd >= 0 && file->writers == WRITERS_UNKNOWN;
@@ -68,6 +69,16 @@ static bool is_as_judged(int jobs, const char *entry, const struct input_file *f
     return fstatat(jobs, entry, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            status.st_ino == file->status.st_ino && status.st_size == file->status.st_size &&
            !input_disturbed(file);
+}
+
+/* A rename can take effect and still report failure, on a network mount. The entry's name is new,
+ * so if it is there, the file has been moved. */
+static int move_into_jobs(int in, const char *name, int jobs, const char *entry)
+{
+    int error = move_file(in, name, jobs, entry);
+    bool moved = error && error != -EEXIST &&
+                 fstatat(jobs, entry, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0;
+    return moved ? 0 : error;
 }
 
 void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max_input,
@@ -87,7 +98,7 @@ void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max
     int jobs = folders_get(folders, AREA_JOBS);
     error = move_outcomes_aside(folders_get(folders, AREA_OUT), label);
     if (!error)
-        error = move_file(in, sighting->name, jobs, entry.text);
+        error = move_into_jobs(in, sighting->name, jobs, entry.text);
     if (error) {
         /* Even for ENOENT, which may be about the other folder: the next look will tell. */
         sighting->finding = error == -ENOENT ? FINDING_UNSETTLED : FINDING_STUCK;
@@ -107,7 +118,7 @@ void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max
 }
 
 /* A draft beside its input was never committed, and may be torn. It must be gone before the input
- * is filed, or recovery would publish it. */
+ * is filed or given up, or recovery would publish it. */
 static int discard_drafts(int jobs, const struct label *label)
 {
     for (int failed = 0; failed <= 1; failed++)
@@ -122,12 +133,14 @@ void claim_resume(struct spool *spool, const struct label *label, uint64_t max_i
     SCOPED_FOLDERS folders = {.spool = spool, .queue = label->queue};
     SCOPED_INPUT_FILE(file);
     int jobs = folders_get(&folders, AREA_JOBS);
-    int error = input_open(&file, spool, jobs, names_input(label).text);
-    if (!error)
-        error = discard_drafts(jobs, label);
+    int error = jobs < 0 ? jobs : discard_drafts(jobs, label);
     /* Once more, in case a power cut undid it. */
     if (!error)
         error = move_outcomes_aside(folders_get(&folders, AREA_OUT), label);
+    if (error == -ENOENT)
+        error = -EAGAIN; /* A folder went as it was made. The job is still there. */
+    if (!error)
+        error = input_open(&file, spool, jobs, names_input(label).text);
     if (error)
         *input = (struct input){.error = error, .payload = PAYLOAD_NONE};
     else

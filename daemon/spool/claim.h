@@ -38,7 +38,8 @@ void claim_look(struct folders *folders, struct sighting *sighting);
 void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max_input,
                 struct label *label, struct input *input);
 
-/* Reads the input of a job claimed earlier, and clears away what an earlier attempt left. */
+/* Reads the input of a job claimed earlier, and clears away what an earlier attempt left. The
+ * error is -ENOENT only if somebody has removed the input. */
 void claim_resume(struct spool *spool, const struct label *label, uint64_t max_input,
                   struct input *input);
 

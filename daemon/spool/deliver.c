@@ -59,12 +59,13 @@ static int sync_input(int jobs, const struct label *label)
     struct stat status;
     if (fstatat(jobs, name.text, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return -errno;
-    bool regular = S_ISREG(status.st_mode);
-    SCOPED_FD fd =
-        regular ? openat(jobs, name.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (regular && fd < 0 && errno != EACCES && errno != EPERM)
-        return -errno;
-    return fsync(fd < 0 ? jobs : fd) == 0 ? 0 : -errno;
+    if (!S_ISREG(status.st_mode))
+        return fsync(jobs) == 0 ? 0 : -errno;
+    SCOPED_FD fd = openat(jobs, name.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0)
+        return fsync(fd) == 0 ? 0 : -errno;
+    /* Nothing else reaches the bytes of a file that may not be opened. */
+    return (errno == EACCES || errno == EPERM) && syncfs(jobs) == 0 ? 0 : -errno;
 }
 
 static int write_draft(int jobs, const struct delivery *delivery, bool sync)

@@ -18,8 +18,9 @@ struct file_facts {
     struct evidence evidence;
     enum writers writers;
     bool empty;
-    bool changed; /* Since it was last looked at. */
-    bool settled; /* That look was at least `settle` ago. */
+    bool restamped; /* Its last change was to its times or its mode, not to its bytes. */
+    bool changed;   /* Since it was last looked at. */
+    bool settled;   /* That look was at least `settle` ago. */
 };
 
 enum readiness { READINESS_READY, READINESS_UNSETTLED, READINESS_WRITER };
