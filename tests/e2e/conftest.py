@@ -1,6 +1,9 @@
+import os
+import tempfile
+
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "ledger")
 
 
 @pytest.fixture
@@ -10,3 +13,13 @@ def spool(tmp_path):
     made = Spool(tmp_path)
     yield made
     made.close()
+
+
+@pytest.fixture
+def quick_spool():
+    """The same in memory, where a sync costs nothing and waits for no other program."""
+    from harness import Spool
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if os.path.isdir("/dev/shm") else None) as home:
+        made = Spool(home)
+        yield made
+        made.close()

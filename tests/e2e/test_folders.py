@@ -1,0 +1,160 @@
+"""The spool's folders: their modes, their format, their lock, and what members may do to them."""
+import errno
+import os
+import shutil
+import signal
+import time
+
+import pytest
+from disks import need_program, spool_on
+from faults import RENAMES, acts, faulty, rule
+from harness import SPOOLD, run, wait_until
+from ledger import Ledger
+from scenes import empty
+
+
+def snapshot(top):
+    return {path: (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            for path in [top, *top.rglob("*")] for status in [path.lstat()]}
+
+
+@pytest.mark.parametrize("umask", [0o000, 0o077])
+def test_modes(spool, umask):
+    ledger = empty(spool)
+    assert spool.once(umask=umask) == 0
+    ledger.drop_mixture(2)
+    assert spool.once(umask=umask) == 1
+    assert spool.root.stat().st_mode & 0o777 == 0o750
+    for area, mode in [("in", 0o770), ("out", 0o770), ("done", 0o750), ("failed", 0o750),
+                       ("work/jobs", 0o750)]:
+        for folder in (spool.root / area, spool.root / area / "puppet"):
+            assert folder.stat().st_mode & 0o777 == mode, folder
+    assert [(spool.root / "out" / file).stat().st_mode & 0o777 for file in spool.files("out")] == \
+        [0o640] * 2
+
+
+@pytest.mark.parametrize("version", ["2\n", "", "1\nand more\n"])
+def test_an_unknown_format_is_refused_untouched(spool, version):
+    ledger = empty(spool)
+    assert spool.once() == 0
+    assert (spool.root / "work/format").read_text() == "1\n"
+    (spool.root / "work/format").write_text(version)
+    (spool.root / "work/lock").unlink()
+    shutil.rmtree(spool.root / "done")
+    ledger.drop_mixture(1)
+    before = snapshot(spool.root)
+    assert spool.once() == 2
+    assert "its format is" in spool.log()
+    assert snapshot(spool.root) == before
+
+
+def test_a_second_daemon_is_refused(spool):
+    spool.start()
+    second = run(SPOOLD, "--config", spool.config, "--once")
+    assert second.returncode == 2
+    assert f"already running on it (process {spool.daemon.pid})" in second.stderr.decode()
+    spool.drop("puppet/job", b"echo")
+    assert spool.result("puppet/job") == b"echo"
+
+
+def test_once_says_how_it_went(spool):
+    assert spool.once() == 0
+    (spool.root / "in/puppet/copied").write_bytes(b"it settles first")
+    assert spool.once() == 0
+    assert spool.files("out") == ["puppet/copied.out"]
+    spool.configure(settle="0ms")
+    spool.drop("puppet/bad", b"fail")
+    assert spool.once() == 1
+    assert spool.once() == 0
+
+
+@pytest.mark.parametrize("folder", ["in", "in/puppet", "out", "out/puppet", "done", "failed"])
+@pytest.mark.parametrize("made_again", [False, True], ids=["removed", "made again"])
+def test_a_folder_is_removed(quick_spool, folder, made_again):
+    spool, ledger = quick_spool, empty(quick_spool, rescan="50ms")
+    spool.start()
+    (spool.root / folder).rename(spool.home / "old")
+    if made_again:
+        (spool.root / folder).mkdir(exist_ok=True)
+    shutil.rmtree(spool.home / "old", ignore_errors=True)
+    wait_until((spool.root / "in/puppet").exists)
+    ledger.drop_mixture(2)
+    wait_until(lambda: len(spool.files("out")) == 2)
+    ledger.check_final()
+
+
+@pytest.mark.parametrize("folder", ["in/puppet", "out/puppet", "in", "out", "done/puppet"])
+def test_a_folder_is_swapped_for_a_link(quick_spool, folder):
+    spool, ledger = quick_spool, empty(quick_spool, rescan="50ms")
+    outside = spool.home / "outside"
+    for path in (outside / "private", outside / "puppet/private"):
+        path.parent.mkdir(mode=0o700)
+        path.write_bytes(b"puppet private")
+    before = snapshot(outside)
+    spool.start()
+    spool.daemon.send_signal(signal.SIGSTOP)  # Or it could make the folder again in between.
+    os.waitpid(spool.daemon.pid, os.WUNTRACED)
+    ledger.drop_mixture(1)
+    (spool.root / folder).rename(spool.home / "old")
+    (spool.root / folder).symlink_to(outside)
+    spool.daemon.send_signal(signal.SIGCONT)
+
+    if folder == "in/puppet":
+        assert "a symbolic link" in spool.error("puppet")
+    elif folder == "out/puppet":
+        wait_until(lambda: "puppet/job0.out" in spool.files("out"))
+        assert len(list(spool.root.glob("out/puppet.*.displaced"))) == 1
+    else:
+        wait_until(lambda: "Not a directory" in spool.log())
+    spool.stop()
+    assert snapshot(outside) == before
+    assert "private" not in spool.log()
+
+
+def test_a_file_that_cannot_be_moved_is_reported_once_and_never_run(quick_spool):
+    spool, ledger = quick_spool, empty(quick_spool, rescan="20ms")
+    ledger.drop("puppet/fixed", b"echo")
+    ledger.drop("puppet/free", b"echo")
+    immovable = faulty(rule("fail", RENAMES, "*/in/puppet/fixed", errno.EPERM))
+    spool.start(env=immovable)
+    spool.result("puppet/free")
+    wait_until(lambda: len(acts(spool, "fail")) >= 10)
+    spool.stop()
+    assert spool.log().count("cannot take in/puppet/fixed: Operation not permitted") == 1
+    assert spool.files("out") == ["puppet/free.out"]
+    assert spool.once(env=immovable) == 2
+    ledger.finish()
+
+
+def test_without_inotify(quick_spool):
+    spool, ledger = quick_spool, empty(quick_spool, rescan="50ms")
+    spool.start(env=faulty(rule("fail", ("inotify_init1",), "*", errno.EMFILE)))
+    wait_until(lambda: "found only every 'rescan'" in spool.log())
+    ledger.drop_mixture(4)
+    wait_until(lambda: len(spool.files("out")) == 4)
+    ledger.check_final()
+
+
+def test_a_mount_with_no_events_and_no_safe_rename(spool):
+    """What is done to the folder behind bindfs is like another machine's doing."""
+    need_program("bindfs")
+    behind = spool.home / "behind"
+    behind.mkdir()
+    uncached = "attr_timeout=0,entry_timeout=0,negative_timeout=0"
+    with spool_on(spool, "bindfs", "-o", uncached, behind):
+        spool.configure(rescan="50ms")
+        spool.start(env=faulty(rule("delay", ("renameat",), "*/in/*")))
+        spool.home, spool.root = behind, behind / "spool"
+        ledger = Ledger(spool)
+        ledger.drop_mixture(20)
+        ledger.dropped["puppet/slow"].append(b"aaaaaa")
+        for _ in range(6):
+            with (spool.root / "in/puppet/slow").open("ab") as file:
+                file.write(b"a")
+            time.sleep(0.2)
+        spool.outcome("puppet/job0")
+        ledger.drop("puppet/job0", b"the same name")
+        wait_until(lambda: len(spool.files("out")) == 22)
+        ledger.check_final()
+        if not acts(spool, "delay"):
+            pytest.skip("this bindfs has RENAME_NOREPLACE, so the plain rename went untested")

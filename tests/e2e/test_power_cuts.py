@@ -1,0 +1,152 @@
+"""Power cuts on a disk image, and proof that they would show a missing sync."""
+import errno
+import itertools
+import random
+import signal
+import subprocess
+import time
+
+import pytest
+from disks import cut_power, restore_power, spool_on_image
+from faults import CHANGES, SYNCS, faulty, nth, rule
+from ledger import LONG, sync
+from scenes import SCENES, empty, few, many, prepared
+
+
+@pytest.fixture(params=["ext4", "xfs"])
+def image(request, spool):
+    with spool_on_image(spool, request.param) as path:
+        yield path
+
+
+def flush(spool):
+    subprocess.run(["sync", "--file-system", spool.home], check=True)
+
+
+def commit_journal(spool):
+    """Another program's fsync puts every name on the disk, and none of the daemon's data."""
+    (spool.home / "bystander").write_bytes(b"x")
+    sync(spool.home / "bystander")
+
+
+def cut_and_check(ledger, image, seen):
+    """What was seen before the cut may be hidden by it, but only until the next start."""
+    spool = ledger.spool
+    cut_power(image, spool.home)
+    spool.daemon.kill()
+    spool.daemon.wait()
+    restore_power(image, spool.home)
+    ledger.finish()
+    ledger.check_kept(seen)
+
+
+def cut_at(spool, image, scene, kill, journal, *more_rules):
+    """The daemon is killed at a step, and the power goes before anything else is written."""
+    ledger, rules = scene(spool)
+    flush(spool)
+    status = spool.once(env=faulty(*rules, *more_rules, kill))
+    seen = ledger.check_visible()
+    if journal:
+        commit_journal(spool)
+    cut_and_check(ledger, image, seen)
+    return status == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("scene", SCENES if LONG else [few, many])
+def test_cut_at_every_step(spool, image, scene):
+    cuts = 0
+    for step in itertools.count(1, 1 if LONG else 13):
+        kill = nth(step, "kill", CHANGES, f"{spool.root}*")
+        journals = (False, True) if LONG else (step % 2 == 0,)
+        cuts += len(journals)
+        if not all([cut_at(spool, image, scene, kill, journal) for journal in journals]):
+            break
+    print(f"{scene.__name__}: {cuts} cuts")
+    assert cuts > 1
+
+
+def test_random_cuts_under_load_with_a_consumer(spool, image):
+    chance, cuts, interrupted = random.Random(2), 200 if LONG else 4, 0
+    for _ in range(cuts):
+        ledger = empty(spool)
+        ledger.drop_mixture(200)
+        flush(spool)
+        spool.start()
+        act = chance.choice([ledger.consume, ledger.visible, lambda: commit_journal(spool)])
+        deadline = time.monotonic() + chance.uniform(0, 0.08)
+        while time.monotonic() < deadline:
+            act()
+        seen = ledger.visible()
+        interrupted += len(seen) + len(ledger.taken) < ledger.count
+        cut_and_check(ledger, image, seen)
+    print(f"{cuts} cuts, {interrupted} of them with jobs unfinished")
+
+
+def test_results_are_still_there_without_a_restart(spool, image):
+    ledger, _ = few(spool)
+    flush(spool)
+    assert spool.once() == 1
+    cut_power(image, spool.home)
+    restore_power(image, spool.home)
+    ledger.check_final()
+
+
+def cut_after_an_unsynced_drop(spool, image, *rules):
+    ledger = empty(spool)
+    ledger.drop("puppet/careless", b"its producer made no sync")
+    assert spool.once(env=faulty(*rules)) == 0
+    cut_and_check(ledger, image, ledger.visible())
+
+
+def test_an_input_that_its_producer_never_synced_is_kept_whole(spool, image):
+    cut_after_an_unsynced_drop(spool, image)
+
+
+def test_so_is_one_that_the_daemon_may_not_read(spool, image):
+    ledger = empty(spool)
+    ledger.drop("puppet/private", b"its producer made no sync")
+    assert spool.once(env=faulty(rule("fail", ("openat64",), "*private", errno.EACCES))) == 1
+    cut_power(image, spool.home)
+    restore_power(image, spool.home)
+    assert ledger.filed() == {("puppet/private", "err"): ledger.dropped["puppet/private"]}
+
+
+def test_without_the_sync_of_the_input_it_is_torn(spool):
+    with spool_on_image(spool, "ext4") as image, pytest.raises(AssertionError, match="not in pl"):
+        cut_after_an_unsynced_drop(spool, image, rule("skip", SYNCS, "*[0-9].careless"))
+
+
+def test_without_the_sync_of_the_draft_a_result_is_torn(spool):
+    with spool_on_image(spool, "ext4") as image, pytest.raises(AssertionError, match="torn"):
+        cut_at(spool, image, few, "", True, rule("skip", SYNCS, "*[0-9]+*"))
+
+
+def test_without_syncfs_a_result_is_torn(spool):
+    with spool_on_image(spool, "ext4") as image, pytest.raises(AssertionError, match="torn"):
+        for _ in range(20):  # Until a group is large enough to use it.
+            cut_at(spool, image, many, "", True, rule("skip", ("syncfs",), "*"))
+
+
+def lone(spool):
+    ledger = prepared(spool)
+    ledger.drop_mixture(1)
+    return ledger, []
+
+
+def test_without_the_sync_of_done_a_job_gives_two_results(spool):
+    with spool_on_image(spool, "ext4") as image:
+        published = nth(1, "kill", SYNCS, f"{spool.root}/out/puppet")
+        assert cut_at(spool, image, lone, published, False)
+        with pytest.raises(AssertionError, match="has changed"):
+            cut_at(spool, image, lone, published, False,
+                   rule("skip", SYNCS, f"{spool.root}/done/puppet"))
+
+
+def test_recovery_syncs_a_commit_that_the_killed_daemon_had_not(spool, image):
+    ledger, _ = lone(spool)
+    flush(spool)
+    spool.once(env=faulty(nth(1, "kill", SYNCS, f"{spool.root}/done/puppet")))
+    spool.once(env=faulty(nth(1, "kill", SYNCS, f"{spool.root}/out/puppet")))
+    seen = ledger.visible()
+    assert seen
+    cut_and_check(ledger, image, seen)

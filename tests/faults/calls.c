@@ -1,0 +1,141 @@
+/* Puts the rules in front of every file-system call that the daemon makes on its spool. */
+#include "rules.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* The body of a replacement, which returns `failure` with an error. */
+#define FORWARD(name, failure, fd, entry, ...)                                  \
+    __typeof__(name) *real;                                                     \
+    *(void **)&real = dlsym(RTLD_NEXT, #name);                                  \
+    struct fate fate = rules_consult(#name, fd, entry);                         \
+    __typeof__(real(__VA_ARGS__)) result = fate.called ? real(__VA_ARGS__) : 0; \
+    errno = fate.error ? fate.error : errno;                                    \
+    return fate.error ? (failure) : result
+
+REPLACE(int, openat64, (int folder, const char *name, int flags, ...))
+{
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    FORWARD(openat64, -1, folder, name, folder, name, flags, mode);
+}
+
+REPLACE(int, fcntl64, (int fd, int command, ...))
+{
+    va_list rest;
+    va_start(rest, command);
+    void *argument = va_arg(rest, void *); /* As the C library reads it, whatever the command. */
+    va_end(rest);
+    FORWARD(fcntl64, -1, fd, NULL, fd, command, argument);
+}
+
+REPLACE(int, close, (int fd))
+{
+    FORWARD(close, -1, fd, NULL, fd);
+}
+
+REPLACE(ssize_t, pread64, (int fd, void *data, size_t size, off64_t offset))
+{
+    FORWARD(pread64, -1, fd, NULL, fd, data, size, offset);
+}
+
+REPLACE(ssize_t, write, (int fd, const void *data, size_t size))
+{
+    FORWARD(write, -1, fd, NULL, fd, data, size);
+}
+
+REPLACE(int, fsync, (int fd))
+{
+    FORWARD(fsync, -1, fd, NULL, fd);
+}
+
+REPLACE(int, syncfs, (int fd))
+{
+    FORWARD(syncfs, -1, fd, NULL, fd);
+}
+
+REPLACE(int, fstat64, (int fd, struct stat64 *status))
+{
+    FORWARD(fstat64, -1, fd, NULL, fd, status);
+}
+
+REPLACE(int, fstatat64, (int folder, const char *name, struct stat64 *status, int flags))
+{
+    FORWARD(fstatat64, -1, folder, name, folder, name, status, flags);
+}
+
+REPLACE(int, fstatfs64, (int fd, struct statfs64 *status))
+{
+    FORWARD(fstatfs64, -1, fd, NULL, fd, status);
+}
+
+REPLACE(int, fchmod, (int fd, mode_t mode))
+{
+    FORWARD(fchmod, -1, fd, NULL, fd, mode);
+}
+
+REPLACE(int, futimens, (int fd, const struct timespec times[2]))
+{
+    FORWARD(futimens, -1, fd, NULL, fd, times);
+}
+
+REPLACE(int, mkdir, (const char *path, mode_t mode))
+{
+    FORWARD(mkdir, -1, -1, path, path, mode);
+}
+
+REPLACE(int, mkdirat, (int folder, const char *name, mode_t mode))
+{
+    FORWARD(mkdirat, -1, folder, name, folder, name, mode);
+}
+
+REPLACE(int, renameat, (int folder, const char *name, int to_folder, const char *to))
+{
+    FORWARD(renameat, -1, folder, name, folder, name, to_folder, to);
+}
+
+REPLACE(int, renameat2,
+        (int folder, const char *name, int to_folder, const char *to, unsigned flags))
+{
+    FORWARD(renameat2, -1, folder, name, folder, name, to_folder, to, flags);
+}
+
+REPLACE(int, linkat, (int folder, const char *name, int to_folder, const char *to, int flags))
+{
+    FORWARD(linkat, -1, folder, name, folder, name, to_folder, to, flags);
+}
+
+REPLACE(int, unlinkat, (int folder, const char *name, int flags))
+{
+    FORWARD(unlinkat, -1, folder, name, folder, name, flags);
+}
+
+REPLACE(DIR *, fdopendir, (int fd))
+{
+    FORWARD(fdopendir, NULL, fd, NULL, fd);
+}
+
+REPLACE(struct dirent64 *, readdir64, (DIR * stream))
+{
+    FORWARD(readdir64, NULL, dirfd(stream), NULL, stream);
+}
+
+REPLACE(int, inotify_init1, (int flags))
+{
+    FORWARD(inotify_init1, -1, -1, NULL, flags);
+}
+
+REPLACE(int, inotify_add_watch, (int fd, const char *path, uint32_t mask))
+{
+    FORWARD(inotify_add_watch, -1, -1, path, fd, path, mask);
+}
