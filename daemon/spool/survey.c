@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 #define STEP_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
@@ -24,6 +25,14 @@ int survey_folder(const struct spool *spool, enum area area, const char *queue, 
         visit(context, &entry);
     }
     return error == -ENOENT || error == -ENOTDIR ? 0 : error;
+}
+
+bool survey_disk_full(const struct spool *spool)
+{
+    struct statvfs disk;
+    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
+    return fstatvfs(work, &disk) == 0 &&
+           ((disk.f_blocks > 0 && disk.f_bavail == 0) || (disk.f_files > 0 && disk.f_favail == 0));
 }
 
 int survey_open(int folder, const char *name)

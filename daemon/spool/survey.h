@@ -19,6 +19,9 @@ typedef void survey_visit(void *context, const struct survey_entry *entry);
 MUST_USE int survey_folder(const struct spool *spool, enum area area, const char *queue,
                            survey_visit *visit, void *context);
 
+/* Whether the disk has no block or no inode left for an ordinary user. */
+bool survey_disk_full(const struct spool *spool);
+
 /* These open a regular file for reading, and return its descriptor or a negative errno: -ENOENT
  * also for a link, a FIFO or anything else. `folder` may be a negative errno. */
 MUST_USE int survey_open(int folder, const char *name);

@@ -97,6 +97,8 @@ static bool is_file_of(const struct ticket *ticket, const struct stat *status)
 static void recognise(struct tickets *tickets, const struct label *job)
 {
     struct ticket *ticket = ticket_of(table_find(&tickets->by_name, job->name));
+    while (ticket && ticket->label.id)
+        ticket = ticket->namesake;
     struct stat status;
     bool found = false;
     for (size_t i = 0; ticket && !found && i < COUNT_OF(input_areas); i++)

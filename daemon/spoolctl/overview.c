@@ -269,6 +269,7 @@ json_t *overview_take(const struct client *client, size_t limit, bool *complete)
                                 .limit = limit};
     json_t *status = value_object();
     value_set_text(status, "spool", client->path);
+    value_set(status, "disk_full", json_boolean(survey_disk_full(client->spool)));
     json_t *daemon = value_set(status, "daemon", value_object());
     value_set(daemon, "running", json_boolean(overview.has_daemon));
     value_set(daemon, "pid", pid > 0 ? json_integer(pid) : json_null());

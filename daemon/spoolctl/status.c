@@ -51,6 +51,10 @@ static void print_daemon(struct buffer *to, const json_t *status)
     if (pid > 0)
         buffer_format(to, " (process %lld)", pid);
     buffer_add_text(to, ".\n");
+    /* The daemon cannot say so itself, since its snapshot does not fit either. */
+    if (json_is_true(json_object_get(status, "disk_full")))
+        buffer_add_text(to, "The disk is full. Work resumes when there is room; until then the "
+                            "reasons below may be out of date.\n");
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (json_object_get(status, sections[i].name))
             sections[i].print(to, json_object_get(status, sections[i].name));

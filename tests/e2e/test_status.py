@@ -6,7 +6,7 @@ import signal
 import pytest
 from client import (GROUP, as_user, await_reasons, ctl, needs_root, queue_status, reasons,
                     run_jobs, status, write)
-from harness import BLOCKS_JOB, wait_until
+from harness import BLOCKS_JOB, SPOOLCTL, SPOOLD, run, wait_until
 
 ODD_NAME = os.fsdecode(b'a"\n\x1b[2J\xff\\')
 ODD_NAME_SHOWN = r'a"\n\x1b[2J\xff' + "\\\\"
@@ -57,6 +57,19 @@ def test_it_tells_what_holds_a_job_up(spool):
     wait_until(lambda: any(
         job["reason"] == "postponed" and "File too large" in job["detail"]
         for job in queue_status(spool, "puppet")["files"]["running"]))
+
+
+def test_it_says_that_the_disk_is_full(spool):
+    private = ("unshare", "--map-root-user", "--mount")
+    if run(*private, "true").returncode != 0:
+        pytest.skip("takes a mount namespace")
+    spool.root.mkdir()
+    script = """mount -t tmpfs -o size=1m none spool && "$0" --spool spool --once || exit
+        "$1" status --spool spool --json; cat /dev/zero > spool/filler
+        "$1" status --spool spool --json; "$1" status --spool spool"""
+    lines = run(*private, "sh", "-c", script, SPOOLD, SPOOLCTL, cwd=spool.home).stdout.splitlines()
+    assert [json.loads(line)["disk_full"] for line in lines[:2]] == [False, True]
+    assert lines[3].startswith(b"The disk is full")
 
 
 def test_it_lists_what_is_left_alone(spool):
