@@ -9,15 +9,35 @@
  */
 #include "domineering/bounds.h"
 
-/* How many sites there are of each kind. */
-struct sites {
-    int sheltering; /* Two posts, and behind them a site that becomes safe: worth 4. */
-    int heavy;      /* Two posts: worth 3. */
-    int guarded;    /* A post and a cell that he cannot reach: worth 2. */
-    int mixed;      /* A post and a cell that he can: worth 2. */
-    int light;      /* No post: worth 1. */
-    int safe;       /* Out of his reach: worth 1, and kept for the end. */
+enum kind {
+    NO_SITE,
+    LIGHT,      /* No post: worth 1. */
+    OPTION,     /* A post that she can take by shifting a safe domino: worth 1 more. */
+    GUARDED,    /* A post and a cell that he cannot reach: worth 2. */
+    MIXED,      /* A post and a cell that he can: worth 2. */
+    HEAVY,      /* Two posts: worth 3. */
+    SHELTERING, /* Two posts, and behind them a site that becomes safe: worth 4. */
+    KINDS
 };
+
+struct plan {
+    cellset posts;
+    cellset cells[KINDS]; /* Where he can spoil a site of each kind. */
+    int count[KINDS];
+    int pairs;  /* How many times at most he can spoil two sites with one move. */
+    int margin; /* Her safe moves, which she keeps for the end, less the posts. */
+};
+
+/* Rows are 2 to 64 cells wide. Saying so spares each shift a test for a whole word. */
+static inline cellset up(const struct view *view, cellset cells)
+{
+    return cells >> 1 >> ((view->columns - 1) % 64);
+}
+
+static inline cellset down(const struct view *view, cellset cells)
+{
+    return cells << 1 << ((view->columns - 1) % 64);
+}
 
 /* Of overlapping dominoes, given by their left cells, picks as many as fit. The addition carries
  * through just those runs that start on an even bit. */
@@ -47,69 +67,120 @@ static inline cellset either(cellset cells)
     return cells | cells >> 1;
 }
 
-/* The worth that she is sure to collect. `starts` is 1 if she moves first, and otherwise 0. */
-static inline int secured(const struct sites *sites, int starts)
+static inline int larger(int a, int b)
 {
-    int threes = sites->sheltering + sites->heavy, by_post = threes + sites->guarded;
-
-    /* How many she gets of worth 2 or more, and how many at all. A round uses up three sites at
-     * most, and two at most of those that he can spoil in only one way. */
-    int by_halves = (by_post + starts) / 2, by_thirds = (by_post + sites->mixed + 2 * starts) / 3;
-    int twos = by_halves > by_thirds ? by_halves : by_thirds;
-    by_halves = (twos + sites->light + starts) / 2;
-    by_thirds = (by_post + sites->mixed + sites->light + 2 * starts) / 3;
-    int ones = by_halves > by_thirds ? by_halves : by_thirds;
-
-    return sites->safe + (ones > twos ? ones : twos) + twos + (threes + starts) / 2 +
-           (sites->sheltering + starts) / 2;
+    return a > b ? a : b;
 }
 
-/* `above` and `below` are the free cells that have a free neighbour there. */
-static int lead_with(const struct view *view, cellset free, cellset above, cellset below,
-                     cellset posts, int starts)
+/* `starts` is 1 if she moves first, and otherwise 0. */
+static inline int lead_of(const struct plan *plan, int starts)
 {
-    cellset open = view_moves(view, free), exposed = above | below;
+    /* How many sites there are of each worth or more. */
+    const int *count = plan->count;
+    int fours = count[SHELTERING], threes = fours + count[HEAVY];
+    int twos = threes + count[GUARDED] + count[MIXED], all = twos + count[OPTION] + count[LIGHT];
+
+    /* How many of them she gets. A round uses up three sites at most, and only two if he has no
+     * pair to spoil, or of those that he can spoil in only one way. */
+    int her_twos = larger((twos + 2 * starts) / 3, (twos - count[MIXED] + starts) / 2);
+    int her_all = larger((all + 2 * starts) / 3, (all - plan->pairs + starts) / 2);
+    her_all = larger(her_all, larger(her_twos, (her_twos + count[LIGHT] + starts) / 2));
+
+    /* Whoever starts needs one move more than the other. */
+    return plan->margin + her_all + her_twos + (threes + starts) / 2 + (fours + starts) / 2 -
+           starts;
+}
+
+static inline void add_sites(struct plan *plan, enum kind kind, cellset sites)
+{
+    plan->cells[kind] = sites | sites << 1;
+    plan->count[kind] = sites ? cells_count(sites) : 0;
+}
+
+/* A spare post beside each safe site that has one, and none of them twice. */
+static inline cellset find_options(cellset moves, cellset safe, cellset spare)
+{
+    cellset before = spare & moves & safe >> 1;
+    return before | (spare & moves << 1 & (safe & ~(before << 1)) << 2);
+}
+
+static void make_plan(struct plan *plan, const struct view *view, cellset free)
+{
+    /* The free cells that have a free neighbour above, or below. */
+    cellset above = free & down(view, free), below = free & up(view, free), posts = 0;
+    for (cellset next = below & ~above; next; next = down(view, next & below) & below) {
+        next = down(view, next);
+        posts |= next;
+    }
+
+    cellset moves = view_moves(view, free), open = moves, exposed = above | below;
     cellset heavy = mark_out(&open, both(posts));
-    cellset over = mark_out(&open, heavy >> view->columns & ~either(above));
-    heavy ^= over << view->columns;
-    cellset under = mark_out(&open, heavy << view->columns & ~either(below));
-    heavy ^= under >> view->columns;
+    cellset over = mark_out(&open, up(view, heavy) & ~either(above));
+    cellset bare = heavy ^ down(view, over);
+    cellset under = mark_out(&open, down(view, bare) & ~either(below));
+    bare ^= up(view, under);
+    add_sites(plan, HEAVY, bare);
+    add_sites(plan, SHELTERING, heavy ^ bare);
 
-    struct sites sites = {.sheltering = cells_count(over | under), .heavy = cells_count(heavy)};
-    sites.safe = cells_count(mark_out(&open, ~either(exposed)));
-    sites.guarded = cells_count(mark_out(&open, either(posts) & ~both(exposed)));
-    sites.mixed = cells_count(mark_out(&open, either(posts)));
-    sites.light = cells_count(disjoint(open));
+    cellset safe = mark_out(&open, ~either(exposed));
+    cellset guarded = mark_out(&open, either(posts) & ~both(exposed));
+    cellset mixed = mark_out(&open, either(posts)), light = disjoint(open);
+    add_sites(plan, GUARDED, guarded);
+    add_sites(plan, MIXED, mixed);
+    add_sites(plan, LIGHT, light);
 
-    return secured(&sites, starts) - cells_count(posts) - starts;
+    cellset taken = heavy | guarded | mixed;
+    taken = posts & (taken | taken << 1);
+    plan->cells[OPTION] = find_options(moves, safe, posts ^ taken);
+    plan->count[OPTION] = cells_count(plan->cells[OPTION]);
+    taken |= plan->cells[OPTION];
+
+    plan->posts = posts;
+    plan->cells[NO_SITE] = free & ~(taken | plan->cells[LIGHT] | plan->cells[MIXED]);
+    plan->count[NO_SITE] = 0;
+    plan->pairs = cells_count((light | mixed) & either(up(view, taken) | down(view, taken)));
+    plan->margin = cells_count(safe) - cells_count(posts);
 }
 
-int64_t bounds_lead(const struct view *view, cellset free, bool starts, int64_t enough)
+int bounds_lead(const struct view *view, cellset free, bool starts)
 {
-    unsigned row = view->columns;
-    cellset above = free & free << row, below = free & free >> row, posts = 0;
-    for (cellset next = (below & ~above) << row; next;
-         next = ((next & below) << row & below) << row)
-        posts |= next;
-    int from_top = lead_with(view, free, above, below, posts, starts);
-    if (from_top >= enough)
-        return from_top;
-
-    /* A run of even length has other posts when counted from its other end. */
-    posts = 0;
-    for (cellset next = (above & ~below) >> row; next;
-         next = ((next & above) >> row & above) >> row)
-        posts |= next;
-    int from_bottom = lead_with(view, free, above, below, posts, starts);
-    return from_top > from_bottom ? from_top : from_bottom;
+    struct plan plan;
+    make_plan(&plan, view, free);
+    return lead_of(&plan, starts);
 }
 
-/* The moves that she could make if left alone, and those that are safe. A choice of moves counts
- * for a little. */
+/* After his move her plan still holds, less a post and the sites that he has spoilt. So one sum
+ * judges all the moves that spoil the same kinds. */
+cellset bounds_futile(const struct view *view, cellset free, int64_t enough)
+{
+    static const enum kind by_other_cell[] = {NO_SITE, LIGHT, MIXED};
+    struct plan plan;
+    make_plan(&plan, view, free);
+    plan.margin++;
+    if (lead_of(&plan, 1) < enough)
+        return 0;
+
+    cellset futile = 0;
+    for (unsigned i = 0; i < sizeof by_other_cell / sizeof *by_other_cell; i++) {
+        cellset others = plan.cells[by_other_cell[i]] & ~plan.posts;
+        plan.count[by_other_cell[i]]--;
+        for (enum kind kind = NO_SITE; kind < KINDS; kind++) {
+            cellset posts = plan.cells[kind] & plan.posts;
+            plan.count[kind]--;
+            if (posts && lead_of(&plan, 1) >= enough)
+                futile |= (posts & up(view, others)) | (others & up(view, posts));
+            plan.count[kind]++;
+        }
+        plan.count[by_other_cell[i]]++;
+    }
+    return futile;
+}
+
+/* The moves that she could make if left alone, and those of them that are safe. */
 int bounds_promise(const struct view *view, cellset free)
 {
     cellset moves = view_moves(view, free);
-    cellset safe = moves & ~either(free << view->columns | free >> view->columns);
-    int sure = cells_count(disjoint(moves)) + cells_count(disjoint(safe));
-    return PROMISE_PER_MOVE * sure + 4 * cells_count(moves);
+    cellset safe = moves & ~either(up(view, free) | down(view, free));
+    return PROMISE_PER_MOVE * cells_count(disjoint(moves)) +
+           PROMISE_PER_MOVE * 5 / 6 * cells_count(disjoint(safe));
 }

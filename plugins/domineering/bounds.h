@@ -17,9 +17,12 @@ static inline cellset view_moves(const struct view *view, cellset free)
     return free & free >> 1 & view->inner;
 }
 
-/* She wins even after giving the opponent this many free moves, whether or not she `starts`. A lead
- * that is `enough` is returned without a try for a greater one. */
-int64_t bounds_lead(const struct view *view, cellset free, bool starts, int64_t enough);
+/* She wins even after giving the opponent this many free moves, whether or not she `starts`. The
+ * board's mirror images may give other leads, all of them true. */
+int bounds_lead(const struct view *view, cellset free, bool starts);
+
+/* The upper cells of moves of his that are sure to leave her, starting, a lead of `enough`. */
+cellset bounds_futile(const struct view *view, cellset free, int64_t enough);
 
 #define PROMISE_PER_MOVE 24
 

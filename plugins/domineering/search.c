@@ -59,7 +59,7 @@ static int8_t charm(const struct board *view, unsigned place)
 {
     unsigned row = from_edge(place / view->columns, view->rows - 1);
     unsigned column = from_edge(place % view->columns, view->columns - 2);
-    return (int8_t)(4 * (row == 1) + (column == 0 ? 5 : -(int)(column % 64)));
+    return (int8_t)((row == 1 ? PROMISE_PER_MOVE / 2 : 0) - (int)column);
 }
 
 static void lay_out(struct field *field, const struct board *board)
@@ -149,17 +149,32 @@ static struct value rest_option(const struct values *values, struct value rest, 
                                  : value_option(values, rest, ALICE, i);
 }
 
-/* Whether the bounds give the player the win. The move is an advantage in one field only. */
+/* The player's best lead in a field's mirror images, or the first that is `enough`. */
+static int64_t lead_in(const struct field *field, enum player player, bool starts, int64_t enough)
+{
+    int64_t best = INT64_MIN;
+    for (unsigned mirror = 0; mirror < MIRRORS && best < enough; mirror++) {
+        int lead =
+            bounds_lead(&field->view[player], field->free.in[image_for(player) + mirror], starts);
+        best = lead > best ? lead : best;
+    }
+    return best;
+}
+
+/* The lead that the player, moving second elsewhere, still needs in the first field. */
+static int64_t shortfall(const struct search *search, enum player player, struct value rest)
+{
+    int64_t lead = assured(search->values, rest);
+    for (uint32_t i = 1; i < search->field_count; i++)
+        lead += lead_in(&search->fields[i], player, false, INT64_MAX);
+    return -lead;
+}
+
 static bool surely_wins(const struct search *search, enum player player, struct value rest,
                         bool starts)
 {
-    int64_t lead = assured(search->values, rest);
-    for (uint32_t i = search->field_count; i-- > 0;) {
-        const struct field *field = &search->fields[i];
-        lead += bounds_lead(&field->view[player], field->free.in[image_for(player)],
-                            starts && i == 0, i == 0 ? -lead : INT64_MAX);
-    }
-    return lead >= 0;
+    int64_t enough = shortfall(search, player, rest);
+    return lead_in(search->fields, player, starts, enough) >= enough;
 }
 
 static void propose(struct search *search, struct candidate candidate)
@@ -169,21 +184,33 @@ static void propose(struct search *search, struct candidate candidate)
         *slot = candidate;
 }
 
-static void propose_dominoes(struct search *search, enum player mover, uint32_t index)
+/* Whether the domino on two cells is among `set`, which names it by the first of them. */
+static bool among(const cellset set[MIRRORS], const cellset *a, const cellset *b)
+{
+    for (unsigned mirror = 0; mirror < MIRRORS; mirror++)
+        if (set[mirror] & (a[mirror] < b[mirror] ? a[mirror] : b[mirror]))
+            return true;
+    return false;
+}
+
+/* `futile` holds moves to leave out, in each mirror image of the opponent's view. */
+static void propose_dominoes(struct search *search, enum player mover, uint32_t index,
+                             const cellset futile[MIRRORS])
 {
     const struct field *field = &search->fields[index];
-    enum player other = opponent(mover);
-    const struct view *mine = &field->view[mover], *theirs = &field->view[other];
-    cellset along = field->free.in[image_for(mover)], across = field->free.in[image_for(other)];
-    int before = bounds_promise(mine, along) - bounds_promise(theirs, across);
+    const struct view *mine = &field->view[mover], *theirs = &field->view[opponent(mover)];
+    unsigned along = image_for(mover), across = image_for(opponent(mover));
+    const cellset *free = field->free.in;
+    int before = bounds_promise(mine, free[along]) - bounds_promise(theirs, free[across]);
 
-    for (cellset moves = view_moves(mine, along); moves; moves &= moves - 1) {
+    for (cellset moves = view_moves(mine, free[along]); moves; moves &= moves - 1) {
         unsigned place = cells_first(moves);
-        const uint8_t *cells = &field->cell_of[mover][place];
-        const struct images *a = &field->cells[cells[0]], *b = &field->cells[cells[1]];
-        int after =
-            bounds_promise(mine, along ^ a->in[image_for(mover)] ^ b->in[image_for(mover)]) -
-            bounds_promise(theirs, across ^ a->in[image_for(other)] ^ b->in[image_for(other)]);
+        const cellset *a = field->cells[field->cell_of[mover][place]].in;
+        const cellset *b = field->cells[field->cell_of[mover][place + 1]].in;
+        if (among(futile, a + across, b + across))
+            continue;
+        int after = bounds_promise(mine, free[along] ^ a[along] ^ b[along]) -
+                    bounds_promise(theirs, free[across] ^ a[across] ^ b[across]);
         propose(search,
                 (struct candidate){index, place, after - before + field->charm[mover][place]});
     }
@@ -191,9 +218,16 @@ static void propose_dominoes(struct search *search, enum player mover, uint32_t 
 
 static void propose_moves(struct search *search, enum player mover, struct value rest)
 {
-    const struct values *values = search->values;
+    struct values *values = search->values;
+    enum player other = opponent(mover);
+    int64_t enough = shortfall(search, other, value_negative(values, rest));
+    cellset futile[MIRRORS];
+    for (unsigned mirror = 0; mirror < MIRRORS; mirror++)
+        futile[mirror] = bounds_futile(&search->fields->view[other],
+                                       search->fields->free.in[image_for(other) + mirror], enough);
+
     for (uint32_t i = 0; i < search->field_count; i++)
-        propose_dominoes(search, mover, i);
+        propose_dominoes(search, mover, i, i == 0 ? futile : (cellset[MIRRORS]){0});
     for (uint32_t i = 0; i < rest_options(values, rest); i++) {
         int64_t gain =
             rest_promise(values, rest_option(values, rest, i)) - rest_promise(values, rest);
@@ -238,7 +272,7 @@ static bool find_winner(struct search *search, enum player mover, struct value r
     size_t base = search->candidates.count;
     search->searcher->expanded++;
     propose_moves(search, mover, rest);
-    budget_spend(budget, (int64_t)(search->candidates.count - base) * search->field_count);
+    budget_spend(budget, (int64_t)(1 + search->candidates.count - base) * search->field_count);
     if (++search->depth > FORM_HEIGHT_MAX)
         budget_halt(budget, HALT_DEPTH);
 

@@ -68,8 +68,8 @@ static void bounds_never_promise_too_much(void **state)
         struct region region = random_region(values, &random, 4 + round % 14, 0);
         const struct board *board = &region.piece.board;
         struct view view = {board_inner(board), board->columns};
-        int64_t second = bounds_lead(&view, board->free, false, INT64_MAX);
-        int64_t first = bounds_lead(&view, board->free, true, INT64_MAX);
+        int64_t second = bounds_lead(&view, board->free, false);
+        int64_t first = bounds_lead(&view, board->free, true);
 
         struct value bobs = value_negative(values, region.value);
         assert_true(value_at_most(values, value_number(second * VALUE_ONE), bobs));
@@ -77,6 +77,26 @@ static void bounds_never_promise_too_much(void **state)
         tight += !value_at_most(values, value_number((second + 1) * VALUE_ONE), bobs);
     }
     assert_true(tight > rounds / 3);
+}
+
+static void futile_moves_do_lose(void **state)
+{
+    struct values *values = &((struct solver *)*state)->values;
+    struct random random = {9};
+    int futile = 0;
+    for (int round = 0; round < 2000; round++) {
+        struct board board = random_region(values, &random, 4 + round % 14, 0).piece.board;
+        struct view view = {board_inner(&board), board.columns};
+        int enough = bounds_lead(&view, board.free, true) + 1 - round % 3;
+        cellset moves = bounds_futile(&view, board.free, enough);
+        assert_true((moves & ~board_moves(&board, ALICE)) == 0);
+        for (; moves; moves &= moves - 1, futile++) {
+            struct value after =
+                appraise_board(values, board_after(&board, ALICE, cells_first(moves)));
+            assert_false(value_at_most(values, value_number(-enough * VALUE_ONE), after));
+        }
+    }
+    assert_true(futile > 2000);
 }
 
 static void the_search_agrees_with_values(void **state)
@@ -189,6 +209,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_SOLVER(bounds_never_promise_too_much),
+        WITH_SOLVER(futile_moves_do_lose),
         WITH_SOLVER(the_search_agrees_with_values),
         WITH_SOLVER(heaps_agree_with_their_exact_totals),
         WITH_SOLVER(the_methods_in_turn_agree_with_values),
