@@ -47,6 +47,8 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
     position.offset = 0;
     while (halt == HALT_NONE && !printer_failed(&report.printer) &&
            reader_next(&scanner, &position) == READ_POSITION) {
+        if (report_skips_case(&report))
+            continue;
         struct solution solution;
         halt = solver_solve(&solver, &position, request, &solution);
         if (halt == HALT_NONE)

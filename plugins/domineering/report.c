@@ -80,6 +80,13 @@ void report_open(struct report *report, struct spoold_output *output, enum forma
         printer_text(&report->printer, "{\"cases\": [");
 }
 
+bool report_skips_case(struct report *report)
+{
+    bool full = report->format == FORMAT_EXPLAIN && report->cases >= EXPLAIN_LIST_MAX;
+    report->cases += full;
+    return full;
+}
+
 void report_case(struct report *report, const struct values *values,
                  const struct solution *solution)
 {
@@ -91,7 +98,7 @@ void report_case(struct report *report, const struct values *values,
         printer_char(&report->printer, '\n');
         explain_move(&report->printer, solution, ALICE);
         explain_move(&report->printer, solution, BOB);
-        print_value(report, values, solution, "  Value: ", "\n  Temperature: ", "\n");
+        print_value(report, values, solution, "  value: ", "\n  temperature: ", "\n");
     } else {
         print_heading(report, solution);
         print_value(report, values, solution, ", value ", ", temperature ", "");
@@ -103,5 +110,7 @@ void report_close(struct report *report)
 {
     if (report->format == FORMAT_JSON)
         printer_text(&report->printer, "\n]}\n");
+    if (report->format == FORMAT_EXPLAIN)
+        printer_end_list(&report->printer, "", report->cases);
     printer_close(&report->printer);
 }

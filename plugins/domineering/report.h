@@ -15,6 +15,9 @@ struct report {
 
 void report_open(struct report *report, struct spoold_output *output, enum format format,
                  bool with_value);
+
+/* True if the next case is only counted, and so need not be solved. */
+bool report_skips_case(struct report *report);
 void report_case(struct report *report, const struct values *values,
                  const struct solution *solution);
 void report_close(struct report *report);

@@ -96,7 +96,7 @@ TEST(a_full_table_costs_only_time)
 /* Counts of nodes are the same on every machine. This one guards the ordering and the bounds. */
 TEST(the_search_stays_small)
 {
-    assert_in_range(run("7x7", (size_t)1 << 30).nodes, 1000, 60000);
+    assert_in_range(run("7x7", (size_t)1 << 30).nodes, 1000, 15000);
 }
 
 TEST(the_largest_boards_of_each_shape)

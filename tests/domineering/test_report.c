@@ -1,4 +1,5 @@
 /* The three formats, and the notation of values. */
+#include "base/buffer.h"
 #include "support/answer.h"
 #include "support/unit.h"
 
@@ -22,7 +23,23 @@ TEST(explain_gives_each_players_move)
                   "  Bob, moving first, loses\n");
     assert_solves(&spoold_plugin, "format=explain\nvalue=yes", "#\nend",
                   "Case #1: Second\n  Alice, moving first, loses\n  Bob, moving first, loses\n"
-                  "  Value: 0\n  Temperature: -1\n");
+                  "  value: 0\n  temperature: -1\n");
+}
+
+TEST(only_explain_stops_at_a_thousand_cases)
+{
+    SCOPED_BUFFER(job);
+    for (int i = 0; i < 1002; i++)
+        buffer_add_text(&job, "1x2\n");
+    buffer_add_text(&job, "end");
+    struct answer explained = answer_text(&spoold_plugin, "format=explain", buffer_text(&job));
+    struct answer judged = answer_text(&spoold_plugin, "", buffer_text(&job));
+    assert_contains(explained.text, "Case #1000: Bob\n");
+    assert_contains(explained.text, "columns 1 and 2\n... and 2 more (1002 in all)\n");
+    assert_null(strstr(explained.text, "#1001"));
+    assert_contains(judged.text, "Case #1002: Bob\n");
+    answer_free(&explained);
+    answer_free(&judged);
 }
 
 TEST(json_has_its_documented_shape)
@@ -48,6 +65,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(judge_adds_the_value_on_the_same_line),
         cmocka_unit_test(explain_gives_each_players_move),
+        cmocka_unit_test(only_explain_stops_at_a_thousand_cases),
         cmocka_unit_test(json_has_its_documented_shape),
         cmocka_unit_test(values_are_written_in_the_usual_notation),
     };
