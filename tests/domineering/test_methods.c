@@ -99,6 +99,26 @@ static void futile_moves_do_lose(void **state)
     assert_true(futile > 2000);
 }
 
+/* The same cells, in the first rows of a board and in its last. */
+TEST(bounds_are_the_same_in_one_word_and_in_two)
+{
+    struct random random = {10};
+    for (int round = 0; round < 5000; round++) {
+        struct board board = {.columns = 2 + random_below(&random, 31)};
+        unsigned used = 64 / board.columns * board.columns;
+        unsigned shift = BOARD_CELLS_MAX / board.columns * board.columns - used;
+        cellset near = random_next(&random);
+        near = (near | random_next(&random)) & cells_below(used);
+
+        struct view view = {board_inner(&board), board.columns};
+        int lead = bounds_lead(&view, near, round % 2);
+        assert_int_equal(bounds_lead(&view, near << shift, round % 2), lead);
+        assert_int_equal(bounds_promise(&view, near << shift), bounds_promise(&view, near));
+        assert_true(bounds_futile(&view, near << shift, lead) == bounds_futile(&view, near, lead)
+                                                                     << shift);
+    }
+}
+
 static void the_search_agrees_with_values(void **state)
 {
     struct solver *solver = *state;
@@ -210,6 +230,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_SOLVER(bounds_never_promise_too_much),
         WITH_SOLVER(futile_moves_do_lose),
+        cmocka_unit_test(bounds_are_the_same_in_one_word_and_in_two),
         WITH_SOLVER(the_search_agrees_with_values),
         WITH_SOLVER(heaps_agree_with_their_exact_totals),
         WITH_SOLVER(the_methods_in_turn_agree_with_values),
