@@ -28,6 +28,17 @@ static bool continues_character(char byte)
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
+/* A whole UTF-8 sequence is one character, and so is any other byte, as in a Latin-1 file. */
+static size_t character_size(const char *at, const char *end)
+{
+    unsigned char lead = (unsigned char)*at;
+    size_t size = lead < 0xc2 || lead > 0xf4 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    for (size_t i = 1; i < size; i++)
+        if (at + i == end || !continues_character(at[i]))
+            return 1;
+    return size;
+}
+
 /* Copies the part of the line around `at`, cutting between characters where there are any. */
 static void cut_excerpt(struct diagnostic *diagnostic, const char *line, const char *at,
                         const char *end)
@@ -75,10 +86,12 @@ void diagnostic_locate(struct diagnostic *diagnostic, const char *data, size_t s
         }
     }
     diagnostic->column = 1;
-    for (const char *byte = line; byte < at; byte++)
-        diagnostic->column += !continues_character(*byte);
+    const char *start = line; /* Of the character that holds `at`. */
+    for (size_t step; start < at && start + (step = character_size(start, end)) <= at;
+         start += step)
+        diagnostic->column++;
 
-    cut_excerpt(diagnostic, line, at, end);
+    cut_excerpt(diagnostic, line, start, end);
 }
 
 static void print_excerpt(const struct diagnostic *diagnostic, struct buffer *to)
