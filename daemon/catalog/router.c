@@ -40,9 +40,14 @@ static void refuse_unknown(const struct route *route, struct outcome *failure)
         buffer_format(&text, "%s %s", i > 0 ? "," : "", route->queues->queue[i].name);
     for (size_t i = 0; i < route->count; i++) {
         const struct question *question = &route->questions[i];
-        if (question->task.outcome.diagnostic)
-            buffer_format(&text, " (the probe of %s failed: %s)", question->queue->name,
-                          question->task.outcome.diagnostic->message);
+        const struct outcome *outcome = &question->task.outcome;
+        if (!outcome->diagnostic)
+            continue;
+        /* No setting gives a probe more time, so that advice is left out. */
+        const char *cause = outcome->diagnostic->message;
+        size_t size = strcspn(cause, outcome->verdict == VERDICT_TIMED_OUT ? ";" : "");
+        buffer_format(&text, " (the probe of %s failed: %.*s)", question->queue->name, (int)size,
+                      cause);
     }
     diagnostic_set(outcome_fail(failure, VERDICT_REFUSED), "%s", buffer_text(&text));
 }

@@ -6,6 +6,8 @@
 
 #include <stddef.h>
 
+#define LIMITS_STACK ((size_t)8 << 20) /* No setting changes it. */
+
 struct limits {
     int64_t timeout;
     int64_t memory, max_input, max_output;

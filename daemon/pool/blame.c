@@ -37,6 +37,13 @@ void blame_system_call(struct outcome *outcome, int number)
     free(name);
 }
 
+void blame_stack(struct outcome *outcome)
+{
+    diagnostic_set(outcome_fail(outcome, VERDICT_CRASHED),
+                   "crashed: stack overflow (SIGSEGV); a solver's stack holds %s",
+                   quantity_show(QUANTITY_SIZE, LIMITS_STACK).text);
+}
+
 void blame_garbage(struct outcome *outcome)
 {
     diagnostic_set(outcome_fail(outcome, VERDICT_CRASHED),

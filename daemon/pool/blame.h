@@ -9,6 +9,7 @@ void blame_limit(struct outcome *outcome, enum verdict verdict, const struct lim
 
 void blame_input_size(struct outcome *outcome, int64_t max_input);
 void blame_system_call(struct outcome *outcome, int number);
+void blame_stack(struct outcome *outcome);
 void blame_garbage(struct outcome *outcome);
 
 /* `last_line` is what the worker last printed, or empty. */

@@ -9,13 +9,20 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#define PIPE_SIZE 65536
 #define READS_IN_A_TURN 16 /* A large result must not keep the loop from its other work. */
+
+#ifdef SPOOLD_SANITIZE
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
 
 struct process {
     uv_process_t child;
     uv_poll_t poll;
     int open_handles;
-    int socket, printed; /* `printed` is the far end of its standard output and error. */
+    int socket, printed; /* `printed` is the far end of its standard error. */
     int watched;
     bool exited;
 
@@ -25,6 +32,14 @@ struct process {
     struct buffer unsent;
     int unsent_file;
 };
+
+/* In a sanitized build, a worker's report must reach whoever runs the tests. */
+static void pass_on_report(const char *text, size_t size)
+{
+    if (SANITIZED &&
+        (memmem(text, size, "Sanitizer", 9) || memmem(text, size, "runtime error:", 14)))
+        fwrite(text, 1, size, stderr);
+}
 
 static void on_closed(uv_handle_t *handle)
 {
@@ -130,16 +145,17 @@ void process_send(struct process *process, struct buffer *messages, int file)
     flush(process);
 }
 
-/* Nobody reads the pipe until now. It does not block, so a worker that fills it loses the rest. */
+/* Nobody reads the pipe until now. It does not block, so a worker that fills it loses the rest,
+ * and its last line is not known. A pipe may be full with half of each page unused. */
 static void read_last_line(int fd, struct buffer *line)
 {
-    enum { PIPE_SIZE = 65536, SHOWN = 300 };
+    enum { SHOWN = 300 };
     char *text = buffer_room(line, PIPE_SIZE);
     ssize_t count = read(fd, text, PIPE_SIZE);
     size_t end = count > 0 ? (size_t)count : 0;
-#ifdef SPOOLD_SANITIZE
-    fwrite(text, 1, end, stderr); /* A sanitizer's report is worth having whole. */
-#endif
+    pass_on_report(text, end);
+    if (end >= PIPE_SIZE / 2)
+        return;
     while (end > 0 && text[end - 1] == '\n')
         end--;
     const char *previous = memrchr(text, '\n', end);
@@ -156,11 +172,10 @@ static void on_child_exit(uv_process_t *child, int64_t status, int signal)
     uv_close((uv_handle_t *)child, on_closed);
     while (process_receive(process))
         continue;
-    if (process->events) {
-        SCOPED_BUFFER(line);
-        read_last_line(process->printed, &line);
+    SCOPED_BUFFER(line);
+    read_last_line(process->printed, &line);
+    if (process->events)
         process->events->died(process->owner, status, signal, buffer_text(&line));
-    }
 }
 
 /* The worker gets no environment, and a session of its own, out of reach of the terminal. */
@@ -171,7 +186,7 @@ static int spawn(uv_loop_t *loop, struct process *process, const char *program, 
     char *arguments[] = {name, NULL}, *environment[] = {NULL};
     uv_stdio_container_t descriptors[MESSAGE_FD + 1] = {
         [STDIN_FILENO] = {.flags = UV_IGNORE},
-        [STDOUT_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = printing},
+        [STDOUT_FILENO] = {.flags = UV_IGNORE},
         [STDERR_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = printing},
         [MESSAGE_FD] = {.flags = UV_INHERIT_FD, .data.fd = socket},
     };

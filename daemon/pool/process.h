@@ -13,7 +13,7 @@ struct process_events {
     void (*replied)(void *owner, struct reply *reply);
     /* The stream is beyond repair: REPLIES_GARBLED or REPLIES_NO_MEMORY. */
     void (*broke)(void *owner, enum replies_status status);
-    /* After every reply that it sent. `last_line` is the last that it printed, or empty. */
+    /* After every reply that it sent. `last_line` is the last on its stderr, or empty. */
     void (*died)(void *owner, int64_t status, int signal, const char *last_line);
 };
 

@@ -21,7 +21,8 @@ struct worker {
     struct list tasks;
     uint64_t answered;   /* Also the serial number of the running task. */
     uint64_t started_at; /* Of the running task, in ns. */
-    bool extended;       /* The running task is past its time, but its result is arriving. */
+    bool copying;  /* The running task's large input is being read, and the plugin is yet to run. */
+    bool extended; /* The running task is past its time, but its result is arriving. */
 };
 
 static void on_closed(uv_handle_t *handle)
@@ -65,13 +66,13 @@ static void finish_running(struct worker *worker)
 }
 
 /* A plugin that will not load is no fault of the jobs that wait for it. */
-static void fail_loading(struct worker *worker, const char *cause)
+static void fail_loading(struct worker *worker, const char *cause, bool unfit)
 {
     while (!list_empty(&worker->tasks)) {
         struct outcome *outcome = &running(worker)->outcome;
         diagnostic_set(outcome_fail(outcome, VERDICT_POSTPONED), "cannot load %s: %s",
                        worker->recipe->path, cause);
-        outcome->unfit = true;
+        outcome->unfit = unfit;
         finish_running(worker);
     }
     retire(worker, true, cause);
@@ -82,10 +83,10 @@ static void fail_loading(struct worker *worker, const char *cause)
  * in a new worker. */
 static void fail(struct worker *worker, struct outcome *failure, bool killed)
 {
-    bool doubtful = (worker->answered > 0 || killed) &&
-                    (failure->verdict == VERDICT_CRASHED || failure->verdict == VERDICT_NO_MEMORY);
+    bool doubtful = (worker->answered > 0 || killed) && failure->verdict != VERDICT_TIMED_OUT &&
+                    failure->verdict != VERDICT_POSTPONED;
     if (!worker->ready) {
-        fail_loading(worker, failure->diagnostic->message);
+        fail_loading(worker, failure->diagnostic->message, !killed);
         outcome_free(failure);
         return;
     }
@@ -108,10 +109,10 @@ static void fail_at_limit(struct worker *worker, enum verdict verdict)
     fail(worker, &failure, false);
 }
 
-static void fail_for_garbage(struct worker *worker)
+static void fail_with(struct worker *worker, void (*blame)(struct outcome *))
 {
     struct outcome failure = {0};
-    blame_garbage(&failure);
+    blame(&failure);
     fail(worker, &failure, false);
 }
 
@@ -156,7 +157,7 @@ static void on_timer(uv_timer_t *timer)
         (worker->ready && list_empty(&worker->tasks)))
         return;
     if (!worker->ready) {
-        fail_loading(worker, "timed out while loading");
+        fail_loading(worker, "timed out while loading", true);
         return;
     }
 
@@ -201,7 +202,8 @@ static void send_tasks(struct worker *worker)
     list_each (link, &worker->tasks)
         put_request(&requests, CONTAINER_OF(link, struct task, link), serial++);
     const struct task *first = running(worker);
-    process_send(worker->process, &requests, is_large(first) ? first->input->fd : -1);
+    worker->copying = is_large(first);
+    process_send(worker->process, &requests, worker->copying ? first->input->fd : -1);
     start_clock(worker);
 }
 
@@ -228,7 +230,7 @@ static void take_greeting(struct worker *worker, const struct greeting *greeting
     const struct recipe *recipe = worker->recipe;
     if (recipe->solver[0] && (strcmp(recipe->solver, greeting->manifest.name) != 0 ||
                               strcmp(recipe->version, greeting->manifest.version) != 0)) {
-        fail_loading(worker, "it is now another solver or version; reload the daemon");
+        fail_loading(worker, "it is now another solver or version; reload the daemon", true);
         return;
     }
     worker->ready = true;
@@ -262,13 +264,19 @@ static void take_failure(struct worker *worker, const struct reply *reply)
     case VERDICT_OUTPUT_TOO_LARGE:
         blame_limit(outcome, reply->verdict, &worker->recipe->limits);
         break;
+    case VERDICT_POSTPONED:
+        /* Once the plugin runs this could be its word, and the job would come back for ever. */
+        if (!worker->copying) {
+            fail_with(worker, blame_garbage);
+            return;
+        }
+        __attribute__((fallthrough));
     case VERDICT_BAD_INPUT:
     case VERDICT_CRASHED:
-    case VERDICT_POSTPONED:
         *outcome_fail(outcome, reply->verdict) = reply->diagnostic;
         break;
     default:
-        fail_for_garbage(worker);
+        fail_with(worker, blame_garbage);
         return;
     }
     advance(worker);
@@ -293,12 +301,17 @@ static void on_reply(void *owner, struct reply *reply)
         advance(worker);
     } else if (type == MESSAGE_FAILURE && answers(worker, reply, TASK_SOLVE)) {
         take_failure(worker, reply);
+    } else if (type == MESSAGE_COPIED && answers(worker, reply, TASK_SOLVE) && worker->copying) {
+        worker->copying = false;
+        start_clock(worker);
     } else if (type == MESSAGE_READY && !worker->ready) {
         take_greeting(worker, &reply->greeting);
     } else if (type == MESSAGE_UNFIT && !worker->ready) {
-        fail_loading(worker, reply->diagnostic.message);
+        fail_loading(worker, reply->diagnostic.message, true);
     } else if (type == MESSAGE_STARVED) {
         fail_at_limit(worker, VERDICT_NO_MEMORY);
+    } else if (type == MESSAGE_OVERFLOWED) {
+        fail_with(worker, blame_stack);
     } else if (type == MESSAGE_FORBIDDEN) {
         struct outcome failure = {0};
         blame_system_call(&failure, (int)reply->number);
@@ -306,14 +319,14 @@ static void on_reply(void *owner, struct reply *reply)
     } else {
         if (type == MESSAGE_RESULT)
             free(reply->result);
-        fail_for_garbage(worker);
+        fail_with(worker, blame_garbage);
     }
 }
 
 static void on_break(void *owner, enum replies_status status)
 {
     if (status == REPLIES_GARBLED) {
-        fail_for_garbage(owner);
+        fail_with(owner, blame_garbage);
         return;
     }
     struct outcome failure = {0};

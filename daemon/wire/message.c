@@ -2,7 +2,7 @@
 
 /* "spoold" and the protocol's revision fill the bytes above the type, so that stray output on the
  * socket, or a worker of another revision, is not taken for a message. */
-#define MARK UINT64_C(0x73706f6f6c640100)
+#define MARK UINT64_C(0x73706f6f6c640200)
 
 #define GET_TEXT(cursor, array) field_get_text(cursor, array, sizeof(array))
 
@@ -17,7 +17,7 @@ bool message_get_header(const char data[static MESSAGE_HEADER_SIZE], struct mess
 {
     struct cursor cursor = {.data = data, .size = MESSAGE_HEADER_SIZE};
     uint64_t type = field_get_number(&cursor, UINT64_MAX) - MARK;
-    if (type > MESSAGE_STARVED)
+    if (type > MESSAGE_COPIED)
         return false;
     header->type = (enum message_type)type;
     header->serial = field_get_number(&cursor, UINT64_MAX);

@@ -23,13 +23,15 @@ enum message_type {
     MESSAGE_SOLVE,      /* a small input */
     MESSAGE_SOLVE_FILE, /* the size of a large input; its descriptor comes with the message */
 
-    MESSAGE_READY,     /* struct greeting */
-    MESSAGE_UNFIT,     /* why the plugin cannot be loaded, as text */
-    MESSAGE_SCORE,     /* the probe's answer */
-    MESSAGE_RESULT,    /* the result itself */
-    MESSAGE_FAILURE,   /* a verdict and a diagnostic */
-    MESSAGE_FORBIDDEN, /* last words: the number of a system call */
-    MESSAGE_STARVED,   /* last words: it crashed just after an allocation had failed */
+    MESSAGE_READY,      /* struct greeting */
+    MESSAGE_UNFIT,      /* why the plugin cannot be loaded, as text */
+    MESSAGE_SCORE,      /* the probe's answer */
+    MESSAGE_RESULT,     /* the result itself */
+    MESSAGE_FAILURE,    /* a verdict and a diagnostic */
+    MESSAGE_FORBIDDEN,  /* last words: the number of a system call */
+    MESSAGE_STARVED,    /* last words: it crashed just after an allocation had failed */
+    MESSAGE_OVERFLOWED, /* last words: it ran out of stack */
+    MESSAGE_COPIED,     /* it has its copy of a large input, and now calls the plugin */
 };
 
 struct message_header {

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define READ_SIZE ((size_t)16 << 10)
+#define HUGE_PAGE ((size_t)2 << 20)
 
 char *replies_room(struct replies *replies, size_t *size)
 {
@@ -45,6 +47,8 @@ static bool decode(struct reply *reply, const char *body)
         reply->number = field_get_number(&cursor, INT32_MAX);
         break;
     case MESSAGE_STARVED:
+    case MESSAGE_OVERFLOWED:
+    case MESSAGE_COPIED:
         break;
     default:
         return false;
@@ -62,6 +66,18 @@ static enum replies_status continue_result(struct replies *replies, struct reply
     return REPLIES_GOT;
 }
 
+/* Faulting a large block in by small pages costs more than filling it. */
+static char *allocate_result(size_t size)
+{
+    if (size < 2 * HUGE_PAGE)
+        return malloc(size + 1);
+    void *block;
+    if (posix_memalign(&block, HUGE_PAGE, size) != 0)
+        return NULL;
+    madvise(block, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE); /* Only a hint. */
+    return block;
+}
+
 /* A result gets a block of its own, and whatever of it has yet to come is read straight there. */
 static enum replies_status start_result(struct replies *replies, struct reply *reply,
                                         const char *body, size_t present)
@@ -69,7 +85,7 @@ static enum replies_status start_result(struct replies *replies, struct reply *r
     if (reply->header.size > replies->max_result)
         return REPLIES_GARBLED;
     size_t size = (size_t)reply->header.size;
-    replies->result = malloc(size + 1);
+    replies->result = allocate_result(size);
     if (!replies->result)
         return REPLIES_NO_MEMORY;
     replies->header = reply->header;

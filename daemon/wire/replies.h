@@ -1,5 +1,5 @@
 /* Cuts the bytes that come from a worker into replies, and decodes them. None of those bytes is
- * trusted: every size is bounded before anything is allocated for it. No system calls here. */
+ * trusted: every size is bounded before anything is allocated for it. No I/O here. */
 #ifndef WIRE_REPLIES_H
 #define WIRE_REPLIES_H
 

@@ -1,4 +1,4 @@
-add_executable(spoold-worker filter.c landlock.c last_words.c link.c load.c main.c)
+add_executable(spoold-worker filter.c landlock.c last_words.c link.c load.c main.c ownership.c)
 # libm is loaded whether or not the worker calls it, so that a plugin has nothing to link.
 target_link_libraries(spoold-worker PRIVATE wire PkgConfig::libseccomp ${CMAKE_DL_LIBS}
                       -Wl,--push-state,--no-as-needed,-lm,--pop-state)

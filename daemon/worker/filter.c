@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <string.h>
@@ -23,6 +24,7 @@ struct rule {
 #define ALLOW_IF(name, count, ...) {SCMP_ACT_ALLOW, SCMP_SYS(name), count, {__VA_ARGS__}}
 #define FAIL(name, error) {.action = SCMP_ACT_ERRNO(error), .call = SCMP_SYS(name)}
 #define IS(argument, value) {argument, SCMP_CMP_EQ, (scmp_datum_t)(value), 0}
+#define ABOVE(argument, value) {argument, SCMP_CMP_GT, (scmp_datum_t)(value), 0}
 #define BITS(argument, mask, value) {argument, SCMP_CMP_MASKED_EQ, mask, value}
 /* clang-format on */
 
@@ -74,15 +76,14 @@ static const struct rule computing[] = {
 };
 
 static const struct rule loading[] = {
-    ALLOW_IF(openat, 1, BITS(2, O_ACCMODE | O_CREAT | O_TRUNC | O_PATH, O_RDONLY)),
-    ALLOW(read),
-    ALLOW(fstat),
-    ALLOW(newfstatat),
-    ALLOW(close),
-    ALLOW(mmap),
-    ALLOW(readlink), /* For a plugin that finds its own libraries through $ORIGIN. */
+    ALLOW_IF(openat, 1, BITS(2, O_ACCMODE | O_CREAT | O_TRUNC | O_PATH, O_RDONLY)), ALLOW(read),
+    ALLOW(fstat), ALLOW(newfstatat), ALLOW_IF(close, 1, ABOVE(0, MESSAGE_FD)),
+    /* Code comes from files alone, and is never writable. */
+    ALLOW_IF(mmap, 1, BITS(2, PROT_EXEC, 0)),
+    ALLOW_IF(mmap, 2, BITS(2, PROT_WRITE, 0), BITS(3, MAP_ANONYMOUS, 0)),
+    ALLOW(readlink), /* The loader, for a search path that holds $ORIGIN. */
     ALLOW(readlinkat),
-    ALLOW(seccomp),
+    ALLOW_IF(seccomp, 2, IS(0, SECCOMP_SET_MODE_FILTER), IS(1, 0)), /* The next filter. */
 };
 
 static const struct rule solving[] = {

@@ -7,7 +7,12 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define HANDLER_STACK ((size_t)64 << 10)
+#define STACK_GUARD ((size_t)16 << 20) /* How far a large frame may reach past the stack. */
 
 /* The buffer has its room from the start, so nothing here allocates. */
 static _Noreturn void say_and_exit(enum message_type type, const uint64_t *number)
@@ -26,12 +31,25 @@ static void on_forbidden_call(int signal, siginfo_t *info, void *context)
     say_and_exit(MESSAGE_FORBIDDEN, &(uint64_t){(uint32_t)info->si_syscall});
 }
 
+/* The stack stops growing at its own limit, or sooner if the job's memory is used up. */
+static void report_stack_fault(const void *address)
+{
+    /* The program's name is the topmost thing on its stack. */
+    uintptr_t depth = getauxval(AT_EXECFN) - (uintptr_t)address;
+    if (depth < LIMITS_STACK - PATH_MAX)
+        say_and_exit(MESSAGE_STARVED, NULL);
+    if (depth < LIMITS_STACK + STACK_GUARD)
+        say_and_exit(MESSAGE_OVERFLOWED, NULL);
+}
+
 /* A plugin that does not check malloc crashes, but the user's remedy is more memory. */
 static void on_crash(int signal, siginfo_t *info, void *context)
 {
-    (void)info, (void)context;
+    (void)context;
     if (errno == ENOMEM)
         say_and_exit(MESSAGE_STARVED, NULL);
+    if (signal == SIGSEGV && info->si_code == SEGV_MAPERR)
+        report_stack_fault(info->si_addr);
     raise(signal); /* The default action is back, and ends the process on return. */
 }
 
@@ -42,9 +60,16 @@ bool last_words_prepare(struct problem *problem)
         void (*handler)(int, siginfo_t *, void *);
     } handlers[] = {{SIGSYS, on_forbidden_call}, {SIGSEGV, on_crash}, {SIGABRT, on_crash}};
 
+    /* The handlers need a stack of their own when the plugin has used up the other. */
+    const stack_t stack = {.ss_sp = mmap(NULL, HANDLER_STACK, PROT_READ | PROT_WRITE,
+                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                           .ss_size = HANDLER_STACK};
+    if (stack.ss_sp == MAP_FAILED || sigaltstack(&stack, NULL) != 0)
+        return problem_set(problem, "cannot make a stack for signals: %s", strerror(errno));
+
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         const struct sigaction action = {.sa_sigaction = handlers[i].handler,
-                                         .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)};
+                                         .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
         if (sigaction(handlers[i].signal, &action, NULL) != 0)
             return problem_set(problem, "cannot handle signals: %s", strerror(errno));
     }

@@ -1,5 +1,5 @@
 /* Tells the daemon, from a signal handler, what the worker is dying of when the signal alone does
- * not: which system call was forbidden, or that the crash followed a failed allocation. */
+ * not: a forbidden system call, a stack overflow, or a crash that followed a failed allocation. */
 #ifndef WORKER_LAST_WORDS_H
 #define WORKER_LAST_WORDS_H
 

@@ -5,55 +5,21 @@
 #include "worker/filter.h"
 #include "worker/landlock.h"
 #include "worker/last_words.h"
+#include "worker/ownership.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MAX_DESCRIPTORS 16
-
-/* A folder that anyone may write lets them replace a plugin at any depth below it, unless it is
- * sticky, as /tmp is. Into the plugin's own folder they could put new plugins even then. */
-static bool check_folders(const char *file, struct problem *problem)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", file);
-    bool own_folder = true;
-    for (char *slash; (slash = strrchr(path, '/')); own_folder = false) {
-        *slash = '\0';
-        const char *folder = slash == path ? "/" : path;
-        struct stat status;
-        if (stat(folder, &status) != 0)
-            return problem_set(problem, "%s: %s", folder, strerror(errno));
-        if ((status.st_mode & S_IWOTH) && (own_folder || !(status.st_mode & S_ISVTX)))
-            return problem_set(problem, "anyone may overwrite it, since anyone may write in %s",
-                               folder);
-    }
-    return true;
-}
-
-/* Whoever can replace a plugin reads every job and writes every answer. */
-static bool check_ownership(const char *plugin, struct problem *problem)
-{
-    char target[PATH_MAX];
-    struct stat status;
-    if (!realpath(plugin, target) || stat(target, &status) != 0)
-        return problem_set(problem, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return problem_set(problem, "it is not a regular file");
-    if (status.st_mode & S_IWOTH)
-        return problem_set(problem, "anyone may overwrite it; run chmod o-w on it");
-    return check_folders(plugin, problem) && check_folders(target, problem);
-}
 
 /* The limit is on address space, the one measure that no kind of mapping escapes. What is mapped
  * so far, the arenas above all, is added to it. */
@@ -76,6 +42,25 @@ static bool limit_memory(uint64_t memory)
 #endif
 }
 
+/* The same depth of recursion works wherever the daemon was started. */
+static bool limit_stack(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0)
+        return false;
+    limit.rlim_cur = LIMITS_STACK < limit.rlim_max ? LIMITS_STACK : limit.rlim_max;
+    return setrlimit(RLIMIT_STACK, &limit) == 0;
+}
+
+/* Even gmtime() opens the time zone's file, unless libc has settled on a zone already. */
+static bool settle_time_zone(struct problem *problem)
+{
+    if (setenv("TZ", "UTC0", true) != 0)
+        return problem_set(problem, "cannot set the time zone: %s", strerror(errno));
+    tzset();
+    return true;
+}
+
 static bool limit_process(const struct setup *setup, struct problem *problem)
 {
     /* Stopping is the daemon's decision: a `pkill spoold` must not fail the running jobs. */
@@ -84,7 +69,8 @@ static bool limit_process(const struct setup *setup, struct problem *problem)
     signal(SIGHUP, SIG_IGN);
     closefrom(MESSAGE_FD + 1);
 
-    if (!limit_memory(setup->memory) || setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0 ||
+    if (!limit_memory(setup->memory) || !limit_stack() ||
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0 ||
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX_DESCRIPTORS, MAX_DESCRIPTORS}) != 0 ||
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
         return problem_set(problem, "cannot set the worker's limits: %s", strerror(errno));
@@ -132,9 +118,9 @@ bool load_confined(const struct setup *setup, const struct spoold_plugin **plugi
                    bool *has_landlock, struct problem *problem)
 {
     bool rehearsal = setup->path[0] == '\0';
-    return (rehearsal || check_ownership(setup->path, problem)) && drop_capabilities(problem) &&
-           limit_process(setup, problem) && last_words_prepare(problem) &&
-           landlock_confine(setup->path, has_landlock, problem) &&
+    return (rehearsal || ownership_check(setup->path, problem)) && drop_capabilities(problem) &&
+           settle_time_zone(problem) && last_words_prepare(problem) &&
+           limit_process(setup, problem) && landlock_confine(setup->path, has_landlock, problem) &&
            filter_install(FILTER_LOADING, problem) &&
            (rehearsal || open_plugin(setup->path, plugin, problem)) &&
            filter_install(FILTER_SOLVING, problem);

@@ -69,7 +69,8 @@ static void solve(struct server *server, const struct message_header *request, s
         diagnostic_set(&output->diagnostic, "cannot read the input: %s",
                        size == -EAGAIN ? "it has become shorter" : strerror((int)-size));
     } else {
-        errno = 0; /* The crash handler looks for ENOMEM. */
+        if (request->type == MESSAGE_SOLVE_FILE)
+            reply(server, MESSAGE_COPIED, request->serial);
         verdict = host_solve(&server->host, server->input.data, (size_t)size);
         arena_release(&server->input, (size_t)size);
     }
@@ -101,7 +102,8 @@ static bool start(struct server *server, struct problem *problem)
     /* Replies must still go out when the plugin has used up the memory. */
     buffer_room(&server->body, MESSAGE_MAX_BODY);
     buffer_room(&server->link.sending, MESSAGE_HEADER_SIZE + MESSAGE_MAX_BODY);
-    if (!arena_open(&server->input, (size_t)setup.max_input))
+    if (!arena_open(&server->input, (size_t)setup.max_input) ||
+        !arena_extend(&server->input, MESSAGE_MAX_BODY))
         return problem_set(problem, "no address space for max_input: %s", strerror(errno));
 
     const struct spoold_plugin *plugin = NULL;
@@ -139,6 +141,7 @@ int main(void)
     for (;;) {
         struct message_header request;
         struct cursor body = link_receive(&server->link, &request);
+        errno = 0; /* The crash handler looks for ENOMEM. */
         if (request.type == MESSAGE_PROBE)
             probe(server, request.serial, &body);
         else

@@ -1,0 +1,10 @@
+/* Whoever can replace a plugin reads its jobs and writes their answers, so not just anyone may. */
+#ifndef WORKER_OWNERSHIP_H
+#define WORKER_OWNERSHIP_H
+
+#include "base/problem.h"
+
+/* Checks the file at an absolute path, and every folder and symbolic link on the way to it. */
+MUST_USE bool ownership_check(const char *plugin, struct problem *problem);
+
+#endif
