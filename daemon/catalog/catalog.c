@@ -182,20 +182,27 @@ static void add_folder(struct survey *survey, const char *folder, char real[stat
     free(entries);
 }
 
-void catalog_load(uv_loop_t *loop, const struct layout *layout, const char *folder,
-                  catalog_loaded *loaded, void *context)
+/* The first inquiry is the sandbox's own. Add the others before the loop runs. */
+static struct survey *start_survey(uv_loop_t *loop, const struct layout *layout,
+                                   catalog_loaded *loaded, void *context)
 {
     struct survey *survey = memory_zeroed(sizeof *survey);
     *survey = (struct survey){.layout = layout, .loaded = loaded, .context = context};
-    char bundled[PATH_MAX] = "", added[PATH_MAX];
     add_inquiry(survey, memory_string(""));
-    add_folder(survey, layout->plugins, bundled, "");
-    if (folder)
-        add_folder(survey, folder, added, bundled);
-
     uv_idle_init(loop, &survey->stepper);
     survey->stepper.data = survey;
     uv_idle_start(&survey->stepper, step);
+    return survey;
+}
+
+void catalog_load(uv_loop_t *loop, const struct layout *layout, const char *folder,
+                  catalog_loaded *loaded, void *context)
+{
+    struct survey *survey = start_survey(loop, layout, loaded, context);
+    char bundled[PATH_MAX] = "", added[PATH_MAX];
+    add_folder(survey, layout->plugins, bundled, "");
+    if (folder)
+        add_folder(survey, folder, added, bundled);
 }
 
 struct waiter {
@@ -217,4 +224,21 @@ struct catalog *catalog_load_now(uv_loop_t *loop, const struct layout *layout, c
     catalog_load(loop, layout, folder, on_loaded_now, &waiter);
     uv_run(loop, UV_RUN_DEFAULT);
     return waiter.catalog;
+}
+
+struct catalog *catalog_load_bundled_now(uv_loop_t *loop, const struct layout *layout,
+                                         const char *name)
+{
+    if (!manifest_name_valid(name))
+        return NULL;
+    struct problem ignored;
+    struct waiter waiter = {.problem = &ignored};
+    struct survey *survey = start_survey(loop, layout, on_loaded_now, &waiter);
+    survey->started = survey->finished = 1; /* A plugin that loads has proved the sandbox. */
+    add_inquiry(survey, memory_format("%s/%s.so", layout->plugins, name));
+    uv_run(loop, UV_RUN_DEFAULT);
+    if (waiter.catalog && catalog_find(waiter.catalog, name, NULL))
+        return waiter.catalog;
+    catalog_free(waiter.catalog);
+    return NULL;
 }

@@ -33,6 +33,11 @@ void catalog_load(uv_loop_t *loop, const struct layout *layout, const char *fold
 MUST_USE struct catalog *catalog_load_now(uv_loop_t *loop, const struct layout *layout,
                                           const char *folder, struct problem *problem);
 
+/* A catalog of one bundled solver, which starts one worker and not one for each plugin. It does
+ * not tell of Landlock. NULL on any failure, which a full load will explain. */
+struct catalog *catalog_load_bundled_now(uv_loop_t *loop, const struct layout *layout,
+                                         const char *name);
+
 /* The problem, if one is asked for, names the solvers that there are. */
 const struct solver *catalog_find(const struct catalog *catalog, const char *name,
                                   struct problem *problem);

@@ -151,7 +151,7 @@ int command_solve(int argc, char **argv)
     const char *path = files.count > 0 && strcmp(files.items[0], "-") != 0 ? files.items[0] : NULL;
 
     int status = EXIT_TROUBLE;
-    if (workshop_open(&run.workshop, plugins)) {
+    if (workshop_open(&run.workshop, plugins, solver)) {
         struct problem problem;
         run.pool = pool_open(&run.workshop.loop, run.workshop.layout.worker,
                              run.workshop.catalog->solver_count + 1);

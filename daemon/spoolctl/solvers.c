@@ -75,7 +75,7 @@ int command_solvers(int argc, char **argv)
     struct cli_list names = cli_parse(&command, argc, argv);
 
     struct workshop workshop;
-    if (!workshop_open(&workshop, plugins))
+    if (!workshop_open(&workshop, plugins, NULL))
         return EXIT_TROUBLE;
 
     SCOPED_BUFFER(text);

@@ -2,8 +2,33 @@
 
 #include "base/log.h"
 
-bool workshop_open(struct workshop *workshop, const char *plugins)
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A descriptor of ours must not be taken for a standard one that was closed. Each stand-in is open
+ * the wrong way round, so using it fails as it would have. */
+static void fill_standard_descriptors(void)
 {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static struct catalog *load(struct workshop *workshop, const char *plugins, const char *solver,
+                            struct problem *problem)
+{
+    if (!layout_find(&workshop->layout, problem))
+        return NULL;
+    struct catalog *catalog =
+        solver && !plugins ? catalog_load_bundled_now(&workshop->loop, &workshop->layout, solver)
+                           : NULL;
+    return catalog ? catalog
+                   : catalog_load_now(&workshop->loop, &workshop->layout, plugins, problem);
+}
+
+bool workshop_open(struct workshop *workshop, const char *plugins, const char *solver)
+{
+    fill_standard_descriptors();
     int error = uv_loop_init(&workshop->loop);
     if (error) {
         log_error("cannot make an event loop: %s", uv_strerror(error));
@@ -11,10 +36,7 @@ bool workshop_open(struct workshop *workshop, const char *plugins)
     }
 
     struct problem problem;
-    workshop->catalog =
-        layout_find(&workshop->layout, &problem)
-            ? catalog_load_now(&workshop->loop, &workshop->layout, plugins, &problem)
-            : NULL;
+    workshop->catalog = load(workshop, plugins, solver, &problem);
     if (!workshop->catalog) {
         log_error("%s", problem.text);
         workshop_close(workshop);

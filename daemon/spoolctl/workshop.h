@@ -16,8 +16,9 @@ struct workshop {
     struct catalog *catalog;
 };
 
-/* Reports its own failure, and each plugin that cannot be loaded. */
-MUST_USE bool workshop_open(struct workshop *workshop, const char *plugins);
+/* Reports its own failure, and each plugin that cannot be loaded. Unless `solver` is NULL, it is
+ * the only one needed, and the catalog may lack the others. */
+MUST_USE bool workshop_open(struct workshop *workshop, const char *plugins, const char *solver);
 void workshop_close(struct workshop *workshop);
 
 #endif
