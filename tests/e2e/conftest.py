@@ -3,7 +3,7 @@ import tempfile
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "ledger")
+pytest.register_assert_rewrite("harness", "plugins", "ledger")
 
 
 @pytest.fixture

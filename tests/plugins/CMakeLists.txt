@@ -9,3 +9,9 @@ endfunction()
 
 spoold_add_test_plugin(puppet puppet.c VERSION="1")
 spoold_add_test_plugin(puppet2 puppet.c VERSION="2")
+spoold_add_test_plugin(ordinary ordinary.c)
+
+# Its faults must reach the sandbox, and not a sanitizer.
+spoold_add_test_plugin(unruly unruly.c)
+target_compile_options(plugin_unruly PRIVATE -fno-sanitize=all)
+target_link_libraries(plugin_unruly PRIVATE wire)
