@@ -53,6 +53,13 @@ static void on_crash(int signal, siginfo_t *info, void *context)
     raise(signal); /* The default action is back, and ends the process on return. */
 }
 
+/* Of what exit() would go on to run, some makes forbidden calls, and would hide the cause. */
+static void on_plugin_exit(int status, void *context)
+{
+    (void)context;
+    _exit(status);
+}
+
 bool last_words_prepare(struct problem *problem)
 {
     static const struct {
@@ -66,6 +73,13 @@ bool last_words_prepare(struct problem *problem)
                            .ss_size = HANDLER_STACK};
     if (stack.ss_sp == MAP_FAILED || sigaltstack(&stack, NULL) != 0)
         return problem_set(problem, "cannot make a stack for signals: %s", strerror(errno));
+
+    if (on_exit(on_plugin_exit, NULL) != 0)
+        return problem_set(problem, "cannot register an exit handler");
+
+    /* A sanitizer's handlers for these would make forbidden calls, and hide the cause. */
+    signal(SIGFPE, SIG_DFL);
+    signal(SIGBUS, SIG_DFL);
 
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         const struct sigaction action = {.sa_sigaction = handlers[i].handler,
