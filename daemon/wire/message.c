@@ -2,7 +2,7 @@
 
 /* "spoold" and the protocol's revision fill the bytes above the type, so that stray output on the
  * socket, or a worker of another revision, is not taken for a message. */
-#define MARK UINT64_C(0x73706f6f6c640200)
+#define MARK UINT64_C(0x73706f6f6c640100)
 
 #define GET_TEXT(cursor, array) field_get_text(cursor, array, sizeof(array))
 
