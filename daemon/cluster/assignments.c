@@ -10,14 +10,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define REPEAT_BEATS 3 /* Without progress, before a letter is taken for lost. */
-
 enum phase { PHASE_FETCHING, PHASE_SOLVING, PHASE_REPORTING };
 
 struct assignment {
     struct list link;
     struct table_node entry;
-    struct broker_key key;
+    struct letter_key key;
     struct assignments *assignments;
     uint64_t daemon, job;
     struct limits granted, needs;
@@ -25,7 +23,9 @@ struct assignment {
 
     enum phase phase;
     uint64_t offset;  /* How much of the input is here, or of the result is there. */
-    unsigned stalled; /* Beats since the phase or the offset changed. */
+    uint64_t spoken;  /* How many times speak() was called. */
+    bool invited;     /* To send a result of several pieces. */
+    unsigned solving; /* Beats in that phase. */
     unsigned silence; /* Beats since the daemon was heard. */
     bool confirmed;   /* It has been heard at all. */
     bool unwanted;    /* But the pool has yet to let go of it. */
@@ -81,6 +81,11 @@ static void give_up(struct assignment *assignment)
         assignments->events->lightened(assignments->owner);
 }
 
+static void hold(const struct assignment *assignment)
+{
+    tell(assignment, (struct letter){.type = LETTER_HOLD, .spoken = assignment->spoken});
+}
+
 static void decline(struct assignment *assignment)
 {
     tell(assignment, (struct letter){.type = LETTER_DECLINE, .needs = &assignment->needs});
@@ -95,6 +100,8 @@ static void report(struct assignment *assignment)
         letter.piece = letter_cut(outcome->size, assignment->offset,
                                   broker_room(assignment->assignments->broker));
         letter.piece.data = outcome->result + assignment->offset;
+        if (letter.piece.size < outcome->size && !assignment->invited)
+            letter.piece.size = 0;
     } else {
         failure = (struct failure){outcome->verdict, *outcome->diagnostic};
         letter.type = LETTER_FAILURE;
@@ -106,7 +113,7 @@ static void report(struct assignment *assignment)
 /* Sends the letter that the assignment is at. To repeat it does no harm. */
 static void speak(struct assignment *assignment)
 {
-    assignment->stalled = 0;
+    assignment->spoken++;
     if (assignment->phase == PHASE_FETCHING)
         tell(assignment,
              (struct letter){.type = LETTER_FETCH,
@@ -185,6 +192,16 @@ static void take_input(struct assignment *assignment, const struct piece *piece)
         speak(assignment);
 }
 
+static void take_more(struct assignment *assignment, uint64_t offset)
+{
+    if (offset >= assignment->task.outcome.size ||
+        (assignment->invited && offset <= assignment->offset))
+        return;
+    assignment->invited = true;
+    assignment->offset = offset;
+    speak(assignment);
+}
+
 static void start(struct assignment *assignment, const struct piece *input)
 {
     struct payload *payload = &assignment->input;
@@ -205,7 +222,7 @@ static void start(struct assignment *assignment, const struct piece *input)
 
 static struct assignment *find(const struct assignments *assignments, uint64_t job)
 {
-    struct table_node *entry = table_find(&assignments->by_job, broker_key(job).text);
+    struct table_node *entry = table_find(&assignments->by_job, letter_key(job).text);
     return entry ? CONTAINER_OF(entry, struct assignment, entry) : NULL;
 }
 
@@ -216,7 +233,7 @@ void assignments_accept(struct assignments *assignments, const struct letter *le
         return;
     struct assignment *assignment = memory_zeroed(sizeof *assignment);
     *assignment = (struct assignment){
-        .key = broker_key(letter->job),
+        .key = letter_key(letter->job),
         .assignments = assignments,
         .daemon = letter->sender,
         .job = letter->job,
@@ -229,7 +246,7 @@ void assignments_accept(struct assignments *assignments, const struct letter *le
     list_append(assignments->all.next, &assignment->link);
     table_add(&assignments->by_job, &assignment->entry, assignment->key.text);
     set_load(assignment, ASSIGNMENT_WHOLE / helping);
-    tell(assignment, (struct letter){.type = LETTER_HOLD});
+    hold(assignment);
     start(assignment, &letter->piece);
 }
 
@@ -240,17 +257,14 @@ void assignments_receive(struct assignments *assignments, const struct letter *l
         return;
     assignment->confirmed = true;
     assignment->silence = 0;
-    const struct piece *piece = &letter->piece;
-    if (letter->type == LETTER_DROP) {
+    if (letter->type == LETTER_DROP)
         give_up(assignment);
-    } else if (letter->type == LETTER_INPUT && assignment->phase == PHASE_FETCHING) {
-        take_input(assignment, piece);
-    } else if (letter->type == LETTER_MORE && assignment->phase == PHASE_REPORTING &&
-               piece->offset > assignment->offset &&
-               piece->offset < assignment->task.outcome.size) {
-        assignment->offset = piece->offset;
+    else if (letter->type == LETTER_KEEP && letter->spoken == assignment->spoken)
         speak(assignment);
-    }
+    else if (letter->type == LETTER_INPUT && assignment->phase == PHASE_FETCHING)
+        take_input(assignment, &letter->piece);
+    else if (letter->type == LETTER_MORE && assignment->phase == PHASE_REPORTING)
+        take_more(assignment, letter->piece.offset);
 }
 
 /* A daemon that knows of the assignment may only be reconnecting, and has its lease. One that does
@@ -281,14 +295,13 @@ void assignments_beat(struct assignments *assignments, unsigned lease)
     list_each (link, &assignments->all) {
         struct assignment *assignment = CONTAINER_OF(link, struct assignment, link);
         if (assignment->unwanted || ++assignment->silence > patience) {
+            decline(assignment); /* A daemon that was only held up need not wait out its lease. */
             give_up(assignment);
             continue;
         }
-        tell(assignment, (struct letter){.type = LETTER_HOLD});
-        if (++assignment->stalled > 1 && assignment->phase == PHASE_SOLVING)
+        hold(assignment);
+        if (assignment->phase == PHASE_SOLVING && ++assignment->solving > 1)
             review(assignment);
-        else if (assignment->stalled >= REPEAT_BEATS)
-            speak(assignment);
     }
 }
 

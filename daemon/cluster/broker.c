@@ -23,7 +23,7 @@ struct subject {
 };
 
 struct queue_name {
-    char text[sizeof ROOT + MANIFEST_NAME_SIZE + sizeof(struct broker_key)];
+    char text[sizeof ROOT + MANIFEST_NAME_SIZE + sizeof(struct letter_key)];
 };
 
 struct broker {
@@ -42,13 +42,6 @@ struct broker {
     struct buffer encoded;
     bool warned; /* Of a malformed letter, on this connection. */
 };
-
-struct broker_key broker_key(uint64_t number)
-{
-    struct broker_key key;
-    snprintf(key.text, sizeof key.text, "%016" PRIx64, number);
-    return key;
-}
 
 __attribute__((format(printf, 1, 2))) static struct subject subject(const char *format, ...)
 {
@@ -81,7 +74,7 @@ static struct queue_name use_queue(struct broker *broker, const struct offer *of
 {
     struct queue_name name;
     snprintf(name.text, sizeof name.text, ROOT "_%s_%s", offer->solver,
-             broker_key(table_hash(offer->version)).text);
+             letter_key(table_hash(offer->version)).text);
     struct subject entry = subject(" %s ", name.text);
     if (!broker_trouble(broker) && !strstr(buffer_text(&broker->made), entry.text)) {
         buffer_add_text(&broker->made, entry.text);

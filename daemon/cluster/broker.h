@@ -39,13 +39,6 @@ enum settlement {
     SETTLE_UNFIT, /* The same, after a pause, or it would come straight back. */
 };
 
-/* A job's number, or an address, as a key for a table. */
-struct broker_key {
-    char text[17];
-};
-
-struct broker_key broker_key(uint64_t number);
-
 struct broker *broker_open(uv_loop_t *loop, const struct access *access, enum broker_side side,
                            const struct broker_events *events, void *owner);
 

@@ -137,7 +137,7 @@ static void finish(struct task *task, struct outlet *outlet, struct member *memb
             member->finished++;
     } else if (member) {
         struct diagnostic cause = *outcome->diagnostic;
-        diagnostic_set(outcome->diagnostic, "with %s: %s", member->presence.name, cause.message);
+        diagnostic_set(outcome->diagnostic, "with %s: %s", member->name, cause.message);
     }
     task->done(task);
 }
@@ -163,7 +163,8 @@ static void on_ended(void *owner, struct task *task, enum ending ending, uint64_
 static void take_stock(struct dispatcher *dispatcher)
 {
     size_t workers = roster_workers(&dispatcher->roster, NULL, NULL);
-    dispatcher->runner.capacity = workers > 0 ? 2 * workers : 1;
+    bool none_at_all = workers == 0 && pool_census(dispatcher->pool).size == 0;
+    dispatcher->runner.capacity = none_at_all ? 1 : 2 * workers;
     list_each (link, &dispatcher->outlets)
         count_workers(dispatcher, CONTAINER_OF(link, struct outlet, link));
     pool_offer_again(dispatcher->pool);
@@ -213,7 +214,7 @@ struct dispatcher *dispatcher_open(uv_loop_t *loop, struct pool *pool, const str
 {
     static const struct broker_events events = {on_changed, on_beat, on_received, on_bounced};
     struct dispatcher *dispatcher = memory_zeroed(sizeof *dispatcher);
-    *dispatcher = (struct dispatcher){.runner = {consider, take, 1},
+    *dispatcher = (struct dispatcher){.runner = {consider, take, 0},
                                       .loop = loop,
                                       .pool = pool,
                                       .changed = changed,
@@ -230,6 +231,7 @@ void dispatcher_configure(struct dispatcher *dispatcher, const struct access *ac
 {
     dispatcher->lease = (unsigned)(lease / BROKER_BEAT);
     broker_redirect(dispatcher->broker, access);
+    take_stock(dispatcher);
 }
 
 struct dispatcher_census dispatcher_census(const struct dispatcher *dispatcher)

@@ -14,7 +14,7 @@
 struct errand {
     struct list link;
     struct table_node entry;
-    struct broker_key key;
+    struct letter_key key;
     struct errands *errands;
     struct task *task;
     uint64_t job;
@@ -90,7 +90,7 @@ void errands_send(struct errands *errands, struct task *task, const struct limit
     bool fits = input->held == input->size &&
                 input->held <= letter_ticket_room(&ticket, broker_room(errands->broker));
     struct errand *errand = memory_zeroed(sizeof *errand);
-    *errand = (struct errand){.key = broker_key(errands->next_job),
+    *errand = (struct errand){.key = letter_key(errands->next_job),
                               .errands = errands,
                               .task = task,
                               .job = errands->next_job,
@@ -213,7 +213,7 @@ void errands_receive(struct errands *errands, const struct letter *letter, bool 
 {
     if (letter->type < LETTER_HOLD || letter->type > LETTER_DECLINE)
         return;
-    struct table_node *entry = table_find(&errands->by_job, broker_key(letter->job).text);
+    struct table_node *entry = table_find(&errands->by_job, letter_key(letter->job).text);
     struct errand *errand = entry ? CONTAINER_OF(entry, struct errand, entry) : NULL;
     if (!errand || (errand->holder && errand->holder != letter->sender)) {
         broker_send(errands->broker, letter->sender,
@@ -223,7 +223,9 @@ void errands_receive(struct errands *errands, const struct letter *letter, bool 
     errand->holder = letter->sender;
     errand->silence = 0;
     if (letter->type == LETTER_HOLD) {
-        answer(errand, LETTER_KEEP, (struct piece){0});
+        broker_send(
+            errands->broker, errand->holder,
+            (struct letter){.type = LETTER_KEEP, .job = errand->job, .spoken = letter->spoken});
     } else if (letter->type == LETTER_FETCH) {
         take_fetch(errand, letter->piece.offset);
     } else if (letter->type == LETTER_RESULT) {

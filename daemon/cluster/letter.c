@@ -2,12 +2,21 @@
 
 #include "cluster/fit.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* "spoolC" and the protocol's revision fill the bytes above the type. */
 #define MARK UINT64_C(0x73706f6f6c430100)
 
 #define GET_TEXT(cursor, array) field_get_text(cursor, array, sizeof(array))
+
+struct letter_key letter_key(uint64_t number)
+{
+    struct letter_key key;
+    snprintf(key.text, sizeof key.text, "%016" PRIx64, number);
+    return key;
+}
 
 static void put_limits(struct buffer *to, const struct limits *limits)
 {
@@ -103,6 +112,7 @@ void letter_put(struct buffer *to, const struct letter *letter)
     field_put_number(to, letter->sender);
     field_put_number(to, letter->job);
     field_put_number(to, letter->nanoseconds);
+    field_put_number(to, letter->spoken);
     put_piece(to, &letter->piece);
     if (letter->type == LETTER_PRESENCE)
         put_presence(to, letter->presence);
@@ -124,6 +134,7 @@ bool letter_get(struct letter *letter, union letter_body *body, const char *data
     letter->sender = field_get_number(&cursor, UINT64_MAX);
     letter->job = field_get_number(&cursor, UINT64_MAX);
     letter->nanoseconds = field_get_number(&cursor, INT64_MAX);
+    letter->spoken = field_get_number(&cursor, UINT64_MAX);
     get_piece(&cursor, &letter->piece);
     if (type == LETTER_PRESENCE) {
         get_presence(&cursor, &body->presence);

@@ -6,12 +6,14 @@
  *
  *     HOLD      KEEP     at once and at every beat: the job is alive, and still wanted
  *     FETCH     INPUT    for each piece of an input that the ticket does not carry
- *     RESULT    MORE     for each piece of the result; DROP after the last
+ *     RESULT    MORE     for each piece of the result; DROP after the last. If there are several,
+ *                        the first is empty, and the daemon answers it once it has room
  *     FAILURE   DROP
  *     DECLINE            the job must go elsewhere
  *
- * Any letter may be lost or repeated. A job has a new number each time that it is sent, so what
- * comes late for an old number is only told to DROP. */
+ * Any letter may be lost or repeated. Letters keep their order, so one is known to be unanswered
+ * when a later HOLD has its KEEP; only then is it sent again, which cannot choke a slow link. A job
+ * has a new number each time that it is sent, and what comes for an old one is told to DROP. */
 #ifndef CLUSTER_LETTER_H
 #define CLUSTER_LETTER_H
 
@@ -19,7 +21,8 @@
 
 #define LETTER_MAX_SIZE ((size_t)256 << 10)
 #define LETTER_LEAST_ROOM ((size_t)16 << 10) /* Any letter fits in this, if its piece is empty. */
-#define LETTER_PIECE_OVERHEAD (7 * FIELD_NUMBER_SIZE) /* Of an INPUT or a RESULT. */
+#define LETTER_PIECE_OVERHEAD (8 * FIELD_NUMBER_SIZE) /* Of an INPUT or a RESULT. */
+#define LETTER_NAME_SIZE 128
 #define LETTER_MAX_OFFERS 64
 #define LETTER_MAX_WORKERS 1024
 
@@ -46,7 +49,7 @@ struct offer {
 };
 
 struct presence {
-    char name[MANIFEST_NAME_SIZE * 2];
+    char name[LETTER_NAME_SIZE];
     size_t workers; /* None, when the machine leaves. */
     size_t busy;
     size_t offer_count;
@@ -76,6 +79,7 @@ struct letter {
     uint64_t sender, job;
     struct piece piece;   /* TICKET (all of the input, or none), FETCH, INPUT, RESULT, MORE */
     uint64_t nanoseconds; /* RESULT, FAILURE */
+    uint64_t spoken;      /* HOLD, and back in KEEP: how much else the machine has said. */
     union {
         const struct presence *presence;
         const struct ticket *ticket;
@@ -91,6 +95,13 @@ union letter_body {
     struct failure failure;
     struct limits needs;
 };
+
+/* A number as text, to be a table's key. */
+struct letter_key {
+    char text[17];
+};
+
+struct letter_key letter_key(uint64_t number);
 
 void letter_put(struct buffer *to, const struct letter *letter);
 

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "cluster/fit.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static size_t place_of(const struct roster *roster, uint64_t address)
@@ -27,10 +29,14 @@ static void remove_member(struct roster *roster, size_t place)
             (--roster->count - place) * sizeof(struct member *));
 }
 
-static struct member *add_member(struct roster *roster, uint64_t address)
+static struct member *add_member(struct roster *roster, uint64_t address, const char *name)
 {
     struct member *member = memory_zeroed(sizeof *member);
     member->address = address;
+    bool taken = false;
+    for (size_t i = 0; i < roster->count; i++)
+        taken |= strcmp(roster->members[i]->name, name) == 0;
+    snprintf(member->name, sizeof member->name, taken ? "%s/%016" PRIx64 : "%s", name, address);
     roster->members = memory_resize(roster->members, roster->count + 1, sizeof(struct member *));
     return roster->members[roster->count++] = member;
 }
@@ -39,7 +45,7 @@ bool roster_hear(struct roster *roster, uint64_t address, const struct presence 
 {
     struct member *member = roster_find(roster, address);
     if (member && presence->workers == 0) {
-        log_notice("the machine %s has left", member->presence.name);
+        log_notice("the machine %s has left", member->name);
         remove_member(roster, place_of(roster, address));
         return true;
     }
@@ -48,7 +54,7 @@ bool roster_hear(struct roster *roster, uint64_t address, const struct presence 
     if (!member) {
         log_notice("the machine %s has joined: %zu solvers, %zu workers", presence->name,
                    presence->offer_count, presence->workers);
-        member = add_member(roster, address);
+        member = add_member(roster, address, presence->name);
     }
     bool changed = member->presence.workers != presence->workers;
     member->presence = *presence;
@@ -62,7 +68,7 @@ bool roster_beat(struct roster *roster, unsigned lease)
     for (size_t place = before; place-- > 0;) {
         if (++roster->members[place]->silence <= lease)
             continue;
-        log_warning("the machine %s has gone silent", roster->members[place]->presence.name);
+        log_warning("the machine %s has gone silent", roster->members[place]->name);
         remove_member(roster, place);
     }
     return roster->count != before;

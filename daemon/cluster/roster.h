@@ -10,8 +10,9 @@
 
 struct member {
     uint64_t address;
-    unsigned silence;  /* Beats since it was heard. */
-    uint64_t finished; /* Jobs, for this daemon. */
+    char name[LETTER_NAME_SIZE + sizeof "/0123456789abcdef"]; /* No other member has it. */
+    unsigned silence;                                         /* Beats since it was heard. */
+    uint64_t finished;                                        /* Jobs, for this daemon. */
     struct presence presence;
 };
 
