@@ -33,6 +33,19 @@ static const struct metric {
      .key = "started"},
     {"worker_restarts_total", "counter", "Workers that crashed or had to be killed.", "workers",
      .key = "lost"},
+    {"broker_connected", "gauge", "1 while the cluster's broker can be used.", "broker",
+     .key = "connected"},
+    {"cluster_machines", "gauge", "Machines that have joined.", "broker", .key = "machines"},
+    {"cluster_jobs_in_flight", "gauge", "Jobs that are with the broker or another machine.",
+     "broker", .key = "in_flight"},
+    {"cluster_jobs_sent_total", "counter", "Jobs sent to the broker, repeats included.", "broker",
+     .key = "sent"},
+    {"cluster_jobs_lost_total", "counter", "Jobs taken back from a machine that went silent.",
+     "broker", .key = "lost"},
+    {"machine_workers", "gauge", "How many jobs a joined machine may run at once.", "machines",
+     "workers", .item_label = "machine"},
+    {"machine_workers_busy", "gauge", "Its workers that are running a job, for any spool.",
+     "machines", "busy", .item_label = "machine"},
 };
 
 static void add_label(struct buffer *labels, const char *name, const char *value)

@@ -1,4 +1,5 @@
 /* spoolctl status: prints the overview, as JSON or for people. */
+#include "base/escape.h"
 #include "base/memory.h"
 #include "cli/cli.h"
 #include "spoolctl/commands.h"
@@ -20,6 +21,40 @@ static void print_workers(struct buffer *to, const json_t *workers)
                   value_get_count(workers, "lost"));
 }
 
+static void print_text(struct buffer *to, const char *before, const json_t *object, const char *key)
+{
+    SCOPED_BUFFER(bytes);
+    buffer_add_text(to, before);
+    escape_text(to, value_unescape(&bytes, value_get_text(object, key)));
+}
+
+static void print_broker(struct buffer *to, const json_t *broker)
+{
+    print_text(to, "Broker: ", broker, "url");
+    if (json_is_true(json_object_get(broker, "connected")))
+        buffer_format(to, " is connected; machines joined: %lld, jobs in flight: %lld",
+                      value_get_count(broker, "machines"), value_get_count(broker, "in_flight"));
+    else
+        print_text(to, " is unreachable or unusable: ", broker, "error");
+    buffer_add_text(to, ".\n");
+}
+
+static void print_machines(struct buffer *to, const json_t *machines)
+{
+    for (size_t i = 0; i < json_array_size(machines); i++) {
+        const json_t *machine = json_array_get(machines, i);
+        const json_t *solvers = json_object_get(machine, "solvers");
+        print_text(to, "  ", machine, "name");
+        buffer_format(to, ": %lld of %lld busy, %lld done", value_get_count(machine, "busy"),
+                      value_get_count(machine, "workers"), value_get_count(machine, "finished"));
+        for (size_t k = 0; k < json_array_size(solvers); k++) {
+            print_text(to, k == 0 ? "; " : ", ", json_array_get(solvers, k), "name");
+            print_text(to, " ", json_array_get(solvers, k), "version");
+        }
+        buffer_add_text(to, "\n");
+    }
+}
+
 /* Sections of a running daemon's snapshot that are passed on as they are. A printer must take any
  * JSON, and print a string as escape_text(to, value_unescape(...)). */
 static const struct {
@@ -27,6 +62,8 @@ static const struct {
     void (*print)(struct buffer *to, const json_t *section);
 } sections[] = {
     {"workers", print_workers},
+    {"broker", print_broker},
+    {"machines", print_machines},
 };
 
 static void add_sections(json_t *status, const json_t *snapshot)

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "cli/cli.h"
 #include "cluster/dispatcher.h"
+#include "report/cluster.h"
 #include "report/reporter.h"
 #include "scheduler/scheduler.h"
 #include "spool/recover.h"
@@ -66,6 +67,17 @@ static void on_cluster_changed(void *context)
 {
     struct station *station = context;
     scheduler_rescan(station->scheduler); /* There may be room for more claims. */
+    reporter_refresh(station->reporter);
+}
+
+static json_t *describe_broker(void *context)
+{
+    return cluster_describe_broker(((const struct station *)context)->dispatcher);
+}
+
+static json_t *describe_machines(void *context)
+{
+    return cluster_describe_machines(((const struct station *)context)->dispatcher);
 }
 
 static void leave_cluster(struct station *station)
@@ -184,6 +196,8 @@ static void *start(struct service *service, uv_loop_t *loop, const struct origin
     station->scheduler =
         scheduler_open(loop, spool, station->solvers, station->probes, &client, station);
     station->reporter = reporter_open(loop, spool, station->scheduler, station->solvers);
+    reporter_add_section(station->reporter, "broker", describe_broker, station);
+    reporter_add_section(station->reporter, "machines", describe_machines, station);
     configure(station, configuration);
     scheduler_take_up(station->scheduler, left, left_count);
     free(left);

@@ -1,0 +1,46 @@
+#include "report/cluster.h"
+
+json_t *cluster_describe_broker(const struct dispatcher *dispatcher)
+{
+    if (!dispatcher)
+        return NULL;
+    struct dispatcher_census census = dispatcher_census(dispatcher);
+    json_t *broker = value_object();
+    value_set_text(broker, "url", census.url.text);
+    value_set(broker, "connected", json_boolean(!census.trouble));
+    if (census.trouble)
+        value_set_text(broker, "error", census.trouble);
+    value_set_count(broker, "machines", census.roster->count);
+    value_set_count(broker, "in_flight", census.in_flight);
+    value_set_count(broker, "sent", census.sent);
+    value_set_count(broker, "lost", census.lost);
+    return broker;
+}
+
+static json_t *describe_machine(const struct member *member)
+{
+    const struct presence *presence = &member->presence;
+    json_t *machine = value_object();
+    value_set_text(machine, "name", member->name);
+    value_set_count(machine, "workers", presence->workers);
+    value_set_count(machine, "busy", presence->busy);
+    value_set_count(machine, "finished", member->finished);
+    json_t *solvers = value_set(machine, "solvers", value_array());
+    for (size_t i = 0; i < presence->offer_count; i++) {
+        json_t *solver = value_append(solvers, value_object());
+        value_set_text(solver, "name", presence->offers[i].solver);
+        value_set_text(solver, "version", presence->offers[i].version);
+    }
+    return machine;
+}
+
+json_t *cluster_describe_machines(const struct dispatcher *dispatcher)
+{
+    if (!dispatcher)
+        return NULL;
+    const struct roster *roster = dispatcher_census(dispatcher).roster;
+    json_t *machines = value_array();
+    for (size_t i = 0; i < roster->count; i++)
+        value_append(machines, describe_machine(roster->members[i]));
+    return machines;
+}
