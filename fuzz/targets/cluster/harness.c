@@ -1,0 +1,239 @@
+/* One job between a daemon's errands and two machines' assignments, over a network that the input
+ * controls: it loses, repeats, reorders and forges letters, and lets time pass. Then the network
+ * heals, and the job must end exactly once; with the right result, unless something was forged. */
+#include "cluster/assignments.h"
+#include "cluster/errands.h"
+#include "harness/choices.h"
+#include "harness/promise.h"
+#include "network.h"
+
+#include <string.h>
+
+#define LEASE 4
+#define MAX_SIZE 1500
+#define MAX_STEPS 300
+#define HEALING_BEATS (4 * (BROKER_QUEUE_BEATS + LEASE))
+
+enum { DAEMON = 1, FIRST_MACHINE, MACHINES = 2 };
+
+/* Takes the place of pool/pool.c. Its solver repeats the input up to the size of the result. */
+struct pool {
+    struct list tasks;
+};
+
+struct world {
+    struct list packets;
+    struct broker brokers[1 + MACHINES];
+    struct errands *errands;
+    struct assignments *machines[MACHINES];
+    struct pool pool;
+    struct task task;
+    size_t result_size, next_machine;
+    bool out, done, forged, behind;
+};
+
+void pool_submit(struct pool *pool, struct task *task)
+{
+    list_append(&pool->tasks, &task->link);
+}
+
+bool pool_withdraw(struct pool *pool, struct task *task)
+{
+    (void)pool, (void)task;
+    return false;
+}
+
+/* The first task is in a batch, which cannot be broken off. */
+bool pool_abort(struct pool *pool, struct task *task)
+{
+    if (pool->tasks.next == &task->link)
+        return false;
+    list_remove(&task->link);
+    return true;
+}
+
+static char *solve(const struct payload *input, size_t size)
+{
+    char *result = memory_zeroed(size + 1);
+    for (size_t i = 0; i < size && input->held > 0; i++)
+        result[i] = input->data[i % input->held];
+    return result;
+}
+
+static void run_task(struct world *world)
+{
+    if (list_empty(&world->pool.tasks))
+        return;
+    struct task *task = list_first(&world->pool.tasks, struct task, link);
+    list_remove(&task->link);
+    task->outcome = (struct outcome){.result = solve(task->input, world->result_size),
+                                     .size = world->result_size};
+    task->done(task);
+}
+
+static void on_ended(void *owner, struct task *task, enum ending ending, uint64_t holder)
+{
+    (void)holder;
+    struct world *world = owner;
+    PROMISE(world->out, "an errand ended twice");
+    PROMISE(task->outcome.size <= MAX_SIZE, "a result is over its limit");
+    world->out = false;
+    world->done = ending == ENDING_DONE;
+}
+
+static void on_ran(void *owner, const struct recipe *recipe, const struct outcome *outcome)
+{
+    (void)owner, (void)recipe, (void)outcome;
+}
+
+static void on_lightened(void *owner)
+{
+    (void)owner;
+}
+
+static void send_job(struct world *world)
+{
+    if (world->out || world->done)
+        return;
+    world->out = true;
+    errands_send(world->errands, &world->task,
+                 &(struct limits){.max_input = (int64_t)world->task.input->size});
+}
+
+static void deliver(struct world *world, const struct packet *packet)
+{
+    struct letter letter;
+    union letter_body body;
+    if (!letter_get(&letter, &body, packet->bytes.data, packet->bytes.size)) {
+        PROMISE(world->forged, "an honest letter was refused");
+    } else if (letter.type == LETTER_TICKET) {
+        if (letter.piece.total <= MAX_SIZE)
+            assignments_accept(world->machines[world->next_machine++ % MACHINES], &letter,
+                               world->task.recipe, 1);
+    } else if (packet->to == DAEMON) {
+        errands_receive(world->errands, &letter, world->behind);
+    } else if (packet->to - FIRST_MACHINE < MACHINES) {
+        assignments_receive(world->machines[packet->to - FIRST_MACHINE], &letter);
+    }
+}
+
+static void beat(struct world *world)
+{
+    errands_beat(world->errands, LEASE);
+    for (size_t i = 0; i < MACHINES; i++)
+        assignments_beat(world->machines[i], LEASE);
+}
+
+static void meddle(struct world *world, struct packet *packet, struct choices *choices)
+{
+    enum { PASS, LOSE, REPEAT, DELAY, FORGE, FATES };
+    uint64_t fate = choose_below(choices, FATES);
+    if (fate == FORGE) {
+        packet->bytes.data[choose_below(choices, packet->bytes.size)] =
+            (char)choose_below(choices, 256);
+        world->forged = true;
+        return;
+    }
+    if (fate == REPEAT || fate == DELAY)
+        network_add(&world->packets, packet->to, packet->bytes.data, packet->bytes.size);
+    if (fate == PASS || fate == REPEAT)
+        deliver(world, packet);
+    network_remove(packet);
+}
+
+static void step(struct world *world, struct choices *choices)
+{
+    enum { PACKET, RUN, BEAT, RECONNECT, DISK, EVENTS };
+    uint64_t event = choose_below(choices, EVENTS);
+    send_job(world);
+    if (event == PACKET && !list_empty(&world->packets)) {
+        meddle(world, list_first(&world->packets, struct packet, link), choices);
+    } else if (event == RUN) {
+        run_task(world);
+    } else if (event == BEAT) {
+        beat(world);
+    } else if (event == RECONNECT) {
+        errands_interrupt(world->errands);
+        assignments_resume(world->machines[0]);
+    } else if (event == DISK) {
+        world->behind = !world->behind;
+    }
+}
+
+static void heal(struct world *world)
+{
+    world->behind = false;
+    for (int i = 0; i < HEALING_BEATS; i++) {
+        send_job(world);
+        while (!list_empty(&world->packets) || !list_empty(&world->pool.tasks)) {
+            run_task(world);
+            if (!list_empty(&world->packets))
+                meddle(world, list_first(&world->packets, struct packet, link),
+                       &(struct choices){0});
+        }
+        beat(world);
+    }
+}
+
+static void check_end(const struct world *world)
+{
+    const struct outcome *outcome = &world->task.outcome;
+    if (world->forged)
+        return;
+    char *expected = solve(world->task.input, world->result_size);
+    PROMISE(world->done, "the job never ended");
+    PROMISE(outcome->verdict == VERDICT_SOLVED && outcome->size == world->result_size &&
+                memcmp(outcome->result, expected, outcome->size) == 0,
+            "the job has a wrong outcome");
+    free(expected);
+    for (size_t i = 0; i < MACHINES; i++)
+        PROMISE(assignments_load(world->machines[i]) == 0, "a machine has lost a worker for good");
+}
+
+static void open_world(struct world *world)
+{
+    static const struct assignments_events events = {on_ran, on_lightened};
+    list_init(&world->packets);
+    list_init(&world->pool.tasks);
+    for (size_t i = 0; i < COUNT_OF(world->brokers); i++)
+        world->brokers[i] = (struct broker){DAEMON + i, &world->packets};
+    world->errands = errands_open(NULL, &world->brokers[0], on_ended, world);
+    for (size_t i = 0; i < MACHINES; i++)
+        world->machines[i] = assignments_open(&world->brokers[1 + i], &world->pool, &events, world);
+
+    struct limits limits = limits_default();
+    limits.max_output = MAX_SIZE;
+    world->task.recipe = recipe_new("", &(struct manifest){.name = "any"}, "", limits);
+}
+
+static void close_world(struct world *world)
+{
+    errands_close(world->errands);
+    for (size_t i = 0; i < MACHINES; i++)
+        assignments_close(world->machines[i]);
+    list_each (link, &world->packets)
+        network_remove(CONTAINER_OF(link, struct packet, link));
+    outcome_free(&world->task.outcome);
+    recipe_release(world->task.recipe);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct choices choices = {data, size};
+    struct payload input = PAYLOAD_NONE;
+    input.size = input.held = (size_t)choose_below(&choices, MAX_SIZE + 1);
+    input.data = memory_zeroed(input.held + 1);
+    for (size_t i = 0; i < input.held; i++)
+        input.data[i] = (char)(i % 251);
+
+    struct world world = {.task.input = &input,
+                          .result_size = (size_t)choose_below(&choices, MAX_SIZE + 1)};
+    open_world(&world);
+    for (int i = 0; i < MAX_STEPS && choices.size > 0; i++)
+        step(&world, &choices);
+    heal(&world);
+    check_end(&world);
+    close_world(&world);
+    payload_free(&input);
+    return 0;
+}

@@ -1,0 +1,79 @@
+/* One message from the broker; the same bytes are also tried as the setting `url`.
+ *
+ * Whatever is accepted must encode back to the very same bytes, so no letter has two readings. */
+#include "cluster/fit.h"
+#include "cluster/letter.h"
+#include "cluster/url.h"
+#include "harness/choices.h"
+#include "harness/promise.h"
+#include "harness/shown.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void check_offer(const struct offer *offer)
+{
+    PROMISE(!strpbrk(offer->solver, " .*>/\r\n"), "a solver's name could break a subject");
+    for (const struct limit_row *row = limit_rows; row->key; row++)
+        PROMISE(fit_value(&offer->limits, row) >= row->min &&
+                    fit_value(&offer->limits, row) <= row->max,
+                "'%s' is beyond what the settings allow", row->key);
+}
+
+static void check_body(const struct letter *letter)
+{
+    if (letter->type == LETTER_PRESENCE) {
+        for (size_t i = 0; i < letter->presence->offer_count; i++)
+            check_offer(&letter->presence->offers[i]);
+    } else if (letter->type == LETTER_TICKET) {
+        check_offer(&letter->ticket->wanted);
+        PROMISE(letter->piece.total <= (uint64_t)letter->ticket->needs.max_input,
+                "a ticket's input is larger than it admits to a machine");
+    } else if (letter->type == LETTER_FAILURE) {
+        SCOPED_BUFFER(text);
+        diagnostic_print(&letter->failure->diagnostic, "name", &text);
+        PROMISE(letter->failure->verdict != VERDICT_SOLVED, "a failure has no failing verdict");
+        PROMISE(shown_lines(text.data, text.size) <= 3, "a machine added lines to an error");
+    }
+}
+
+static void check_letter(const char *data, size_t size)
+{
+    struct letter letter;
+    union letter_body body;
+    if (!letter_get(&letter, &body, data, size))
+        return;
+    PROMISE(letter.piece.offset + letter.piece.size <= letter.piece.total,
+            "a piece lies outside its whole");
+    PROMISE(size - letter.piece.size <= LETTER_LEAST_ROOM, "a letter is too large for some broker");
+    check_body(&letter);
+    SCOPED_BUFFER(echo);
+    letter_put(&echo, &letter);
+    PROMISE(echo.size == size && memcmp(echo.data, data, size) == 0, "a letter was misread");
+}
+
+static void check_url(const char *text)
+{
+    struct url url, again;
+    struct problem problem;
+    if (!url_parse(&url, text, &problem))
+        return;
+    struct url_text shown = url_show(&url);
+    PROMISE(!strpbrk(shown.text, "@, "), "libnats could read a secret or a second server in a url");
+    PROMISE(url_parse(&again, shown.text, &problem) && strcmp(url.host, again.host) == 0 &&
+                url.port == again.port && url.tls == again.tls && url.loopback == again.loopback,
+            "a url is shown as another");
+    PROMISE(!url.loopback || strncmp(url.host, "127.", 4) == 0 || strchr(url.host, ':') ||
+                strcasecmp(url.host, "localhost") == 0,
+            "a name was taken for loopback");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    SCOPED_EXACT(message, data, size);
+    check_letter(message.data, size);
+    char *text = choose_text(&(struct choices){data, size}, '\0');
+    check_url(text);
+    free(text);
+    return 0;
+}
