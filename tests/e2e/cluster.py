@@ -1,23 +1,46 @@
 """A real nats-server on loopback, and real daemons around it."""
+import contextlib
 import json
 import shutil
 import signal
 import socket
+import struct
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BUILD, Spool, wait_until
+import pytest
+from harness import BUILD, PATIENCE, Spool, spoolctl, wait_until
 
 NATS_SERVER = shutil.which("nats-server") or shutil.which("nats-server", path="/usr/sbin")
+BUILT_WITH_NATS = all(line in (BUILD / "CMakeCache.txt").read_text()
+                      for line in ("SPOOLD_NATS:BOOL=ON", "libnats_FOUND:INTERNAL=1"))
 TOKEN = "s3cr3t-Of-The-Tests"
 
+needs_nats = pytest.mark.skipif(not (BUILT_WITH_NATS and NATS_SERVER),
+                                reason="it takes nats-server, and a build with libnats")
 
-def why_not():
-    """The reason that no cluster can run here, or None."""
-    cache = (BUILD / "CMakeCache.txt").read_text()
-    if "SPOOLD_NATS:BOOL=ON" not in cache or "libnats_FOUND:INTERNAL=1" not in cache:
-        return "spoold was built without libnats"
-    return None if NATS_SERVER else "nats-server is not installed"
+
+@dataclass
+class Letter:
+    """The start of a message between two spoolds: see daemon/cluster/letter.h."""
+    MARK = 0x73706F6F6C430100
+    PRESENCE, HOLD, RESULT, KEEP = 0, 2, 4, 7
+    kind: int
+    sender: int
+    job: int
+
+    @classmethod
+    def read(cls, data):
+        mark, sender, job = struct.unpack_from("<3Q", data)
+        return cls(mark - cls.MARK, sender, job)
+
+    def write(self, piece=b""):
+        return struct.pack("<8Q", self.MARK + self.kind, self.sender, self.job, 0, 0, len(piece),
+                           0, len(piece)) + piece
+
+    def reply_subject(self):
+        return f"spoold1.to.{self.sender:016x}.0"
 
 
 class Broker:
@@ -53,7 +76,7 @@ class Client:
     """Enough of the NATS protocol to listen in, and to send what no spoold would."""
 
     def __init__(self, broker):
-        self.socket = socket.create_connection(("127.0.0.1", broker.port), timeout=60)
+        self.socket = socket.create_connection(("127.0.0.1", broker.port), timeout=PATIENCE)
         self.stream = self.socket.makefile("rb")
         self.socket.sendall(b"CONNECT %s\r\n" % json.dumps(
             {"auth_token": TOKEN, "verbose": False}).encode())
@@ -71,7 +94,27 @@ class Client:
             assert line, "the broker hung up"
             if line == b"PING\r\n":
                 self.socket.sendall(b"PONG\r\n")
-        return self.stream.read(int(line.split()[-1]) + 2)[:-2]
+        return line.split()[1].decode(), self.stream.read(int(line.split()[-1]) + 2)[:-2]
+
+    def request(self, subject):
+        self.subscribe("reply")
+        self.publish(subject, b"", "reply")
+        return wait_until(lambda: dict([self.receive()]).get("reply"))
+
+    def await_letter(self, kind):
+        wait_until(lambda: self.receive()[1].startswith(struct.pack("<Q", Letter.MARK + kind)))
+
+    def answer(self, ticket, kind, piece=b""):
+        self.publish(ticket.reply_subject(), Letter(kind, 1, ticket.job).write(piece))
+
+    def pose_as_machine(self):
+        """Says once that a machine with one worker has the puppet, and the default limits."""
+        def text(data):
+            return struct.pack("<Q", len(data)) + data
+
+        self.publish("spoold1.machines", Letter(Letter.PRESENCE, 1, 0).write() + text(b"posing")
+                     + struct.pack("<3Q", 1, 0, 1) + text(b"puppet") + text(b"1")
+                     + struct.pack("<5Q", 60_000, 1 << 30, 256 << 20, 256 << 20, 10_000))
 
     def close(self):
         self.stream.close()
@@ -92,12 +135,35 @@ class Node(Spool):
     def join(self):
         self.spawn("--join")
 
+    def name(self):
+        return f"{socket.gethostname()}/{self.daemon.pid}"
+
+    def freeze(self):
+        self.daemon.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.daemon.send_signal(signal.SIGCONT)
+
+    def drop_all(self, jobs):
+        for name, data in jobs.items():
+            self.drop(name, data)
+
+    def status(self):
+        return json.loads(spoolctl("status", "--spool", self.root, "--json").stdout)
+
+    def await_status(self, text):
+        wait_until(lambda: text.encode() in spoolctl("status", "--spool", self.root).stdout,
+                   repr(text))
+
+    def await_metric(self, line):
+        wait_until(lambda: line in (self.root / "work/metrics.prom").read_text().splitlines(), line)
+
     def await_log(self, text, count=1):
         wait_until(lambda: self.log().count(text) >= count, repr(text))
 
     def close(self):
         if self.daemon and self.daemon.poll() is None:
-            self.daemon.send_signal(signal.SIGCONT)
+            self.thaw()
         super().close()
         assert TOKEN not in self.log()
 
@@ -107,6 +173,7 @@ class Cluster:
 
     def __init__(self, home, stack, **broker_options):
         self.home, self.stack = Path(home), stack
+        self.home.mkdir()
         self.nodes = 0
         self.broker = Broker(self.home / "broker", broker_options)
         stack.callback(self.broker.kill)
@@ -135,7 +202,20 @@ class Cluster:
         node.join()
         return node
 
-    def client(self):
+    def client(self, subject):
         client = Client(self.broker)
         self.stack.callback(client.close)
+        client.subscribe(subject)
         return client
+
+    @contextlib.contextmanager
+    def mute_broker(self):
+        """A server that asks for TLS and then says no more."""
+        with socket.create_server(("127.0.0.1", 0)) as server, contextlib.ExitStack() as stack:
+            def await_handshake():
+                server.settimeout(PATIENCE)
+                peer = stack.enter_context(server.accept()[0])
+                peer.sendall(b'INFO {"tls_required":true}\r\n')
+                assert peer.recv(1)
+
+            yield f"tls://127.0.0.1:{server.getsockname()[1]}", await_handshake

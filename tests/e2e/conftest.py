@@ -1,3 +1,5 @@
+import contextlib
+import itertools
 import os
 import tempfile
 
@@ -23,3 +25,17 @@ def quick_spool():
         made = Spool(home)
         yield made
         made.close()
+
+
+@pytest.fixture
+def make_cluster(tmp_path):
+    """Starts a broker with the given options. It and its daemons are ended after the test."""
+    from cluster import Cluster
+    homes = (tmp_path / f"cluster{number}" for number in itertools.count())
+    with contextlib.ExitStack() as stack:
+        yield lambda **options: Cluster(next(homes), stack, **options)
+
+
+@pytest.fixture
+def cluster(make_cluster):
+    return make_cluster()

@@ -1,25 +1,220 @@
-"""Jobs that other machines solve, while everything works."""
-import contextlib
+"""Jobs that other machines solve: what goes where, and what the operator sees."""
+import os
 import random
 
 import pytest
-from cluster import Cluster, why_not
-from harness import BLOCKS_JOB, BLOCKS_RESULT
+from cluster import TOKEN, Letter, needs_nats
+from cluster_keys import certify, make_operator
+from harness import BLOCKS_JOB, BLOCKS_RESULT, plugin_folder, spoolctl, wait_until
 
-pytestmark = pytest.mark.skipif(bool(why_not()), reason=str(why_not()))
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    with contextlib.ExitStack() as stack:
-        yield Cluster(tmp_path, stack)
+pytestmark = needs_nats
 
 
-def test_jobs(cluster):
+def test_outcomes_are_those_of_one_machine(cluster):
+    spool = cluster.spool(sections="[queue loud]\nsolver = puppet\nprefix = !\n"
+                                   "[queue tight]\nsolver = puppet\ntimeout = 200ms\n"
+                                   "max_output = 1K\n")
+    machine = cluster.machine(workers=2)
+    bad = b"3\nmove 2 unto 0\nquit\n"
+    jobs = {"by-content": BLOCKS_JOB, "blocks/bad": bad, "puppet/empty": b"", "loud/a": b"hello",
+            "tight/slow": b"sleep 60000", "tight/long": b"emit 1025"}
+    jobs.update({f"puppet/{number}": b"%d" % number for number in range(500)})
+    spool.drop_all(jobs)
+
+    assert spool.result("by-content") == BLOCKS_RESULT
+    (spool.home / "bad").write_bytes(bad)
+    local = spoolctl("solve", "--solver", "blocks", "bad", cwd=spool.home)
+    assert spool.error("blocks/bad") == local.stderr.decode()
+    assert spool.result("puppet/empty") == b""
+    assert spool.result("loud/a") == b"!hello"
+    assert "timed out after 200ms" in spool.error("tight/slow")
+    assert "the limit is 1K" in spool.error("tight/long")
+    assert all(spool.result(f"puppet/{number}") == b"%d" % number for number in range(500))
+    assert len(spool.files("out")) == len(jobs)
+    assert not machine.root.exists()
+
+    assert machine.workers()
+    for worker in machine.workers():
+        with open(f"/proc/{worker}/status") as status:
+            assert "Seccomp:\t2" in status.read()
+
+
+@pytest.mark.parametrize("max_payload, sizes", [
+    (1 << 20, [65536, 65537, 262080, 262081, 5 << 20]),
+    (16384, [*range(16050, 16400, 7), 2 * 16320, 65536, 65537, 300_000])])
+def test_inputs_and_results_larger_than_a_message(make_cluster, max_payload, sizes):
+    cluster = make_cluster(max_payload=max_payload)
+    spool = cluster.spool()
+    cluster.machine(workers=3)
+    jobs = {f"puppet/{size}": random.Random(size).randbytes(size) for size in sizes}
+    spool.drop_all(jobs)
+    for name, data in jobs.items():
+        assert spool.result(name) == data
+    assert "warning" not in spool.log()
+
+
+def test_local_and_remote_workers_run_side_by_side(cluster):
+    spool = cluster.spool(workers=1)
+    machine = cluster.machine()
+    spool.await_log("has joined")
+    spool.drop_all({"puppet/a": b"sleep 60000", "puppet/b": b"sleep 60000", "puppet/c": b"c"})
+    wait_until(lambda: [m["busy"] for m in spool.status()["machines"]] == [1])
+    status = spool.status()
+    assert (status["workers"]["busy"], status["broker"]["in_flight"]) == (1, 1)
+    assert len(machine.workers()) == 1 and spool.files("out") == []
+
+
+def test_two_spools_share_a_broker_and_its_machines(cluster):
+    spools = [cluster.spool(), cluster.spool()]
+    cluster.machine()
+    for spool in spools:
+        spool.drop_all({f"puppet/{n}": b"%d %d" % (spool.daemon.pid, n) for n in range(100)})
+    for spool in spools:
+        for n in range(100):
+            assert spool.result(f"puppet/{n}") == b"%d %d" % (spool.daemon.pid, n)
+
+
+def test_a_job_that_no_machine_can_take_waits_and_says_why(cluster):
+    spool = cluster.spool()
+    machine = cluster.machine(plugins=plugin_folder("puppet2"), max_input="1K")
+    spool.drop_all({"puppet/who": b"whoami", "blocks/wide": BLOCKS_JOB + b" " * 1024,
+                    "blocks/fine": BLOCKS_JOB})
+    assert spool.result("blocks/fine") == BLOCKS_RESULT
+    spool.await_status(f"no joined machine has version 1 of puppet; {machine.name()} has version 2")
+    spool.await_status(f"raise 'max_input' on {machine.name()} from 1K")
+
+    machine.configure(workers=1, timeout="100ms", max_output="1K")
+    assert machine.reload()
+    assert spool.result("puppet/who").startswith(b"1 ")
+    assert spool.result("blocks/wide") == BLOCKS_RESULT
+
+    spool.drop_all({"puppet/slow": b"sleep 300", "puppet/long": b"emit 2000"})
+    spool.await_status(f"raise 'timeout' on {machine.name()} from 100ms")
+    spool.await_status(f"raise 'max_output' on {machine.name()} from 1K")
+    cluster.machine()
+    assert spool.result("puppet/slow") == b"sleep 300"
+    assert spool.result("puppet/long") == b"x" * 2000
+    assert machine.log().count("exceeds this machine's limits") == 2
+    assert spool.files("failed") == []
+
+
+def test_status_and_metrics_show_the_broker_and_the_machines(cluster):
+    spool = cluster.spool()
+    machine = cluster.machine(workers=3)
+    spool.await_status(f"{machine.name()}: 0 of 3 busy, 0 done; blocks ")
+    spool.await_metric(f'spoold_machine_workers{{machine="{machine.name()}"}} 3')
+    spool.await_metric("spoold_broker_connected 1")
+    machine.stop()
+    spool.await_metric("spoold_cluster_machines 0")
+    cluster.broker.kill()
+    spool.await_status("is unreachable")
+    spool.await_metric("spoold_broker_connected 0")
+
+
+def test_a_reload_adds_moves_and_removes_the_cluster(make_cluster):
+    first, second = make_cluster(), make_cluster()
+    machine = first.machine()
+    spool = first.node()
+    spool.configure(workers=1, cluster=dict.fromkeys(first.keys))
+    spool.start()
+    spool.configure(workers=0)
+    assert spool.reload()
+    spool.drop("puppet/a", b"a")
+    assert spool.result("puppet/a") == b"a"
+
+    for node, workers in (spool, 0), (machine, 1):
+        node.configure(workers=workers, cluster=second.keys)
+        assert node.reload()
+    first.broker.kill()
+    spool.drop("puppet/b", b"b")
+    assert spool.result("puppet/b") == b"b"
+
+    spool.configure(workers=0, cluster={"token_file": "missing"})
+    assert not spool.reload()
+    machine.freeze()
+    spool.drop("puppet/c", b"c")
+    wait_until(lambda: spool.status()["broker"]["in_flight"] == 1)
+    spool.configure(workers=1, cluster=dict.fromkeys(first.keys))
+    assert spool.reload()
+    assert spool.result("puppet/c") == b"c"
+    assert "broker" not in spool.status()
+
+
+@pytest.mark.parametrize("options, reason", [
+    ({"authorization": {"token": "another"}}, "Authorization Violation"),
+    ({"jetstream": None}, "nats-server -js"),
+    ({"max_payload": 4096}, "its max_payload is 4096 bytes, and must be at least 16384")])
+def test_a_broker_that_will_not_do_is_named(make_cluster, options, reason):
+    make_cluster(**options).spool().await_status(reason)
+
+
+def test_a_credentials_file_serves_for_a_token(make_cluster, tmp_path):
+    options, credentials = make_operator(tmp_path)
+    cluster = make_cluster(**options)
+    cluster.keys.update(token_file=None, credentials_file=credentials)
     spool = cluster.spool()
     cluster.machine()
-    spool.drop("a", BLOCKS_JOB)
-    big = random.randbytes(30 << 20)
-    spool.drop("puppet/b", big)
-    assert spool.result("a") == BLOCKS_RESULT
-    assert spool.result("puppet/b") == big
+    spool.drop("puppet/a", b"a")
+    assert spool.result("puppet/a") == b"a"
+
+
+def test_tls_checks_both_sides(make_cluster, tmp_path):
+    server, server_key = certify(tmp_path, "server", "IP:127.0.0.1")
+    client, client_key = certify(tmp_path, "client", "DNS:client.invalid")
+    cluster = make_cluster(tls={"cert_file": server, "key_file": server_key, "ca_file": client,
+                                "verify": True})
+    cluster.keys.update(ca_file=server, certificate_file=client, key_file=client_key)
+    spool = cluster.spool()
+    cluster.machine()
+    data = random.Random(1).randbytes(3 << 20)
+    spool.drop("puppet/a", data)
+    assert spool.result("puppet/a") == data
+
+    cluster.machine(cluster={"ca_file": client}).await_log("self-signed certificate")
+    misnamed = make_cluster(tls={"cert_file": client, "key_file": client_key})
+    misnamed.machine(cluster={"ca_file": client}).await_log("mismatch")
+    make_cluster().machine(cluster={"ca_file": server}).await_log("Secure Connection")
+
+
+def test_malformed_and_false_messages_change_no_outcome(cluster):
+    client = cluster.client("spoold1.jobs.>")
+    spool = cluster.spool(max_output="1K")
+    machine = cluster.machine()
+    spool.drop("puppet/a", b"sleep 1000")
+    queue, data = client.receive()
+    ticket = Letter.read(data)
+    wait_until(machine.workers)
+
+    noise = random.Random(2)
+    for subject in ("spoold1.machines", queue, ticket.reply_subject()):
+        for junk in (noise.randbytes(99), data[:-1], data + b"x", noise.randbytes(300_000)):
+            client.publish(subject, junk)
+    client.answer(ticket, Letter.RESULT, b"from a machine that does not hold the job")
+    assert spool.result("puppet/a") == b"sleep 1000"
+    for node in spool, machine:
+        node.await_log("malformed messages")
+        assert node.log().count("malformed messages") == 1
+
+    machine.freeze()
+    spool.drop("puppet/b", b"the second")
+    while not (data := client.receive()[1]).count(b"the second"):
+        pass
+    client.answer(Letter.read(data), Letter.RESULT, b"x" * 1025)
+    spool.await_log("a result larger than 'max_output'")
+    machine.thaw()
+    assert spool.result("puppet/b") == b"the second"
+
+
+def test_no_worker_inherits_the_connection_or_the_secret(cluster):
+    spool = cluster.spool()
+    machine = cluster.machine()
+    spool.drop("puppet/a", b"a")
+    spool.result("puppet/a")
+
+    def sockets(pid):
+        links = {os.readlink(entry) for entry in os.scandir(f"/proc/{pid}/fd")}
+        return {link for link in links if link.startswith("socket:")}
+
+    worker, = machine.workers()
+    assert not sockets(worker) & sockets(machine.daemon.pid)
+    assert TOKEN.encode() not in (spool.root / "work/status.json").read_bytes()
