@@ -66,6 +66,17 @@ static void examine_jobs(struct part *part, const struct list *jobs, const char 
     }
 }
 
+/* The intake's order changes with every turn, and would make each snapshot look like news. */
+static json_t *insert_by_name(json_t *queues, const char *name)
+{
+    size_t at = json_array_size(queues);
+    while (at > 0 && strcmp(value_get_text(json_array_get(queues, at - 1), "name"), name) > 0)
+        at--;
+    json_t *queue = value_object();
+    value_set_text(queue, "name", name);
+    return memory_checked(json_array_insert_new(queues, at, queue) == 0 ? queue : NULL);
+}
+
 static void describe_queue(void *context, const char *name, const struct arrivals *arrivals)
 {
     const struct backlog *backlog = context;
@@ -77,8 +88,7 @@ static void describe_queue(void *context, const char *name, const struct arrival
     }
     examine_jobs(&part, scheduler_jobs(backlog->scheduler), name);
 
-    json_t *queue = value_append(backlog->queues, value_object());
-    value_set_text(queue, "name", name);
+    json_t *queue = insert_by_name(backlog->queues, name);
     value_set_count(queue, "waiting", arrivals->table.count - arrivals->counts[ARRIVAL_ABSENT]);
     value_set_count(queue, "running", part.running);
     value_set_count(queue, "blocked", arrivals->obstructed + part.postponed_count);

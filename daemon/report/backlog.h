@@ -5,7 +5,7 @@
 #include "report/value.h"
 #include "scheduler/scheduler.h"
 
-/* One object for each queue, in/ itself included:
+/* One object for each queue, in/ itself included, by name:
  *
  *     name
  *     waiting, running, blocked, oldest_seconds

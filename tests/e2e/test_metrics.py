@@ -83,6 +83,8 @@ def test_an_idle_daemon_writes_nothing(spool):
     before = path.stat().st_mtime_ns
     time.sleep(2.5)
     assert path.stat().st_mtime_ns == before
+    queues = re.findall(r'backlog_files{queue="(.*)"}', path.read_text())
+    assert queues == sorted(queues)
 
 
 def test_the_snapshot_does_not_grow_with_the_backlog(spool):
