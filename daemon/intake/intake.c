@@ -146,7 +146,7 @@ static void run_round(uv_work_t *work)
 static void rest_from_scans(struct intake *intake, int64_t now)
 {
     int64_t took = now - intake->busy_since, rest = REST_PER_SCAN * took;
-    if (took >= SLOW_SCAN)
+    if (took >= SLOW_SCAN && intake_census(intake).files > 0)
         intake->no_scan_until = now + (rest < LONGEST_REST ? rest : LONGEST_REST);
 }
 
@@ -162,9 +162,10 @@ static void on_round_over(uv_work_t *work, int status)
     if (round->kind == ROUND_SCAN && !intake->stopped) {
         rewatch(intake, intake->busy, round->watch_id);
         watch_pause(&intake->watch, false);
-        rest_from_scans(intake, now);
     }
     inbox_learn(intake->busy, intake->ignore, round, now);
+    if (round->kind == ROUND_SCAN)
+        rest_from_scans(intake, now);
     round_free(round);
     intake->busy = NULL;
     intake_wake(intake);
@@ -174,7 +175,8 @@ static bool start_round(struct intake *intake, struct inbox *inbox, int64_t now)
 {
     struct appetite appetite = intake->client->appetite(intake->context, inbox->queue);
     intake->round = (struct round){.spool = intake->spool, .watch = &intake->watch};
-    if (!inbox_plan(inbox, appetite, now >= intake->no_scan_until, now, &intake->round))
+    bool may_scan = now >= intake->no_scan_until || inbox->watch_id == 0;
+    if (!inbox_plan(inbox, appetite, may_scan, now, &intake->round))
         return false;
     /* A scan may add a watch, whose events mean nothing here until the scan has told its id. */
     if (intake->round.kind == ROUND_SCAN)
