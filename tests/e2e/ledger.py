@@ -41,8 +41,8 @@ class Ledger:
 
     def drop_mixture(self, count):
         """Jobs of every kind, by turns. A second run of "whoami" would give another result."""
-        kinds = [("puppet/", b"whoami %d"), ("puppet/", b"fail %d"), ("puppet/", b"echo %d"),
-                 ("", b"puppet %d" + b" large" * 12000)]
+        kinds = [("puppet/", b"whoami %d"), ("puppet/", b"fail %d"),
+                 ("puppet/", b"%d" + b" large" * 12000), ("", b"puppet %d")]
         for number in range(self.count, self.count + count):
             queue, data = kinds[number % len(kinds)]
             self.drop(f"{queue}job{number}", data % number)

@@ -39,7 +39,7 @@ def few(spool):
         path.write_bytes(b"earlier")
     ledger.dropped["puppet/again"].append(b"earlier")
     ledger.drop("puppet/again", b"later")
-    ledger.drop_mixture(2)
+    ledger.drop_mixture(3)
     return ledger, []
 
 

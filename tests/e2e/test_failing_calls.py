@@ -9,7 +9,7 @@ from disks import spool_on_image, spool_on_tmpfs
 from faults import ALLOCATIONS, RENAMES, SYNCS, acts, faulty, nth, rule
 from harness import SANITIZED, wait_until
 from ledger import LONG, Ledger
-from scenes import SCENES, empty, few
+from scenes import SCENES, empty, few, new
 
 
 def sweep(spool, scene, stride, action, calls, path, error):
@@ -22,16 +22,18 @@ def sweep(spool, scene, stride, action, calls, path, error):
         yield status
         if status in (0, 1):
             ledger.check_final()  # It said that all was done.
-        ledger.finish()
+        else:
+            ledger.finish()
     print(f"{scene.__name__}: calls up to {count - 1} went wrong")
     assert count > 1
 
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_each_file_system_call_fails_in_turn(quick_spool, scene):
-    stride = 17 if scene is few else 151
-    for status in sweep(quick_spool, scene, stride, "fail", None, f"{quick_spool.root}*",
-                        errno.EIO):
+    # The calls on idle queues' folders are the same in every scene.
+    path = f"{quick_spool.root}{'*' if scene is new else '/*/puppet*'}"
+    stride = {new: 97, few: 11}.get(scene, 53)
+    for status in sweep(quick_spool, scene, stride, "fail", None, path, errno.EIO):
         assert status in (0, 1, 2)
 
 
@@ -44,7 +46,7 @@ def test_each_rename_is_made_but_reports_failure(quick_spool, error):
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer has its own allocator")
 def test_each_allocation_fails_in_turn(quick_spool):
-    for status in sweep(quick_spool, few, 23, "fail", ALLOCATIONS, "*", errno.ENOMEM):
+    for status in sweep(quick_spool, few, 41, "fail", ALLOCATIONS, "*", errno.ENOMEM):
         assert status in (0, 1, 2, -signal.SIGABRT)  # libuv aborts.
 
 

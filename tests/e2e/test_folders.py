@@ -1,9 +1,6 @@
 """The spool's folders: their modes, their format, their lock, and what members may do to them."""
 import errno
-import os
 import shutil
-import signal
-import time
 
 import pytest
 from disks import need_program, spool_on
@@ -11,6 +8,7 @@ from faults import RENAMES, acts, faulty, rule
 from harness import SPOOLD, run, wait_until
 from ledger import Ledger
 from scenes import empty
+from timing import append_slowly, held_still
 
 
 def snapshot(top):
@@ -92,12 +90,10 @@ def test_a_folder_is_swapped_for_a_link(quick_spool, folder):
         path.write_bytes(b"puppet private")
     before = snapshot(outside)
     spool.start()
-    spool.daemon.send_signal(signal.SIGSTOP)  # Or it could make the folder again in between.
-    os.waitpid(spool.daemon.pid, os.WUNTRACED)
-    ledger.drop_mixture(1)
-    (spool.root / folder).rename(spool.home / "old")
-    (spool.root / folder).symlink_to(outside)
-    spool.daemon.send_signal(signal.SIGCONT)
+    with held_still(spool):  # Or it could make the folder again in between.
+        ledger.drop_mixture(1)
+        (spool.root / folder).rename(spool.home / "old")
+        (spool.root / folder).symlink_to(outside)
 
     if folder == "in/puppet":
         assert "a symbolic link" in spool.error("puppet")
@@ -148,10 +144,7 @@ def test_a_mount_with_no_events_and_no_safe_rename(spool):
         ledger = Ledger(spool)
         ledger.drop_mixture(20)
         ledger.dropped["puppet/slow"].append(b"aaaaaa")
-        for _ in range(6):
-            with (spool.root / "in/puppet/slow").open("ab") as file:
-                file.write(b"a")
-            time.sleep(0.2)
+        append_slowly(spool.root / "in/puppet/slow", [b"a"] * 6)
         spool.outcome("puppet/job0")
         ledger.drop("puppet/job0", b"the same name")
         wait_until(lambda: len(spool.files("out")) == 22)

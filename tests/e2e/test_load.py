@@ -14,6 +14,7 @@ from faults import SYNCS, acts, faulty, nth, rule
 from harness import PATIENCE, SANITIZED, wait_until
 from ledger import LONG
 from scenes import empty
+from timing import held_still
 
 
 def flood(spool, count):
@@ -56,9 +57,8 @@ def test_a_flood_that_overflows_inotify(roomy_spool):
     spool.start()
     flood(spool, 1)
     await_results(spool, 1)
-    spool.daemon.send_signal(signal.SIGSTOP)
-    flood(spool, count)
-    spool.daemon.send_signal(signal.SIGCONT)
+    with held_still(spool):
+        flood(spool, count)
     await_results(spool, count)
 
 

@@ -111,12 +111,13 @@ def test_a_name_again_while_its_job_runs(spool):
     spool.configure(workers=4)
     spool.start()
     spool.drop("puppet/same", b"sleep 300")
-    [first] = wait_until(lambda: spool.files("work/jobs"))
+    wait_until(lambda: not spool.files("in"))
     spool.drop("puppet/same", b"fail")
     wait_until(lambda: not spool.files("in"))
     # From the moment that the new file has left in/, the plain name is its alone.
     assert "puppet/same.out" not in spool.files("out")
     assert "told to fail" in spool.error("puppet/same")
+    [first] = spool.files("done")
     first_id = os.path.basename(first).split(".")[0]
     assert spool.files("out") == [f"puppet/same.{first_id}.out", "puppet/same.err"]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from disks import need_program
 from harness import BLOCKS_JOB, BLOCKS_RESULT, BUILD, Spool, wait_until
+from timing import held_still
 
 DAEMON, MEMBER, STRANGER = 61001, 61002, 61003
 
@@ -85,7 +86,8 @@ def test_a_member_who_renames_the_file_while_it_is_open(spool):
     "cat >job; touch -m -d 2001-01-01 job", "cat >job; touch -h -m -d 2001-01-01 job"])
 def test_a_members_finished_file_is_taken(spool, wrapper, script):
     start_watching(spool, wrapper)
-    assert shell(spool, MEMBER, f"umask 022; cd spool/in; {script}").returncode == 0
+    with held_still(spool):
+        assert shell(spool, MEMBER, f"umask 022; cd spool/in; {script}").returncode == 0
     assert spool.result("job") == BLOCKS_RESULT
 
 

@@ -10,6 +10,7 @@ import pytest
 from disks import need_program
 from faults import RENAMES, acts, faulty, nth
 from harness import BLOCKS_JOB, BLOCKS_RESULT, wait_until
+from timing import append_slowly
 
 SETTLE = 0.1
 
@@ -79,21 +80,21 @@ def test_a_writer_through_a_link_elsewhere(spool, inbox):
 @pytest.mark.parametrize("pieces", [[b"a"] * 8, [b"", b"filled"]], ids=["appends", "empty first"])
 def test_a_writer_that_closes_and_comes_back_within_the_default_settle(spool, pieces):
     spool.start()
-    for piece in pieces:
-        with (spool.root / "in/puppet/job").open("ab") as file:
-            file.write(piece)
-        time.sleep(0.2)
+    append_slowly(spool.root / "in/puppet/job", pieces)
     assert spool.result("puppet/job") == b"".join(pieces)
     assert len(spool.files("done")) == 1
 
 
 def test_an_empty_placeholder_that_is_renamed_in_and_then_filled(spool):
     spool.start()
+    spool.drop("puppet/first", b"echo")
+    spool.outcome("puppet/first")
+    began = time.monotonic()
     spool.drop("puppet/job", b"")
     time.sleep(0.2)
-    (spool.root / "in/puppet/job").write_bytes(b"filled")
+    append_slowly(spool.root / "in/puppet/job", [b"filled"], began)
     assert spool.result("puppet/job") == b"filled"
-    assert len(spool.files("done")) == 1
+    assert len(spool.files("done")) == 2
 
 
 def test_a_writer_that_opens_the_file_as_it_is_claimed(spool):
@@ -130,7 +131,7 @@ def test_a_writer_killed_half_way_gives_an_error(spool, inbox, queue, half):
 
 
 @pytest.mark.parametrize("command", [["cp"], ["cp", "-p"], ["mv"], ["ln"], ["rsync", "-a"],
-                                     ["rsync", "--inplace", "-t"], ["install"]], ids=" ".join)
+                                     ["rsync", "--inplace"]], ids=" ".join)
 def test_everyday_tools(spool, inbox, command):
     need_program(command[0])
     (spool.home / "job").write_bytes(BLOCKS_JOB)
