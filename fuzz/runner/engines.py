@@ -54,7 +54,8 @@ class LibFuzzerTurn(Turn):
     """Always ends at its first failure."""
 
     def run(self, seconds: float, stop_early: bool, pulse: Callable[[], None]) -> None:
-        flags = [f"-max_total_time={math.ceil(seconds)}", f"-max_len={limits.INPUT_BYTES}",
+        whole_seconds = max(round(seconds) - 1, 1)  # It stops only once it is a second over.
+        flags = [f"-max_total_time={whole_seconds}", f"-max_len={limits.INPUT_BYTES}",
                  "-len_control=20", "-reload=0", "-entropic_scale_per_exec_time=1"]
         if self.dictionary.exists():
             flags.append(f"-dict={self.dictionary}")
@@ -103,7 +104,7 @@ class AflTurn(Turn):
 
     def run(self, seconds: float, stop_early: bool, pulse: Callable[[], None]) -> None:
         environment = {**self.ENVIRONMENT, **({"AFL_BENCH_UNTIL_CRASH": "1"} if stop_early else {})}
-        flags = ["-V", str(math.ceil(seconds)), "-G", str(limits.INPUT_BYTES), "-c", "0", "-l", "2",
+        flags = ["-V", str(round(seconds)), "-G", str(limits.INPUT_BYTES), "-c", "0", "-l", "2",
                  "-t", str(1000 * limits.HANG_SECONDS), "-m", "none"]
         for dictionary in (self.dictionary, constants_of(self.program)):
             if dictionary.exists() and dictionary.stat().st_size > 0:

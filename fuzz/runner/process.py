@@ -83,9 +83,11 @@ def run(command: Command, log: Path, environment: Mapping[str, str] = {},
     """Runs a command in the folder of `log`, which takes its output, for at most `seconds`."""
     cpu_before, deadline = cpu_seconds(), time.monotonic() + seconds
     with log.open("wb") as output:
+        # A group of its own leaves Ctrl-C to us. A whole session would also escape `nice`, on a
+        # kernel that shares the processors by session.
         child = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=log.parent,
-            env={**os.environ, **environment}, start_new_session=True,
+            env={**os.environ, **environment}, process_group=0,
             preexec_fn=lambda: LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0))
     try:
         while child.returncode is None and (left := deadline - time.monotonic()) > 0:
