@@ -6,6 +6,7 @@
 #include "spoold/station.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -15,6 +16,9 @@ static void prepare_process(void)
     signal(SIGPIPE, SIG_IGN); /* A log that nobody reads. */
     signal(SIGIO, SIG_IGN);   /* A writer who opens a file while it is leased. */
     signal(SIGXFSZ, SIG_IGN); /* A result over `ulimit -f` waits, as on a full disk. */
+
+    /* The daemon keeps its service's CAP_LEASE, and no worker inherits it. */
+    prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0);
 
     /* Each worker takes two descriptors, and each large input that waits for one takes another. */
     struct rlimit files;

@@ -97,13 +97,16 @@ static bool open_plugin(const char *path, const struct spoold_plugin **plugin,
     return true;
 }
 
-/* The daemon's service has CAP_LEASE, and a daemon run by root has everything. */
+/* The worker of a program run by root starts with every capability. */
 static bool drop_capabilities(struct problem *problem)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
     if (syscall(SYS_capget, &header, sets) != 0)
         return problem_set(problem, "cannot read the capabilities: %s", strerror(errno));
+    /* The service forbids capset(), and there the daemon passes nothing on. */
+    if (sets[0].permitted == 0 && sets[1].permitted == 0)
+        return true;
 
     /* Root keeps the right to reach a plugin in another user's folder. Landlock still applies. */
     uint32_t kept = sets[0].effective & CAP_TO_MASK(CAP_DAC_READ_SEARCH);
