@@ -15,6 +15,7 @@ include(cmake/Helpers.cmake)
 
 add_subdirectory(plugins)
 add_subdirectory(daemon)
+include(cmake/Install.cmake)
 if(SPOOLD_TESTS)
   enable_testing()
   add_subdirectory(tests)
