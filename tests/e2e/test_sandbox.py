@@ -1,4 +1,5 @@
 """Whatever a plugin does, only its job or itself fails, with a message that names the cause."""
+import fcntl
 import os
 import resource
 import signal
@@ -179,7 +180,9 @@ def test_a_failed_assertion_is_quoted():
 
 def test_a_worker_inherits_nothing(spool, tmp_path):
     with (tmp_path / "private").open("w") as private:
-        spool.start(pass_fds=[private.fileno()], env={**os.environ, "TOKEN": "secret"})
+        high = fcntl.fcntl(private, fcntl.F_DUPFD, 100)
+        spool.start(pass_fds=[private.fileno(), high], env={**os.environ, "TOKEN": "secret"})
+        os.close(high)
     spool.drop("puppet/large", b"whoami" + b"\n" * 100_000)
     process = Path("/proc") / spool.result("puppet/large").split()[1].decode()
     descriptors = {fd.name: os.readlink(fd).split(":")[0] for fd in (process / "fd").iterdir()}
