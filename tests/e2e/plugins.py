@@ -2,9 +2,10 @@
 import ctypes
 import errno
 import struct
+from pathlib import Path
 
 import pytest
-from harness import SANITIZED, SOURCE, plugin_folder, run, spoolctl
+from harness import SANITIZED, SOURCE, plugin_folder, run, spoolctl, wait_until
 
 UNRULY = plugin_folder("unruly")
 
@@ -55,6 +56,16 @@ def unruly_at_load(folder, order):
     (folder / "unruly.so").write_bytes(code)
     (folder / "unruly.so").chmod(0o755)
     return folder
+
+
+def wait_for_sleeper(spool):
+    """The process id of a worker whose job is asleep."""
+    def sleeps(worker):
+        try:
+            return "nanosleep" in Path(f"/proc/{worker}/wchan").read_text()
+        except OSError:
+            return False
+    return wait_until(lambda: next(filter(sleeps, spool.workers()), None), "a sleeping job")
 
 
 def without(*calls):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 from harness import BLOCKS_JOB, BLOCKS_RESULT, SPOOLD, plugin_folder, run, spoolctl, wait_until
-from plugins import UNRULY, failure, needs_memory_limit, solve, unruly_at_load, without
+from plugins import (UNRULY, failure, needs_memory_limit, solve, unruly_at_load, wait_for_sleeper,
+                     without)
 
 GARBAGE = "crashed: the solver wrote garbage on the worker's pipe"
 NO_MEMORY = "out of memory: the limit is 32M; the setting 'memory' allows more"
@@ -197,10 +198,8 @@ def test_a_worker_inherits_nothing(spool, tmp_path):
 def test_no_worker_outlives_the_daemon(spool):
     spool.configure(workers=2)
     spool.start()
-    spool.drop("puppet/first", b"whoami")
-    worker = int(spool.result("puppet/first").split()[1])
     spool.drop("puppet/busy", b"sleep 100000")
-    wait_until(lambda: "nanosleep" in Path(f"/proc/{worker}/wchan").read_text(), "the job")
+    worker = wait_for_sleeper(spool)
     spool.drop("idle", BLOCKS_JOB)
     spool.result("idle")
 

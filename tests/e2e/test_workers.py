@@ -1,15 +1,13 @@
 """Jobs share workers and messages, yet each is timed and blamed on its own."""
 import os
 import signal
-from pathlib import Path
 
 import pytest
-from harness import wait_until
-from plugins import UNRULY, needs_memory_limit
+from plugins import UNRULY, needs_memory_limit, wait_for_sleeper
 
 
 def run_in_order(spool, queue, jobs):
-    """Leaves the jobs waiting as QUEUE/0, QUEUE/1 and so on, with the first the oldest."""
+    """Leaves the jobs waiting as QUEUE/000, QUEUE/001 and so on, and starts the daemon."""
     assert spool.once() == 0
     names = [f"{queue}/{i:03}" for i in range(len(jobs))]
     for name, job in zip(names, jobs):
@@ -42,13 +40,9 @@ def test_a_second_answer_does_not_become_the_next_jobs(spool):
 
 def test_a_job_whose_worker_is_killed_runs_again(spool):
     spool.start()
-    spool.drop("puppet/a", b"sleep 1000")
-
-    def sleepers():
-        return [worker for worker in spool.workers()
-                if "nanosleep" in Path(f"/proc/{worker}/wchan").read_text()]
-    os.kill(wait_until(sleepers, "the job")[0], signal.SIGKILL)
-    assert spool.result("puppet/a") == b"sleep 1000"
+    spool.drop("puppet/a", b"sleep 2000")
+    os.kill(wait_for_sleeper(spool), signal.SIGKILL)
+    assert spool.result("puppet/a") == b"sleep 2000"
 
 
 @pytest.mark.parametrize("limit, shares", [(1, [1] * 12), (5, [2, 5, 5]), (None, [12])])
@@ -67,11 +61,11 @@ def test_jobs_per_worker_holds_within_a_batch(spool):
 
 
 def test_each_job_of_a_batch_has_its_own_deadline(spool):
-    spool.configure(workers=1, timeout="1s", settle="0ms")
-    jobs = [b"quick"] * 60 + [b"sleep 10"] * 110 + [b"sleep 100000"] + [b"quick"] * 10
+    spool.configure(workers=1, timeout="2s", settle="0ms")
+    jobs = [b"quick"] * 60 + [b"sleep 700"] * 3 + [b"sleep 100000"] + [b"quick"] * 10
     for name, job in zip(run_in_order(spool, "puppet", jobs), jobs):
         if job == b"sleep 100000":
-            assert "timed out after 1s" in spool.error(name)
+            assert "timed out after 2s" in spool.error(name)
         else:
             assert spool.result(name) == job
 
