@@ -111,20 +111,27 @@ def test_so_is_one_that_the_daemon_may_not_read(spool, image):
     assert ledger.filed() == {("puppet/private", "err"): ledger.dropped["puppet/private"]}
 
 
+def assert_damage(spool, damage, cut):
+    """It may take some tries: any program's `sync` can do the work of the one left out."""
+    with spool_on_image(spool, "ext4") as image, pytest.raises(AssertionError, match=damage):
+        for _ in range(20):
+            cut(image)
+
+
 def test_without_the_sync_of_the_input_it_is_torn(spool):
-    with spool_on_image(spool, "ext4") as image, pytest.raises(AssertionError, match="not in pl"):
-        cut_after_an_unsynced_drop(spool, image, rule("skip", SYNCS, "*[0-9].careless"))
+    skip = rule("skip", SYNCS, "*[0-9].careless")
+    assert_damage(spool, "not in place",
+                  lambda image: cut_after_an_unsynced_drop(spool, image, skip))
 
 
 def test_without_the_sync_of_the_draft_a_result_is_torn(spool):
-    with spool_on_image(spool, "ext4") as image, pytest.raises(AssertionError, match="torn"):
-        cut_at(spool, image, few, "", True, rule("skip", SYNCS, "*[0-9]+*"))
+    skip = rule("skip", SYNCS, "*[0-9]+*")
+    assert_damage(spool, "torn outcome", lambda image: cut_at(spool, image, few, "", True, skip))
 
 
 def test_without_syncfs_a_result_is_torn(spool):
-    with spool_on_image(spool, "ext4") as image, pytest.raises(AssertionError, match="torn"):
-        for _ in range(20):  # Until a group is large enough to use it.
-            cut_at(spool, image, many, "", True, rule("skip", ("syncfs",), "*"))
+    skip = rule("skip", ("syncfs",), "*")
+    assert_damage(spool, "torn outcome", lambda image: cut_at(spool, image, many, "", True, skip))
 
 
 def lone(spool):
@@ -134,12 +141,13 @@ def lone(spool):
 
 
 def test_without_the_sync_of_done_a_job_gives_two_results(spool):
-    with spool_on_image(spool, "ext4") as image:
-        published = nth(1, "kill", SYNCS, f"{spool.root}/out/puppet")
-        assert cut_at(spool, image, lone, published, False)
-        with pytest.raises(AssertionError, match="has changed"):
-            cut_at(spool, image, lone, published, False,
-                   rule("skip", SYNCS, f"{spool.root}/done/puppet"))
+    published, skip = nth(1, "kill", SYNCS, "*/out/puppet"), rule("skip", SYNCS, "*/done/puppet")
+    assert_damage(spool, "has changed",
+                  lambda image: cut_at(spool, image, lone, published, False, skip))
+
+
+def test_with_it_the_job_gives_one(spool, image):
+    assert cut_at(spool, image, lone, nth(1, "kill", SYNCS, "*/out/puppet"), False)
 
 
 def test_recovery_syncs_a_commit_that_the_killed_daemon_had_not(spool, image):

@@ -97,23 +97,19 @@ def test_an_empty_placeholder_that_is_renamed_in_and_then_filled(spool):
     assert len(spool.files("done")) == 2
 
 
-def test_a_writer_that_opens_the_file_as_it_is_claimed(spool):
-    spool.start(env=faulty(nth(1, "delay", RENAMES, "*/in/puppet/job", 1000)))
+@pytest.mark.parametrize("replaced", [False, True], ids=["opened", "replaced"])
+def test_a_file_that_changes_as_it_is_claimed(spool, replaced):
+    spool.start(env=faulty(nth(1, "delay", RENAMES, "*/in/puppet/job", 1500)))
     spool.drop("puppet/job", b"half, ")
     wait_until(lambda: acts(spool, "delay"))
-    with (spool.root / "in/puppet/job").open("ab") as file:
-        file.write(b"whole")
-    assert spool.result("puppet/job") == b"half, whole"
-    assert len(spool.files("done")) == 1
-
-
-def test_a_file_that_is_replaced_as_it_is_claimed(spool):
-    spool.start(env=faulty(nth(1, "delay", RENAMES, "*/in/puppet/job", 1000)))
-    spool.drop("puppet/job", b"first")
-    wait_until(lambda: acts(spool, "delay"))
-    spool.drop("puppet/job", b"other")
-    assert spool.result("puppet/job") == b"other"
-    assert [(spool.root / "done" / file).read_bytes() for file in spool.files("done")] == [b"other"]
+    if replaced:
+        spool.drop("puppet/job", b"other!")
+    else:
+        with (spool.root / "in/puppet/job").open("ab") as file:
+            file.write(b"whole")
+    result = spool.result("puppet/job")
+    assert result == (b"other!" if replaced else b"half, whole")
+    assert [(spool.root / "done" / file).read_bytes() for file in spool.files("done")] == [result]
 
 
 @pytest.mark.parametrize("queue, half", [
