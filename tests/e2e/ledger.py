@@ -1,9 +1,10 @@
 """The judge of "exactly once": it knows what was dropped, and accounts for every file."""
 import os
 import re
+import time
 from collections import defaultdict
 
-from harness import BLOCKS_JOB, BLOCKS_RESULT
+from harness import BLOCKS_JOB, BLOCKS_RESULT, PATIENCE
 
 # The long versions of the tests. docs/guarantees.md has the command.
 LONG = os.environ.get("SPOOLD_LONG") == "1"
@@ -69,6 +70,16 @@ class Ledger:
             (self.spool.root / "out" / file).unlink()
         for folder in {os.path.dirname(file) for file in outcomes}:
             sync(self.spool.root / "out" / folder)
+
+    def await_progress(self, chance, meanwhile):
+        """Until a random share of in/ has been claimed, and a moment more, at any speed."""
+        inbox = self.spool.root / "in/puppet"
+        goal = chance.randint(0, len(os.listdir(inbox)))
+        deadline = time.monotonic() + PATIENCE
+        while len(os.listdir(inbox)) > goal:
+            assert time.monotonic() < deadline, "the daemon makes no progress"
+            meanwhile()
+        time.sleep(chance.uniform(0, 0.005))
 
     def check_visible(self):
         """What holds at any instant: each outcome is whole, and its input is filed and whole."""

@@ -2,7 +2,6 @@
 import itertools
 import random
 import signal
-import time
 from pathlib import Path
 
 import pytest
@@ -53,11 +52,9 @@ def test_random_kills_under_load_with_a_consumer(spool):
     for _ in range(kills // 20):
         ledger = empty(spool)
         for _ in range(20):
-            ledger.drop_mixture(max(0, 150 - len(spool.files("in"))))
+            ledger.drop_mixture(max(0, 100 - len(spool.files("in"))))
             spool.start()
-            deadline = time.monotonic() + chance.uniform(0, 0.04)
-            while time.monotonic() < deadline:
-                ledger.consume()
+            ledger.await_progress(chance, ledger.consume)
             workers = spool.workers()
             spool.stop(signal.SIGKILL)
             wait_until(lambda: all(map(has_ended, workers)), "the workers to end")

@@ -150,7 +150,8 @@ def test_memory_and_descriptors_stay_flat(roomy_spool):
     memory, descriptors = zip(*held)
     print(f"{rounds * count} jobs; KiB {memory}; descriptors besides the workers' {descriptors}")
     assert descriptors[-1] <= descriptors[0]
-    assert SANITIZED or memory[-1] <= memory[0] + 2048
+    # The heap takes some floods to reach its high-water mark. A leak would go on after that.
+    assert SANITIZED or memory[-1] <= max(memory[:rounds // 2]) + 1024
 
 
 def cost_of_a_job(spool, backlog):

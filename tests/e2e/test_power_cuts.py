@@ -4,7 +4,6 @@ import itertools
 import random
 import signal
 import subprocess
-import time
 
 import pytest
 from disks import cut_power, restore_power, spool_on_image
@@ -68,18 +67,16 @@ def test_cut_at_every_step(spool, image, scene):
 def test_random_cuts_under_load_with_a_consumer(spool, image):
     chance, cuts, interrupted = random.Random(2), 200 if LONG else 4, 0
     for _ in range(cuts):
-        ledger = empty(spool)
-        ledger.drop_mixture(200)
+        ledger = prepared(spool)
+        ledger.drop_mixture(100)
         flush(spool)
         spool.start()
         act = chance.choice([ledger.consume, ledger.visible, lambda: commit_journal(spool)])
-        deadline = time.monotonic() + chance.uniform(0, 0.08)
-        while time.monotonic() < deadline:
-            act()
+        ledger.await_progress(chance, act)
         seen = ledger.visible()
-        interrupted += len(seen) + len(ledger.taken) < ledger.count
+        interrupted += 0 < len(seen) + len(ledger.taken) < ledger.count
         cut_and_check(ledger, image, seen)
-    print(f"{cuts} cuts, {interrupted} of them with jobs unfinished")
+    print(f"{cuts} cuts, {interrupted} of them with some results out and some to come")
 
 
 def test_results_are_still_there_without_a_restart(spool, image):
