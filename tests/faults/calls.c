@@ -14,8 +14,11 @@
 
 /* The body of a replacement, which returns `failure` with an error. */
 #define FORWARD(name, failure, fd, entry, ...)                                  \
+    static void *_Atomic found;                                                 \
+    if (!found)                                                                 \
+        found = dlsym(RTLD_NEXT, #name);                                        \
     __typeof__(name) *real;                                                     \
-    *(void **)&real = dlsym(RTLD_NEXT, #name);                                  \
+    *(void **)&real = found;                                                    \
     struct fate fate = rules_consult(#name, fd, entry);                         \
     __typeof__(real(__VA_ARGS__)) result = fate.called ? real(__VA_ARGS__) : 0; \
     errno = fate.error ? fate.error : errno;                                    \
@@ -52,6 +55,12 @@ REPLACE(ssize_t, pread64, (int fd, void *data, size_t size, off64_t offset))
 REPLACE(ssize_t, write, (int fd, const void *data, size_t size))
 {
     FORWARD(write, -1, fd, NULL, fd, data, size);
+}
+
+/* libuv's signal handler writes, and dlsym() can deadlock in a signal handler. */
+__attribute__((constructor)) static void find_write_early(void)
+{
+    replaced_write(-1, "", 0);
 }
 
 REPLACE(int, fsync, (int fd))
