@@ -3,7 +3,9 @@
 #include "base/memory.h"
 
 #include <nats/nats.h>
+#include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TIMEOUT 5000       /* ms for a connect, a write or a request */
 #define PING_INTERVAL 2000 /* ms. The third without an answer ends the connection. */
@@ -58,11 +60,26 @@ static natsStatus set_manner(natsOptions *options, const struct url *url)
     return THEN(status, natsOptions_SetErrorHandler(options, on_error, NULL));
 }
 
+static void leave_at_once(int status, void *unused)
+{
+    (void)unused;
+    _exit(status);
+}
+
+/* The daemon exits without waiting for a thread that is stuck in a handshake, and OpenSSL's exit
+ * handler would free what that thread uses. A handler that is added later runs first. */
+static void forestall_openssl(void)
+{
+    on_exit(leave_at_once, NULL);
+}
+
 static natsStatus set_tls(natsOptions *options, const struct access *access)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     natsStatus status = natsOptions_SetSecure(options, true);
     /* Whether libnats checks the name unasked depends on how it was built. */
     THEN(status, natsOptions_SetExpectedHostname(options, access->url.host));
+    pthread_once(&once, forestall_openssl); /* That call has started OpenSSL. */
     if (access->ca_file[0])
         THEN(status, natsOptions_LoadCATrustedCertificates(options, access->ca_file));
     if (access->certificate_file[0])

@@ -10,7 +10,7 @@
 #define CHECK_INTERVAL 100             /* ms between looks at an idle connection */
 #define FIRST_PAUSE 100                /* ms between attempts; it doubles */
 #define LONGEST_PAUSE 2000
-#define FAREWELL 300 /* ms that a close waits for the thread */
+#define FAREWELL 1000 /* ms that a close waits for the thread */
 
 enum item_kind { ITEM_PARCEL, ITEM_QUEUE, ITEM_CONNECTED, ITEM_FAILED, ITEM_FINISHED };
 

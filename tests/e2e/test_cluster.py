@@ -178,18 +178,19 @@ def test_tls_checks_both_sides(make_cluster, tmp_path):
 
 def test_malformed_and_false_messages_change_no_outcome(cluster):
     client = cluster.client("spoold1.jobs.>")
+    talk = cluster.client("spoold1.to.>")
     spool = cluster.spool(max_output="1K")
     machine = cluster.machine()
     spool.drop("puppet/a", b"sleep 1000")
     queue, data = client.receive()
     ticket = Letter.read(data)
-    wait_until(machine.workers)
+    talk.await_letter(Letter.KEEP)
 
+    client.answer(ticket, Letter.RESULT, b"from a machine that does not hold the job")
     noise = random.Random(2)
     for subject in ("spoold1.machines", queue, ticket.reply_subject()):
         for junk in (noise.randbytes(99), data[:-1], data + b"x", noise.randbytes(300_000)):
             client.publish(subject, junk)
-    client.answer(ticket, Letter.RESULT, b"from a machine that does not hold the job")
     assert spool.result("puppet/a") == b"sleep 1000"
     for node in spool, machine:
         node.await_log("malformed messages")
