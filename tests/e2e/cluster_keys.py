@@ -52,15 +52,17 @@ class Identity:
 
 
 def make_operator(home):
-    """Returns the broker's options, and the path of a credentials file."""
+    """Returns the broker's options, and the path of credentials that allow the least needed."""
     operator, system, account, user = (
         Identity(home / f"identity{number}", kind)
         for number, kind in enumerate(["operator", "account", "account", "user"]))
     unlimited = dict.fromkeys(["subs", "data", "payload"], -1)
     limits = {**unlimited, **dict.fromkeys(["conn", "mem_storage", "streams", "consumer"], -1)}
+    subjects = {"allow": ["spoold1.>", "$JS.API.>", "$JS.ACK.>", "_INBOX.>"]}
+    jwt = account.vouch_for(user, **unlimited, pub=subjects, sub=subjects)
     (home / "user.creds").write_text("".join(
         f"-----BEGIN {title}-----\n{text}\n------END {title}------\n" for title, text in
-        [("NATS USER JWT", account.vouch_for(user, **unlimited)), ("USER NKEY SEED", user.seed)]))
+        [("NATS USER JWT", jwt), ("USER NKEY SEED", user.seed)]))
     options = {"authorization": None, "operator": operator.vouch_for(operator),
                "system_account": system.public, "resolver": "MEMORY",
                "resolver_preload": {system.public: operator.vouch_for(system),
