@@ -29,6 +29,9 @@ static bool note_status(struct sighting *sighting, int error, const struct stat 
     }
     struct stamp stamp = {status->st_ino, (uint64_t)status->st_size, nanoseconds(status->st_mtim),
                           nanoseconds(status->st_ctim)};
+    /* Claiming or filing one link changes the time of change of all the others. */
+    if (status->st_nlink > 1)
+        sighting->stamp.changed = stamp.changed;
     sighting->changed = memcmp(&stamp, &sighting->stamp, sizeof stamp) != 0;
     sighting->stamp = stamp;
     sighting->finding = FINDING_UNSETTLED;

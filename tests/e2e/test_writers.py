@@ -77,6 +77,16 @@ def test_a_writer_through_a_link_elsewhere(spool, inbox):
     assert spool.result("puppet/job") == b"half, whole"
 
 
+def test_links_to_one_file_settle_side_by_side(spool):
+    """Each rename of one changes the time of change of all. One by one they would take minutes."""
+    assert spool.once() == 0
+    (spool.home / "job").write_bytes(b"shared")
+    for number in range(200):
+        os.link(spool.home / "job", spool.root / f"in/puppet/{number}")
+    spool.start()
+    wait_until(lambda: len(spool.files("out")) == 200, "every link's result")
+
+
 @pytest.mark.parametrize("pieces", [[b"a"] * 8, [b"", b"filled"]], ids=["appends", "empty first"])
 def test_a_writer_that_closes_and_comes_back_within_the_default_settle(spool, pieces):
     spool.start()
