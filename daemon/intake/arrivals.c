@@ -207,6 +207,16 @@ static void await_settling(struct arrivals *arrivals, struct arrival *arrival)
     move(arrivals, arrival, ARRIVAL_WAITING, OBSTACLE_NONE, settled_at(arrivals, arrival));
 }
 
+void arrivals_set_settle(struct arrivals *arrivals, int64_t settle)
+{
+    arrivals->settle = settle;
+    for (struct table_node *entry = NULL; (entry = table_next(&arrivals->table, entry));) {
+        struct arrival *arrival = arrival_of(entry);
+        if (arrival->state == ARRIVAL_WAITING && arrival->obstacle == OBSTACLE_NONE)
+            await_settling(arrivals, arrival);
+    }
+}
+
 static struct arrival *sighted(const struct sighting *sighting)
 {
     return CONTAINER_OF(sighting->name, struct arrival, name);

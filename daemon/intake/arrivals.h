@@ -68,6 +68,9 @@ void arrivals_doubt_signs(struct arrivals *arrivals);
 /* Forgets the files that match the patterns, unless they are busy. */
 void arrivals_ignore(struct arrivals *arrivals, const char *patterns);
 
+/* Holds for the files that are settling already, too. */
+void arrivals_set_settle(struct arrivals *arrivals, int64_t settle);
+
 /* Makes ready what is due. Returns when the next file will be, or INT64_MAX. */
 int64_t arrivals_wake(struct arrivals *arrivals, int64_t now);
 

@@ -238,7 +238,7 @@ void intake_configure(struct intake *intake, const struct intake_rules *rules)
 
     list_each (link, &intake->inboxes) {
         struct inbox *inbox = inbox_at(link);
-        inbox->arrivals.settle = rules->settle;
+        arrivals_set_settle(&inbox->arrivals, rules->settle);
         inbox->arrivals.longest_delay = rules->rescan;
         if (new_patterns || !inbox->open)
             arrivals_ignore(&inbox->arrivals, inbox->open ? rules->ignore : "*");

@@ -121,6 +121,16 @@ def test_reload_changes_queues_and_spares_the_running_job(spool):
     assert spool.files("in") == ["new/a.skip", "old/late"]
 
 
+def test_a_shorter_settle_holds_for_the_files_that_wait_already(spool):
+    spool.configure(settle="24h")
+    spool.start()
+    (spool.root / "in/puppet/copied").write_bytes(b"text")
+    wait_until(lambda: "settling" in (spool.root / "work/status.json").read_text())
+    spool.configure(settle="10ms")
+    assert spool.reload()
+    assert spool.result("puppet/copied") == b"text"
+
+
 def test_reload_takes_up_a_new_plugin_and_a_new_version(spool, tmp_path):
     plugins = tmp_path / "plugins"
     plugins.mkdir(mode=0o755)
