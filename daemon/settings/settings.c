@@ -14,7 +14,7 @@ const struct setting_row setting_rows[] = {
     {SPOOLD(spool), .default_value = SETTINGS_DEFAULT_SPOOL, .kind = SETTING_PATH},
     {SPOOLD(plugins), .kind = SETTING_PATH},
     {SPOOLD(metrics), .kind = SETTING_PATH},
-    {SPOOLD(ignore), .default_value = SETTINGS_DEFAULT_IGNORE, .kind = SETTING_TEXT},
+    {SPOOLD(ignore), .default_value = SETTINGS_DEFAULT_IGNORE, .kind = SETTING_PATTERNS},
     {SPOOLD(workers), .quantity = QUANTITY_COUNT, .max = 1024},
     {SPOOLD(settle), .default_value = "1s", .quantity = QUANTITY_DURATION, .max = DAY},
     {SPOOLD(rescan), .default_value = "5s", .quantity = QUANTITY_DURATION, .min = 10, .max = DAY},
@@ -40,14 +40,39 @@ static char *resolve_path(const char *file, const char *path)
     return slash ? memory_format("%.*s/%s", (int)(slash - file), file, path) : memory_string(path);
 }
 
+static bool has_bare_comma(const char *patterns)
+{
+    for (const char *comma = patterns; (comma = strchr(comma, ',')); comma++)
+        if (comma == patterns || comma[-1] != '[')
+            return true;
+    return false;
+}
+
+/* Taken as they stand, these would name another folder, or match no file, in silence. The value is
+ * not shown, since a URL may hold a secret. */
+static bool check_text(enum setting_kind kind, const char *value, struct problem *problem)
+{
+    if (value[0] == '"' || value[0] == '\'')
+        return problem_set(problem, "values take no quotes, even with blanks in them");
+    if (strstr(value, "\u00a0"))
+        return problem_set(problem, "found a no-break space; type a plain one");
+    if (kind == SETTING_PATH && value[0] == '\0')
+        return problem_set(problem, "expected a path, found nothing");
+    if (kind == SETTING_PATH && (value[0] == '~' || value[0] == '$'))
+        return problem_set(problem, "'%c' is not expanded; write the path in full", value[0]);
+    if (kind == SETTING_PATTERNS && has_bare_comma(value))
+        return problem_set(problem, "separate the patterns with blanks; a comma in a name is [,]");
+    return true;
+}
+
 static bool set_row(struct settings *settings, const struct setting_row *row, const char *value,
                     struct problem *problem)
 {
     if (row->kind == SETTING_QUANTITY)
         return quantity_parse(row->quantity, value, row->min, row->max, field(settings, row),
                               problem);
-    if (row->kind == SETTING_PATH && value[0] == '\0')
-        return problem_set(problem, "expected a path, found nothing");
+    if (!check_text(row->kind, value, problem))
+        return false;
 
     char **text = field(settings, row);
     free(*text);

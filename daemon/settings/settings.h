@@ -45,6 +45,7 @@ struct settings {
 enum setting_kind {
     SETTING_QUANTITY,
     SETTING_TEXT,
+    SETTING_PATTERNS,
     SETTING_PATH /* A relative one starts from the settings file's folder. */
 };
 

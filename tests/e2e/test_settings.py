@@ -41,6 +41,13 @@ def test_wrong_usage(tmp_path, arguments, part):
     (b"[spoold]\nworkers = 2\nworkers = 3\n", b"conf:3: 'workers' is set twice"),
     (b"[spoold]\nworkers\n", b"conf:2: expected KEY = VALUE"),
     (b"[spoold]\nspool =\n", b"conf:2: spool: expected a path"),
+    (b'[spoold]\nspool = "/srv/my spool"\n', b"conf:2: spool: values take no quotes"),
+    (b"[spoold]\nignore = '*.tmp'\n", b"conf:2: ignore: values take no quotes"),
+    (b"[spoold]\nspool = ~/spool\n", b"conf:2: spool: '~' is not expanded"),
+    (b"[spoold]\nmetrics = $HOME/m.prom\n", b"conf:2: metrics: '$' is not expanded"),
+    (b"[spoold]\nspool =\xc2\xa0/srv\n", b"conf:2: spool: found a no-break space"),
+    (b"[spoold]\nignore = *.a\xc2\xa0*.b\n", b"conf:2: ignore: found a no-break space"),
+    (b"[spoold]\nignore = *[,]v *.a, *.b\n", b"conf:2: ignore: separate the patterns with blanks"),
     (b"workers = 2\n", b"conf:1: 'workers' is in no section"),
     (b"# nothing in it\n[spool]\n", b"conf:2: unknown section [spool]"),
     (b"[queue ../up]\nsolver = game\n", b"conf:1: the queue name '../up'"),
@@ -62,6 +69,7 @@ def test_bad_settings_name_file_line_and_cause(tmp_path, text, part):
 
 def test_settings_as_editors_save_them(tmp_path):
     text = (b"\xef\xbb\xbf[spoold] # main\r\n  workers=2 ; two\r\n\tsettle = 2s # soon\r\n\r\n"
+            b"ignore = ~$* *[,]v\r\nspool = ./~it's\r\n"
             b"[ queue  " + b"q" * 63 + b" ]\r\nsolver = game")
     result = check(tmp_path, text)
     assert result.returncode == 0 and b"in order" in result.stdout, result.stderr
