@@ -1,13 +1,16 @@
 #include "cli/cli.h"
 
 #include "base/buffer.h"
+#include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_FLAGS 16
 enum { HELP = 'h', SHOW_VERSION = 256, FIRST_FLAG };
@@ -93,8 +96,19 @@ static void take(const struct cli_command *command, int code, const char *word)
             store(flag, optarg);
 }
 
+/* Otherwise the next file to be opened would get the log, and libuv aborts on closing one of these.
+ * The stand-in can be neither read nor written, like the closed stream. */
+static void fill_closed_streams(void)
+{
+    int fd;
+    while ((fd = open("/", O_PATH)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    io_close(&fd);
+}
+
 struct cli_list cli_parse(const struct cli_command *command, int argc, char **argv)
 {
+    fill_closed_streams();
     struct option options[MAX_FLAGS + 3] = {{"help", no_argument, NULL, HELP},
                                             {"version", no_argument, NULL, SHOW_VERSION}};
     char letters[2 * MAX_FLAGS + 3] = ":h", *letter = letters + 2;

@@ -36,7 +36,8 @@ struct cli_command {
 };
 
 /* Flags and operands may come in any order. Answers --help and --version, and reports wrong usage,
- * by exiting. Returns the operands, which lie in argv. */
+ * by exiting. Returns the operands, which lie in argv. Call it before opening any file: it also
+ * keeps the numbers of closed standard streams from being used again. */
 struct cli_list cli_parse(const struct cli_command *command, int argc, char **argv);
 
 __attribute__((format(printf, 2, 3))) _Noreturn void cli_misuse(const char *command,

@@ -1,7 +1,10 @@
 """The daemon's command line, its settings file, and reloading both settings and plugins."""
+import fcntl
 import os
 import shutil
 import socket
+import subprocess
+import time
 
 import pytest
 from harness import (BLOCKS_JOB, BLOCKS_RESULT, SPOOLCTL, SPOOLD, plugin_folder, run, wait_until)
@@ -32,6 +35,32 @@ def test_help_and_version(program):
 def test_wrong_usage(tmp_path, arguments, part):
     result = run(SPOOLD, *arguments, cwd=tmp_path)
     assert result.returncode == 2 and part in result.stderr
+
+
+@pytest.mark.parametrize("closing", ["<&-", ">&-", "2>&-", "<&- >&- 2>&-"])
+def test_a_closed_standard_stream_does_no_harm(spool, closing):
+    assert spool.once() == 0
+    spool.configure(settle="0ms")
+    spool.drop("puppet/a", b"text")
+    assert run("sh", "-c", f'exec "$@" {closing}', "sh", SPOOLD, "--once", "--config",
+               spool.config).returncode == 0
+    assert spool.result("puppet/a") == b"text"
+    result = run("sh", "-c", f'exec "$@" {closing}', "sh", SPOOLCTL, "solve", stdin=BLOCKS_JOB)
+    assert result.returncode == (0 if closing == "2>&-" else 2)
+
+
+def test_a_start_that_takes_longer_than_rescan_to_fail(spool):
+    """A full pipe holds up its message."""
+    spool.configure(rescan="10ms")
+    spool.root.touch()
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    with subprocess.Popen([SPOOLD, "--config", spool.config], stderr=writer) as daemon:
+        os.close(writer)
+        time.sleep(0.5)
+        with open(reader, "rb") as log:
+            assert b"cannot use the spool" in log.read()
+    assert daemon.returncode == 2
 
 
 @pytest.mark.parametrize("text, part", [
