@@ -69,6 +69,16 @@ static bool take_lock(struct spool *spool, int work, struct problem *problem)
     return problem_set(problem, "another spoold is already running on it (process %d)", lock.l_pid);
 }
 
+/* By path, as a second daemon or a client would come to it. */
+bool spool_lock_is_lost(const struct spool *spool)
+{
+    struct stat held, found;
+    if (lstat(spool->lock_path, &found) != 0)
+        return errno == ENOENT || errno == ENOTDIR;
+    return fstat(spool->lock, &held) == 0 &&
+           (held.st_dev != found.st_dev || held.st_ino != found.st_ino);
+}
+
 bool spool_has_daemon(const struct spool *spool, pid_t *pid)
 {
     struct flock lock = {.l_type = F_RDLCK};
@@ -142,6 +152,7 @@ static bool open_root(struct spool *spool, const char *path, struct problem *pro
 
 static bool open_for_daemon(struct spool *spool, const char *path, struct problem *problem)
 {
+    spool->lock_path = memory_format("%s/work/lock", path);
     int error = make_path(path, 0750);
     if (error)
         return problem_set(problem, "%s", strerror(-error));
@@ -184,6 +195,7 @@ void spool_close(struct spool *spool)
         return;
     io_close(&spool->root);
     io_close(&spool->lock);
+    free(spool->lock_path);
     pthread_mutex_destroy(&spool->making);
     free(spool);
 }

@@ -27,6 +27,9 @@ MUST_USE struct spool *spool_attach(const char *path, struct problem *problem);
 
 void spool_close(struct spool *spool);
 
+/* For the daemon: whether its lock, or the whole spool, is known to be no longer at its path. */
+bool spool_lock_is_lost(const struct spool *spool);
+
 /* For a client: whether a daemon holds the spool. *pid is 0 if it runs in another namespace. */
 bool spool_has_daemon(const struct spool *spool, pid_t *pid);
 

@@ -12,6 +12,7 @@
 
 struct spool {
     int root, lock;
+    char *lock_path; /* Only the daemon has one. */
     long file_system;
     _Atomic uint64_t last_id;
     pthread_mutex_t making; /* Held while a folder is made. */

@@ -24,6 +24,9 @@ struct station {
     struct reporter *reporter;
     uint64_t solved, failed;
 
+    uv_work_t lock_check;
+    bool checking_lock, lock_lost;
+
     bool once;
     uint64_t noticed_at_last_scan; /* For --once. */
 };
@@ -123,9 +126,32 @@ static bool reconfigure(void *state, const struct configuration *configuration,
     return true;
 }
 
+static void check_lock(uv_work_t *work)
+{
+    struct station *station = CONTAINER_OF(work, struct station, lock_check);
+    station->lock_lost = spool_lock_is_lost(station->spool);
+}
+
+/* Without it clients find no daemon, and nothing keeps a second one out. A new start mends both. */
+static void on_lock_checked(uv_work_t *work, int status)
+{
+    (void)status;
+    struct station *station = CONTAINER_OF(work, struct station, lock_check);
+    station->checking_lock = false;
+    if (!station->lock_lost)
+        return;
+    log_error("stopping, since %s/work/lock has been removed or replaced; start spoold again",
+              station->settings->spool);
+    service_finish(station->service, EXIT_TROUBLE);
+}
+
 static void tick(void *state)
 {
     struct station *station = state;
+    if (!station->checking_lock) {
+        station->checking_lock = true;
+        uv_queue_work(station->loop, &station->lock_check, check_lock, on_lock_checked);
+    }
     if (!station->once) /* It scans when it runs out of work, and must not be kept from ending. */
         scheduler_rescan(station->scheduler);
     pool_trim(station->solvers, WORKER_IDLE_LIMIT);

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from disks import need_program, spool_on
 from faults import RENAMES, acts, faulty, rule
-from harness import SPOOLD, run, wait_until
+from harness import PATIENCE, SPOOLD, run, wait_until
 from ledger import Ledger
 from scenes import empty
 from timing import append_slowly, held_still
@@ -53,6 +53,22 @@ def test_a_second_daemon_is_refused(spool):
     assert f"already running on it (process {spool.daemon.pid})" in second.stderr.decode()
     spool.drop("puppet/job", b"echo")
     assert spool.result("puppet/job") == b"echo"
+
+
+@pytest.mark.parametrize("loss", ["lock removed", "lock replaced", "spool moved"])
+def test_a_daemon_that_has_lost_its_lock_stops(spool, loss):
+    spool.configure(rescan="50ms")
+    spool.start()
+    if loss == "lock removed":
+        (spool.root / "work/lock").unlink()
+    elif loss == "lock replaced":
+        (spool.home / "lock").touch()
+        (spool.home / "lock").rename(spool.root / "work/lock")
+    else:
+        spool.root.rename(spool.home / "old")
+    assert spool.daemon.wait(PATIENCE) == 2
+    assert "work/lock has been removed or replaced" in spool.log()
+    assert spool.once() == 0
 
 
 def test_once_says_how_it_went(spool):
