@@ -24,6 +24,7 @@ struct assignment {
     enum phase phase;
     uint64_t offset;  /* How much of the input is here, or of the result is there. */
     uint64_t spoken;  /* How many times speak() was called. */
+    bool bulky;       /* It holds a large result. */
     bool invited;     /* To send a result of several pieces. */
     unsigned solving; /* Beats in that phase. */
     unsigned silence; /* Beats since the daemon was heard. */
@@ -42,7 +43,7 @@ struct assignments {
     void *owner;
     struct list all; /* Youngest first, so that those given back keep their order. */
     struct table by_job;
-    size_t load;
+    size_t load, bulky;
 };
 
 static void tell(const struct assignment *assignment, struct letter letter)
@@ -57,9 +58,20 @@ static void set_load(struct assignment *assignment, size_t load)
     assignment->load = load;
 }
 
+/* The load only keeps new jobs away. The rest of a helping is here already, and would go on to make
+ * large results faster than they can leave. */
+static void set_bulky(struct assignment *assignment, bool bulky)
+{
+    struct assignments *assignments = assignment->assignments;
+    assignments->bulky += (size_t)bulky - assignment->bulky;
+    assignment->bulky = bulky;
+    pool_pause(assignments->pool, assignments->bulky >= pool_census(assignments->pool).size);
+}
+
 static void destroy(struct assignment *assignment)
 {
     set_load(assignment, 0);
+    set_bulky(assignment, false);
     list_remove(&assignment->link);
     table_remove(&assignment->assignments->by_job, &assignment->entry);
     io_close(&assignment->file);
@@ -147,7 +159,8 @@ static void on_done(struct task *task)
         destroy(assignment);
     } else {
         /* A large result keeps its worker from new jobs, which bounds the memory in results. */
-        set_load(assignment, outcome->size > PAYLOAD_SMALL ? ASSIGNMENT_WHOLE : 0);
+        set_bulky(assignment, outcome->size > PAYLOAD_SMALL);
+        set_load(assignment, assignment->bulky ? ASSIGNMENT_WHOLE : 0);
         enter(assignment, PHASE_REPORTING);
     }
     assignments->events->lightened(assignments->owner);

@@ -9,6 +9,9 @@
 #define LOADING_TIMEOUT 10000 /* ms */
 #define PATIENCE 20           /* ms that the rest of a batch waits behind one task */
 
+/* A larger result ends its batch, so that the pool can pause before more of them pile up. */
+#define BULKY_RESULT ((uint64_t)1 << 20)
+
 struct worker {
     uv_timer_t timer;
     struct process *process; /* NULL once stopped. */
@@ -295,6 +298,7 @@ static void on_reply(void *owner, struct reply *reply)
     if (type == MESSAGE_RESULT && answers(worker, reply, TASK_SOLVE)) {
         running(worker)->outcome =
             (struct outcome){.result = reply->result, .size = (size_t)reply->header.size};
+        worker->spent |= reply->header.size > BULKY_RESULT && has_company(worker);
         advance(worker);
     } else if (type == MESSAGE_SCORE && answers(worker, reply, TASK_PROBE)) {
         running(worker)->outcome = (struct outcome){.score = (int)reply->number};

@@ -5,7 +5,7 @@ import random
 import pytest
 from cluster import TOKEN, Letter, needs_nats
 from cluster_keys import certify, make_operator
-from harness import BLOCKS_JOB, BLOCKS_RESULT, plugin_folder, spoolctl, wait_until
+from harness import BLOCKS_JOB, BLOCKS_RESULT, SANITIZED, plugin_folder, spoolctl, wait_until
 
 pytestmark = needs_nats
 
@@ -219,3 +219,22 @@ def test_no_worker_inherits_the_connection_or_the_secret(cluster):
     worker, = machine.workers()
     assert not sockets(worker) & sockets(machine.daemon.pid)
     assert TOKEN.encode() not in (spool.root / "work/status.json").read_bytes()
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer keeps freed memory")
+def test_large_results_among_quick_jobs_do_not_pile_up_on_a_machine(cluster):
+    size = 4_000_000  # Small enough to be made before the rest of a batch is taken back.
+    spool, machine = cluster.spool(), cluster.machine()
+    quick = {f"puppet/quick{n}": b"quick" for n in range(200)}
+    large = {f"puppet/large{n}": b"emit %d" % size for n in range(30)}
+    peaks = []
+    for jobs in quick, large:
+        spool.freeze()  # So that they arrive as one crowd.
+        spool.drop_all(jobs)
+        spool.thaw()
+        for name in jobs:
+            spool.outcome(name).unlink()
+        with open(f"/proc/{machine.daemon.pid}/status") as status:
+            peaks += [int(line.split()[1]) << 10 for line in status if line.startswith("VmHWM")]
+    assert spool.files("failed") == []
+    assert peaks[1] - peaks[0] < 5 * size

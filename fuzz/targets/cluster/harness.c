@@ -37,6 +37,18 @@ void pool_submit(struct pool *pool, struct task *task)
     list_append(&pool->tasks, &task->link);
 }
 
+/* With one job there is never another to hold up. */
+void pool_pause(struct pool *pool, bool paused)
+{
+    (void)pool, (void)paused;
+}
+
+struct pool_census pool_census(const struct pool *pool)
+{
+    (void)pool;
+    return (struct pool_census){.size = 1};
+}
+
 bool pool_withdraw(struct pool *pool, struct task *task)
 {
     (void)pool, (void)task;
