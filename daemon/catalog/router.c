@@ -1,5 +1,6 @@
 #include "catalog/router.h"
 
+#include <ctype.h>
 #include <string.h>
 
 struct question {
@@ -18,12 +19,24 @@ struct route {
     struct question questions[];
 };
 
+static bool starts_blank(const struct payload *input)
+{
+    for (size_t i = 0; i < input->held && i < SPOOLD_PROBE_SIZE; i++)
+        if (!isspace((unsigned char)input->data[i]))
+            return false;
+    return true;
+}
+
 /* No solver can say what is wrong with a file that none recognises, so name the usual causes. */
 static const char *likely_cause(const struct payload *input)
 {
     const char *data = input->data;
     if (input->size == 0)
         return ": the file is empty";
+    if (starts_blank(input))
+        return input->size <= SPOOLD_PROBE_SIZE
+                   ? ": the file is empty but for blanks"
+                   : ": only the start of a file is looked at, and here that is all blank";
     if (input->held >= 4 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0 ||
                              (data[0] && !data[1] && data[2] && !data[3]) ||
                              (!data[0] && data[1] && !data[2] && data[3])))

@@ -95,6 +95,8 @@ def test_routing(spool, tmp_path):
     for scores in ("100", "132", "223", "212", "000"):
         spool.drop(scores, f"@{scores}".encode())
     spool.drop("empty", b"")
+    spool.drop("blank", b" \r\n")
+    spool.drop("late", b"\n" * 4096 + BLOCKS_JOB)
     spool.drop("wide", "hello".encode("utf-16"))
 
     for scores, taker in [("100", "first"), ("132", "second"), ("223", "third")]:
@@ -106,4 +108,6 @@ def test_routing(spool, tmp_path):
     assert "no solver recognises the content" in spool.error("000")
     assert "first, game, second, strategy, third" in spool.error("000")
     assert "the file is empty" in spool.error("empty")
+    assert "the file is empty but for blanks" in spool.error("blank")
+    assert "only the start of a file is looked at" in spool.error("late")
     assert "UTF-16" in spool.error("wide")
