@@ -12,7 +12,8 @@ struct tally {
     size_t numbers, near_misses, others;
 };
 
-/* Takes a count in a spelling that the format does not allow, such as "7" in quotes, or 7.0. */
+/* Takes a count in a spelling that the format does not allow, such as "7" in quotes, 7.0, or the
+ * 1E+15 that a spreadsheet makes of a large one. */
 static bool take_near_miss(struct scanner *scanner)
 {
     struct scanner ahead = *scanner;
@@ -21,7 +22,7 @@ static bool take_near_miss(struct scanner *scanner)
         return false;
     while (scanner_at_digit(&ahead))
         ahead.at++;
-    if (!scanner_take(&ahead, "\"") && !scanner_take(&ahead, "."))
+    if (!scanner_take(&ahead, "\"") && !scanner_take(&ahead, ".") && !scanner_take(&ahead, "e+"))
         return false;
     scanner_skip_token(scanner);
     return true;

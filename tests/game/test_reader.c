@@ -136,6 +136,7 @@ TEST(the_probe_claims_damaged_jobs)
     assert_true(probe_text(&spoold_plugin, "1\n-5 four" ZEROS "\n") > 0);
     assert_true(probe_text(&spoold_plugin, "1\n\"1\",\"2\",\"3\",4.0,5.0,6.0,0,0,0,0,0,0,0,0,0") >
                 0);
+    assert_true(probe_text(&spoold_plugin, "1\n1E+15,1E+15,2E+12,1E+15,0,0,0,0,0,0,0,0,0,0,0") > 0);
 }
 
 TEST(the_probe_leaves_other_files)
