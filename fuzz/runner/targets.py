@@ -39,6 +39,8 @@ def _bundled(name: str) -> Target:
 def _plugin(source: Path) -> Target:
     if not source.is_file():
         raise CannotRun(f"the plugin's source {str(source)!r} is not a file")
+    if source.suffix != ".c":
+        raise CannotRun(f"--plugin takes the plugin's source, FILE.c, and not {str(source)!r}")
     source = source.resolve()
     seeds = (HOME / "plugin" / "seeds", source.with_suffix(".seeds"))
     return Target(f"plugin-{source.stem}", seeds, source.with_suffix(".dict"), source)

@@ -236,6 +236,7 @@ def test_what_cannot_run_exits_with_2(bench):
     assert "is not a file" in bench.run(status=2)
     bench.write("this is not C")
     assert "sample.c:" in bench.run("--engine", "libfuzzer", status=2)
+    assert "takes the plugin's source" in bench.run("--plugin", __file__, status=2)
     assert "no target is named 'nonesuch'" in bench.run("nonesuch", status=2)
     assert "whole number" in bench.run("--seconds", "-1", status=2)
 
