@@ -153,7 +153,7 @@ static void on_signal(uv_signal_t *handle, int signal)
     if (signal == SIGHUP) {
         load(service);
     } else if (!service->stopping) {
-        log_notice("stopping; unfinished jobs will run at the next start");
+        log_notice("stopping; unfinished jobs will be run again");
         service_finish(service, EXIT_OK);
     }
 }
