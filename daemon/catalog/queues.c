@@ -24,6 +24,7 @@ static void add_queue(struct queues *queues, const char *name, const struct solv
     memcpy(queue->name, name, strlen(name) + 1);
     queue->recipe = recipe_new(solver->path, &solver->manifest, options, limits);
     if (solver->manifest.has_probe && strcmp(name, solver->manifest.name) == 0) {
+        queue->routed = recipe_new(solver->path, &solver->manifest, options, limits);
         limits.timeout = PROBE_TIMEOUT;
         limits.max_input = limits.max_output = 1;
         queue->probe = recipe_new(solver->path, &solver->manifest, "", limits);
@@ -110,6 +111,7 @@ void queues_release(struct queues *queues)
     for (size_t i = 0; i < queues->count; i++) {
         recipe_release(queues->queue[i].recipe);
         recipe_release(queues->queue[i].probe);
+        recipe_release(queues->queue[i].routed);
     }
     free(queues);
 }

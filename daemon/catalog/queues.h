@@ -12,6 +12,9 @@ struct queue {
     char name[MANIFEST_NAME_SIZE];
     struct recipe *recipe;
     struct recipe *probe; /* Only in a solver's own queue, and only if the solver has a probe. */
+    /* With a probe: a twin of `recipe` for the files of in/ itself. The pool gives turns by recipe,
+     * and in/ is a queue like any other. */
+    struct recipe *routed;
 };
 
 struct queues {

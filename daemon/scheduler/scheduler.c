@@ -179,7 +179,7 @@ static void on_routed(void *context, const struct queue *queue, struct outcome *
     struct route *route = job->route;
     job->route = NULL;
     if (queue) {
-        solve(job, queue->recipe);
+        solve(job, queue->routed);
     } else {
         job->task.outcome = *failure;
         conclude(job);

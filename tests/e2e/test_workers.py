@@ -3,7 +3,9 @@ import os
 import signal
 
 import pytest
+from harness import wait_until
 from plugins import UNRULY, needs_memory_limit, wait_for_sleeper
+from timing import held_still
 
 
 def run_in_order(spool, queue, jobs):
@@ -77,3 +79,20 @@ def test_a_slow_job_does_not_hold_up_its_batch(spool):
     del names[150]
     assert {spool.result(name) for name in names} == {b"quick"}
     assert len(spool.files("out")) == 300
+
+
+def test_routed_jobs_take_turns_with_their_solvers_own_queue(spool):
+    """After quick jobs, many are claimed ahead of the workers."""
+    spool.configure(workers=1, settle="0ms")
+    assert spool.once() == 0
+    for i in range(300):
+        spool.drop(f"quick{i}", b"puppet")
+    spool.start()
+    wait_until(lambda: len(spool.files("out")) == 300)
+    with held_still(spool):
+        for i in range(40):
+            spool.drop(f"slow{i}", b"puppet sleep 100")
+    wait_until(lambda: len(spool.files("out")) > 300)
+    spool.drop("puppet/own", b"text")
+    assert spool.result("puppet/own") == b"text"
+    assert len(spool.files("out")) < 330

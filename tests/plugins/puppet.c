@@ -1,6 +1,6 @@
 /* A well-behaved solver that does what the first line of its input says. Any other input is echoed.
  *
- *     sleep MS     wait, then echo
+ *     sleep MS     wait, then echo; also as "puppet sleep MS", for the probe
  *     spin MS      use the processor, then echo
  *     emit BYTES   give a result of that size
  *     fail         reject the input
@@ -57,7 +57,7 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
     long number;
     if (is_command(input, "fail", &number))
         return spoold_error(output, 0, "told to fail");
-    if (is_command(input, "sleep ", &number))
+    if (is_command(input, "sleep ", &number) || is_command(input, "puppet sleep ", &number))
         nanosleep(&(struct timespec){number / 1000, number % 1000 * 1000000}, NULL);
     if (is_command(input, "spin ", &number))
         spin(number);
