@@ -133,6 +133,25 @@ void arrivals_notice(struct arrivals *arrivals, const char *name, enum sign sign
         move(arrivals, arrival, ARRIVAL_UNSEEN, OBSTACLE_NONE, 0);
 }
 
+bool arrivals_confirm(struct arrivals *arrivals, const char *name)
+{
+    struct arrival *arrival = arrival_of(table_find(&arrivals->table, name));
+    if (!arrival || arrival->state == ARRIVAL_ABSENT)
+        return false;
+    arrival->confirmed = true;
+    return true;
+}
+
+void arrivals_doubt_others(struct arrivals *arrivals)
+{
+    for (struct table_node *entry = NULL; (entry = table_next(&arrivals->table, entry));) {
+        struct arrival *arrival = arrival_of(entry);
+        if (!arrival->confirmed && arrival->state != ARRIVAL_ABSENT)
+            arrivals_notice(arrivals, arrival->name, SIGN_TOUCHED);
+        arrival->confirmed = false;
+    }
+}
+
 void arrivals_doubt_signs(struct arrivals *arrivals)
 {
     for (struct table_node *entry = NULL; (entry = table_next(&arrivals->table, entry));)

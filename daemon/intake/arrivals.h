@@ -41,7 +41,8 @@ struct arrival {
     int32_t delay; /* Before the next try, while there is an obstacle. */
     unsigned jobs; /* Unfinished jobs of this name. */
     struct evidence evidence;
-    bool stirred; /* A sign came while it was busy. */
+    bool stirred;   /* A sign came while it was busy. */
+    bool confirmed; /* By the scan that is being learnt. */
     char name[];
 };
 
@@ -61,6 +62,11 @@ void arrivals_free(struct arrivals *arrivals);
 /* Whether the file is known to be there. Only others need checking against `ignore`. */
 bool arrivals_knows(const struct arrivals *arrivals, const char *name);
 void arrivals_notice(struct arrivals *arrivals, const char *name, enum sign sign);
+
+/* Nothing announces a file's going. So a scan confirms each name that it lists, which tells whether
+ * the file is known, and then the others get a new look. */
+bool arrivals_confirm(struct arrivals *arrivals, const char *name);
+void arrivals_doubt_others(struct arrivals *arrivals);
 
 /* After an overflow, when signs have been lost. */
 void arrivals_doubt_signs(struct arrivals *arrivals);

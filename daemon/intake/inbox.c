@@ -24,7 +24,7 @@ void inbox_free(struct inbox *inbox)
 void inbox_notice(struct inbox *inbox, const char *ignore, const char *name, enum sign sign)
 {
     bool known = arrivals_knows(&inbox->arrivals, name);
-    if (known ? sign == SIGN_LISTED : names_ignored(ignore, name))
+    if (!known && names_ignored(ignore, name))
         return;
     inbox->noticed += !known;
     arrivals_notice(&inbox->arrivals, name, sign);
@@ -94,9 +94,13 @@ static void learn_scan(struct inbox *inbox, const char *ignore, const struct rou
         log_error("cannot use %s/%s: %s", spool_area_name(round->area), inbox->queue,
                   strerror(-round->error));
     inbox->error = round->error;
-    for (size_t i = 0; i < round->listing.count; i++)
-        if (!round->listing.entries[i].is_folder)
-            inbox_notice(inbox, ignore, listing_name(&round->listing, i), SIGN_LISTED);
+    for (size_t i = 0; i < round->listing.count; i++) {
+        const char *name = listing_name(&round->listing, i);
+        if (!round->listing.entries[i].is_folder && !arrivals_confirm(&inbox->arrivals, name))
+            inbox_notice(inbox, ignore, name, SIGN_LISTED);
+    }
+    if (!round->error)
+        arrivals_doubt_others(&inbox->arrivals);
 }
 
 /* These befall every file alike, so they are reported once and stop the whole folder for a while.

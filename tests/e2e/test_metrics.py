@@ -138,3 +138,16 @@ def test_a_write_that_is_cut_short_leaves_the_old_files_whole(spool):
     assert spool.result("puppet/a") == b"a"
     assert {name: (spool.root / "work" / name).read_bytes()
             for name in spool.files("work")} == before
+
+
+def test_a_withdrawn_file_leaves_the_backlog_while_the_workers_are_busy(spool):
+    spool.configure(workers=1, rescan="50ms")
+    spool.start()
+    spool.drop("puppet/long", b"sleep 1000000")
+    wait_until(lambda: spool.files("work/jobs"))
+    for name in ("kept", "removed", "moved"):
+        spool.drop(f"puppet/{name}", b"text")
+    wait_until(lambda: metrics(spool)['backlog_files{queue="puppet"}'] == 3)
+    (spool.root / "in/puppet/removed").unlink()
+    (spool.root / "in/puppet/moved").rename(spool.home / "moved")
+    wait_until(lambda: metrics(spool)['backlog_files{queue="puppet"}'] == 1, patience=30)
