@@ -196,7 +196,8 @@ static bool refuse(struct job *job, const struct queue *queue)
         diagnostic_set(outcome_fail(outcome, VERDICT_REFUSED), "%s", job->input.refusal);
     else if (name[0] && !queue)
         diagnostic_set(outcome_fail(outcome, VERDICT_REFUSED),
-                       "the queue '%s' no longer exists; restore it, and run 'spoolctl retry'",
+                       "the queue '%s' no longer exists, or its plugin did not load; restore it, "
+                       "and run 'spoolctl retry'",
                        name);
     else if (job->input.too_large)
         blame_input_size(outcome, (int64_t)max_input_of(job->scheduler, name));

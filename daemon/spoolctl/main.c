@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const struct {
+static const struct command {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
@@ -17,11 +17,22 @@ static const struct {
     {"retry", "put failed inputs back", command_retry},
 };
 
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
-    for (size_t i = 0; i < COUNT_OF(commands) && argc > 1; i++)
-        if (strcmp(argv[1], commands[i].name) == 0)
-            return cli_finish(commands[i].run(argc - 1, argv + 1));
+    const struct command *found = argc > 1 ? find_command(argv[1]) : NULL;
+    if (found)
+        return cli_finish(found->run(argc - 1, argv + 1));
+    for (int i = 2; i < argc && argv[1][0] == '-'; i++)
+        if (find_command(argv[i]))
+            cli_misuse("spoolctl", "put the command '%s' before the flags", argv[i]);
 
     static struct buffer about; /* Static, since every path from here exits. */
     buffer_add_text(&about, "Commands, each with a --help of its own:");
