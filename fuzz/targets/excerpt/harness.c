@@ -15,6 +15,22 @@ static uint64_t line_of(const char *file, size_t offset)
     return line;
 }
 
+/* Whether the excerpt is a piece of the file, with the caret at the byte or, if that is inside a
+ * UTF-8 sequence, at the start of the sequence. */
+static bool is_under_caret(const struct diagnostic *found, const char *file, size_t size,
+                           size_t offset)
+{
+    for (size_t at = offset; at >= found->caret && offset - at < 4; at--) {
+        size_t from = at - found->caret;
+        if (offset - from < found->excerpt_size && from + found->excerpt_size <= size &&
+            memcmp(found->excerpt, file + from, found->excerpt_size) == 0)
+            return true;
+        if (at == 0 || (file[at] & 0xc0) != 0x80)
+            break;
+    }
+    return false;
+}
+
 static void check_place(const struct diagnostic *found, const char *file, size_t size,
                         size_t offset)
 {
@@ -29,9 +45,7 @@ static void check_place(const struct diagnostic *found, const char *file, size_t
     if (offset >= size || file[offset] == '\n' || file[offset] == '\r' || may_be_in_mark)
         return;
     PROMISE(found->line == line_of(file, offset), "the line is wrong");
-    PROMISE(found->caret < found->excerpt_size &&
-                memcmp(found->excerpt, file + offset - found->caret, found->excerpt_size) == 0,
-            "the caret is not under the byte at fault");
+    PROMISE(is_under_caret(found, file, size, offset), "the caret is not under the byte at fault");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
