@@ -5,6 +5,7 @@
 #include "spoold/service.h"
 #include "spoold/station.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -19,6 +20,10 @@ static void prepare_process(void)
 
     /* The daemon keeps its service's CAP_LEASE, and no worker inherits it. */
     prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0);
+
+    /* Blocks are made on one thread and freed on another, and a heap for each thread would keep
+     * creeping up with the largest batch that it has seen. */
+    mallopt(M_ARENA_MAX, 1);
 
     /* Each worker takes two descriptors, and each large input that waits for one takes another. */
     struct rlimit files;

@@ -150,9 +150,9 @@ def test_memory_and_descriptors_stay_flat(roomy_spool):
     memory, descriptors = zip(*held)
     print(f"{rounds * count} jobs; KiB {memory}; descriptors besides the workers' {descriptors}")
     assert descriptors[-1] <= descriptors[0]
-    # The heap's high-water mark creeps up. In the long run this allows 4 bytes a job, and the
+    # The heap takes some floods to reach its size. The long run allows 1 byte a job, and the
     # smallest leak would be 32.
-    assert SANITIZED or memory[-1] <= max(memory[:rounds // 2]) + 2048
+    assert SANITIZED or memory[-1] <= max(memory[:rounds // 2]) + (512 if LONG else 2048)
 
 
 def cost_of_a_job(spool, backlog):
