@@ -1,10 +1,11 @@
 # Everything that is installed beside the programs, the plugins and their header.
 
 # Installs a file that is written for the prefix /usr, and moves its paths to the real prefix, which
-# is known only when `cmake --install` runs. SYNTAX is unit, tmpfiles or pkgconfig.
+# is known only when `cmake --install` runs. SYNTAX is unit, tmpfiles or pkgconfig. Further
+# arguments go to install().
 function(spoold_install_relocated syntax source destination)
   install(CODE "include([[${PROJECT_SOURCE_DIR}/cmake/Relocate.cmake]])
-                spoold_relocate(${syntax} [[${source}]] ${destination})")
+                spoold_relocate(${syntax} [[${source}]] ${destination})" ${ARGN})
 endfunction()
 
 foreach(unit spoold.service spoold-join.service)
@@ -26,3 +27,11 @@ install(DIRECTORY docs/ examples DESTINATION share/doc/spoold REGEX "/docs/man$|
 
 install(FILES conf/completion.bash DESTINATION share/bash-completion/completions RENAME spoolctl)
 install(FILES conf/completion.bash DESTINATION share/bash-completion/completions RENAME spoold)
+
+if(SPOOLD_FUZZ_BUILD)
+  foreach(unit spoold-fuzz.service spoold-fuzz.timer)
+    spoold_install_relocated(unit ${PROJECT_SOURCE_DIR}/systemd/${unit} lib/systemd/system/${unit}
+                             COMPONENT fuzz)
+  endforeach()
+  install(FILES docs/man/spoold-fuzz.1 DESTINATION share/man/man1 COMPONENT fuzz)
+endif()
