@@ -2,6 +2,7 @@
 
 #include "cluster/errands.h"
 #include "cluster/fit.h"
+#include "pool/blame.h"
 
 #include <string.h>
 
@@ -19,7 +20,8 @@ struct outlet {
     struct list link;
     struct recipe *recipe; /* Any that names it. */
     size_t workers, in_flight, helping;
-    unsigned unserved; /* Beats without workers. */
+    unsigned unserved;      /* Beats without workers. */
+    struct limits roomiest; /* The most that any of its machines has allowed, even one now gone. */
 };
 
 struct dispatcher {
@@ -31,6 +33,7 @@ struct dispatcher {
     struct roster roster;
     struct list outlets;
     unsigned lease; /* In beats. */
+    unsigned beats; /* Since the broker last came or went. */
     uint64_t sent, lost;
     dispatcher_changed *changed;
     void *context;
@@ -42,6 +45,7 @@ static void count_workers(const struct dispatcher *dispatcher, struct outlet *ou
         roster_workers(&dispatcher->roster, outlet->recipe->solver, outlet->recipe->version);
     if (outlet->workers > 0)
         outlet->unserved = 0;
+    roster_raise(&dispatcher->roster, outlet->recipe, &outlet->roomiest);
 }
 
 static struct outlet *outlet_of(struct dispatcher *dispatcher, struct recipe *recipe)
@@ -103,12 +107,32 @@ static enum pool_interest consider(struct pool_runner *runner, const struct task
     return only_hope || can_send(dispatcher, task, NULL) ? POOL_THIS : POOL_NOT_THIS;
 }
 
+/* A limit fails a job only if no machine has ever allowed more. If one has, it may come back. */
+static bool fail_if_hopeless(struct dispatcher *dispatcher, struct task *task)
+{
+    const struct outlet *outlet = outlet_of(dispatcher, task->recipe);
+    struct limits needs = needs_of(task);
+    const struct limit_row *row = fit_shortfall(&outlet->roomiest, &needs);
+    if (!row || outlet->workers == 0 || dispatcher->beats < GRACE_BEATS)
+        return false;
+
+    if (fit_verdict(row) == VERDICT_REFUSED)
+        blame_input_size(&task->outcome, outlet->roomiest.max_input);
+    else
+        blame_limit(&task->outcome, fit_verdict(row), &outlet->roomiest);
+    struct diagnostic cause = *task->outcome.diagnostic;
+    diagnostic_set(task->outcome.diagnostic, "%s, if it is raised on a joined machine",
+                   cause.message);
+    return true;
+}
+
 static void take(struct pool_runner *runner, struct task *task)
 {
     struct dispatcher *dispatcher = CONTAINER_OF(runner, struct dispatcher, runner);
     struct problem problem;
     if (!can_send(dispatcher, task, &problem)) {
-        diagnostic_set(outcome_fail(&task->outcome, VERDICT_POSTPONED), "%s", problem.text);
+        if (!fail_if_hopeless(dispatcher, task))
+            diagnostic_set(outcome_fail(&task->outcome, VERDICT_POSTPONED), "%s", problem.text);
         task->done(task);
         return;
     }
@@ -174,6 +198,7 @@ static void on_changed(void *owner)
 {
     struct dispatcher *dispatcher = owner;
     roster_free(&dispatcher->roster); /* Those who are still there say so at their next beat. */
+    dispatcher->beats = 0;
     errands_interrupt(dispatcher->errands);
     take_stock(dispatcher);
     dispatcher->changed(dispatcher->context);
@@ -184,6 +209,7 @@ static void on_beat(void *owner)
     struct dispatcher *dispatcher = owner;
     list_each (link, &dispatcher->outlets)
         CONTAINER_OF(link, struct outlet, link)->unserved++;
+    dispatcher->beats++;
     bool changed = roster_beat(&dispatcher->roster, dispatcher->lease);
     errands_beat(dispatcher->errands, dispatcher->lease);
     take_stock(dispatcher);

@@ -4,6 +4,11 @@
 
 #define HELPING_TIME 10000000 /* ns of solving in one helping */
 
+/* The limits that a job can run into once it has started. */
+static const char *const keys[VERDICT_COUNT] = {[VERDICT_TIMED_OUT] = "timeout",
+                                                [VERDICT_NO_MEMORY] = "memory",
+                                                [VERDICT_OUTPUT_TOO_LARGE] = "max_output"};
+
 int64_t fit_value(const struct limits *limits, const struct limit_row *row)
 {
     int64_t value;
@@ -23,6 +28,13 @@ void fit_lower(struct limits *limits, const struct limits *ceiling)
             fit_set(limits, row, fit_value(ceiling, row));
 }
 
+void fit_raise(struct limits *limits, const struct limits *floor)
+{
+    for (const struct limit_row *row = limit_rows; row->key; row++)
+        if (fit_value(limits, row) < fit_value(floor, row))
+            fit_set(limits, row, fit_value(floor, row));
+}
+
 const struct limit_row *fit_shortfall(const struct limits *limits, const struct limits *needs)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
@@ -34,14 +46,19 @@ const struct limit_row *fit_shortfall(const struct limits *limits, const struct 
 bool fit_outgrown(enum verdict verdict, const struct limits *applied, const struct limits *granted,
                   struct limits *needs)
 {
-    static const char *const keys[VERDICT_COUNT] = {[VERDICT_TIMED_OUT] = "timeout",
-                                                    [VERDICT_NO_MEMORY] = "memory",
-                                                    [VERDICT_OUTPUT_TOO_LARGE] = "max_output"};
     const struct limit_row *row = keys[verdict] ? limits_find(keys[verdict]) : NULL;
     if (!row || fit_value(applied, row) >= fit_value(granted, row))
         return false;
     fit_set(needs, row, fit_value(applied, row) + 1);
     return true;
+}
+
+enum verdict fit_verdict(const struct limit_row *row)
+{
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (keys[verdict] && strcmp(keys[verdict], row->key) == 0)
+            return verdict;
+    return VERDICT_REFUSED;
 }
 
 size_t fit_helping(size_t helping, uint64_t nanoseconds)

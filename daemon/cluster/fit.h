@@ -14,6 +14,9 @@ void fit_set(struct limits *limits, const struct limit_row *row, int64_t value);
 /* Lowers each of `limits` that is above its `ceiling`. */
 void fit_lower(struct limits *limits, const struct limits *ceiling);
 
+/* Raises each of `limits` that is below its `floor`. */
+void fit_raise(struct limits *limits, const struct limits *floor);
+
 /* The first of `limits` that is below its need, or NULL. */
 const struct limit_row *fit_shortfall(const struct limits *limits, const struct limits *needs);
 
@@ -21,6 +24,9 @@ const struct limit_row *fit_shortfall(const struct limits *limits, const struct 
  * then no fault of the job's, and `needs` is raised just past that limit. */
 bool fit_outgrown(enum verdict verdict, const struct limits *applied, const struct limits *granted,
                   struct limits *needs);
+
+/* The verdict on a job that needs more of a limit that fit_shortfall() gave. */
+enum verdict fit_verdict(const struct limit_row *row);
 
 /* A helping is how many jobs one worker is given at a time: one, unless they are so quick that it
  * would mostly wait for the network. Returns the next, after a job that took `nanoseconds`. */

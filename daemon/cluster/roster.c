@@ -94,6 +94,15 @@ size_t roster_workers(const struct roster *roster, const char *solver, const cha
     return workers;
 }
 
+void roster_raise(const struct roster *roster, const struct recipe *recipe, struct limits *limits)
+{
+    for (size_t i = 0; i < roster->count; i++) {
+        const struct offer *offer = find_offer(&roster->members[i]->presence, recipe->solver);
+        if (offer && strcmp(offer->version, recipe->version) == 0)
+            fit_raise(limits, &offer->limits);
+    }
+}
+
 /* Tells of the machine that comes closest. */
 static void explain(const struct presence *closest, const struct recipe *recipe,
                     const struct limits *needs, struct problem *problem)

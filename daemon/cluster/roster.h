@@ -30,6 +30,9 @@ struct member *roster_find(const struct roster *roster, uint64_t address);
 /* How many workers have that version of the solver; or how many there are, for a NULL solver. */
 size_t roster_workers(const struct roster *roster, const char *solver, const char *version);
 
+/* Raises each of `limits` to the most that a machine with the recipe's solver allows. */
+void roster_raise(const struct roster *roster, const struct recipe *recipe, struct limits *limits);
+
 /* Whether some machine can take a job with these needs. If not, the problem says what is missing;
  * it may be NULL. */
 bool roster_admits(const struct roster *roster, const struct recipe *recipe,

@@ -18,7 +18,7 @@ BUILT_WITH_NATS = all(line in (BUILD / "CMakeCache.txt").read_text()
 TOKEN = "s3cr3t-Of-The-Tests"
 
 needs_nats = pytest.mark.skipif(not (BUILT_WITH_NATS and NATS_SERVER),
-                                reason="it takes nats-server, and a build with libnats")
+                                reason="it takes libnats, and scripts/install-packages servers")
 
 
 @dataclass

@@ -76,26 +76,36 @@ def test_two_spools_share_a_broker_and_its_machines(cluster):
 
 def test_a_job_that_no_machine_can_take_waits_and_says_why(cluster):
     spool = cluster.spool()
-    machine = cluster.machine(plugins=plugin_folder("puppet2"), max_input="1K")
-    spool.drop_all({"puppet/who": b"whoami", "blocks/wide": BLOCKS_JOB + b" " * 1024,
-                    "blocks/fine": BLOCKS_JOB})
+    machine = cluster.machine(plugins=plugin_folder("puppet2"))
+    spool.drop_all({"puppet/who": b"whoami", "blocks/fine": BLOCKS_JOB})
     assert spool.result("blocks/fine") == BLOCKS_RESULT
     spool.await_status(f"no joined machine has version 1 of puppet; {machine.name()} has version 2")
-    spool.await_status(f"raise 'max_input' on {machine.name()} from 1K")
 
-    machine.configure(workers=1, timeout="100ms", max_output="1K")
+    machine.configure(workers=1)
     assert machine.reload()
     assert spool.result("puppet/who").startswith(b"1 ")
-    assert spool.result("blocks/wide") == BLOCKS_RESULT
 
-    spool.drop_all({"puppet/slow": b"sleep 300", "puppet/long": b"emit 2000"})
-    spool.await_status(f"raise 'timeout' on {machine.name()} from 100ms")
-    spool.await_status(f"raise 'max_output' on {machine.name()} from 1K")
+
+def test_a_machines_own_limits_fail_a_job_only_if_none_has_allowed_more(cluster):
+    jobs = {"puppet/slow": b"sleep 900", "puppet/long": b"emit 2000", "puppet/wide": b"w" * 2000}
+    spool = cluster.spool()
+    small = cluster.machine(timeout="500ms", max_input="1K", max_output="1K")
+    spool.drop_all(jobs)
+    assert "timed out after 500ms; the setting 'timeout'" in spool.error("puppet/slow")
+    assert "output too large: the limit is 1K" in spool.error("puppet/long")
+    assert "input too large: the limit is 1K" in spool.error("puppet/wide")
+    assert "on a joined machine" in spool.error("puppet/slow")
+
+    roomy = cluster.machine()
+    spool.await_status(roomy.name())
+    roomy.stop()
+    spool.drop_all({f"{name}2": data for name, data in jobs.items()})
+    for limit in "timeout", "max_output", "max_input":
+        spool.await_status(f"raise '{limit}' on {small.name()} from ")
     cluster.machine()
-    assert spool.result("puppet/slow") == b"sleep 300"
-    assert spool.result("puppet/long") == b"x" * 2000
-    assert machine.log().count("exceeds this machine's limits") == 2
-    assert spool.files("failed") == []
+    assert spool.result("puppet/slow2") == b"sleep 900"
+    assert spool.result("puppet/long2") == b"x" * 2000
+    assert spool.result("puppet/wide2") == b"w" * 2000
 
 
 def test_status_and_metrics_show_the_broker_and_the_machines(cluster):
