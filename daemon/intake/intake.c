@@ -1,5 +1,6 @@
 #include "intake/intake.h"
 
+#include "base/io.h"
 #include "base/log.h"
 #include "intake/inbox.h"
 
@@ -224,8 +225,20 @@ void intake_rescan(struct intake *intake)
     intake_wake(intake);
 }
 
+/* Without waiting for the first scans, so that a rename counts from the moment that the daemon says
+ * it is ready. This blocks, which is harmless only at the start. The scans report any failure. */
+static void watch_now(struct intake *intake)
+{
+    list_each (link, &intake->inboxes) {
+        SCOPED_FD folder = spool_folder(intake->spool, AREA_IN, inbox_at(link)->queue);
+        int id = folder < 0 ? folder : watch_add(&intake->watch, folder);
+        inbox_at(link)->watch_id = id > 0 ? id : 0;
+    }
+}
+
 void intake_configure(struct intake *intake, const struct intake_rules *rules)
 {
+    bool starting = list_empty(&intake->inboxes);
     bool new_patterns = strcmp(intake->ignore, rules->ignore) != 0;
     free(intake->ignore);
     intake->ignore = memory_string(rules->ignore);
@@ -243,6 +256,8 @@ void intake_configure(struct intake *intake, const struct intake_rules *rules)
         if (new_patterns || !inbox->open)
             arrivals_ignore(&inbox->arrivals, inbox->open ? rules->ignore : "*");
     }
+    if (starting)
+        watch_now(intake);
     intake_rescan(intake);
 }
 
