@@ -8,7 +8,7 @@ INPUTS = sorted(CASES.glob("*/*.in"))
 pytestmark = pytest.mark.skipif(not INPUTS, reason=f"there are no public cases in {CASES}")
 
 
-@pytest.mark.parametrize("case", INPUTS, ids=lambda case: f"{case.parent.name}/{case.stem}")
+@pytest.mark.parametrize("case", INPUTS, ids=[f"{case.parent.name}/{case.stem}" for case in INPUTS])
 def test_solve(case):
     result = spoolctl("solve", "--solver", case.parent.name, case)
     assert (result.returncode, result.stdout) == (0, case.with_suffix(".out").read_bytes())
