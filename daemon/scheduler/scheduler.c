@@ -300,6 +300,11 @@ void scheduler_rescan(struct scheduler *scheduler)
     intake_rescan(scheduler->intake);
 }
 
+void scheduler_wake(struct scheduler *scheduler)
+{
+    intake_wake(scheduler->intake);
+}
+
 struct scheduler_census scheduler_census(const struct scheduler *scheduler)
 {
     struct intake_census intake = intake_census(scheduler->intake);

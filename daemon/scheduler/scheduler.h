@@ -36,6 +36,9 @@ void scheduler_configure(struct scheduler *scheduler, const struct settings *set
 
 void scheduler_rescan(struct scheduler *scheduler);
 
+/* The pool's capacity may have grown. */
+void scheduler_wake(struct scheduler *scheduler);
+
 struct scheduler_census scheduler_census(const struct scheduler *scheduler);
 const struct intake *scheduler_intake(const struct scheduler *scheduler);
 

@@ -69,7 +69,7 @@ static void on_changed(void *context)
 static void on_cluster_changed(void *context)
 {
     struct station *station = context;
-    scheduler_rescan(station->scheduler); /* There may be room for more claims. */
+    scheduler_wake(station->scheduler);
     reporter_refresh(station->reporter);
 }
 
