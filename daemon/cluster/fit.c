@@ -9,36 +9,24 @@ static const char *const keys[VERDICT_COUNT] = {[VERDICT_TIMED_OUT] = "timeout",
                                                 [VERDICT_NO_MEMORY] = "memory",
                                                 [VERDICT_OUTPUT_TOO_LARGE] = "max_output"};
 
-int64_t fit_value(const struct limits *limits, const struct limit_row *row)
-{
-    int64_t value;
-    memcpy(&value, (const char *)limits + row->offset, sizeof value);
-    return value;
-}
-
-void fit_set(struct limits *limits, const struct limit_row *row, int64_t value)
-{
-    memcpy((char *)limits + row->offset, &value, sizeof value);
-}
-
 void fit_lower(struct limits *limits, const struct limits *ceiling)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
-        if (fit_value(limits, row) > fit_value(ceiling, row))
-            fit_set(limits, row, fit_value(ceiling, row));
+        if (limits_get(limits, row) > limits_get(ceiling, row))
+            limits_put(limits, row, limits_get(ceiling, row));
 }
 
 void fit_raise(struct limits *limits, const struct limits *floor)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
-        if (fit_value(limits, row) < fit_value(floor, row))
-            fit_set(limits, row, fit_value(floor, row));
+        if (limits_get(limits, row) < limits_get(floor, row))
+            limits_put(limits, row, limits_get(floor, row));
 }
 
 const struct limit_row *fit_shortfall(const struct limits *limits, const struct limits *needs)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
-        if (fit_value(limits, row) < fit_value(needs, row))
+        if (limits_get(limits, row) < limits_get(needs, row))
             return row;
     return NULL;
 }
@@ -47,9 +35,9 @@ bool fit_outgrown(enum verdict verdict, const struct limits *applied, const stru
                   struct limits *needs)
 {
     const struct limit_row *row = keys[verdict] ? limits_find(keys[verdict]) : NULL;
-    if (!row || fit_value(applied, row) >= fit_value(granted, row))
+    if (!row || limits_get(applied, row) >= limits_get(granted, row))
         return false;
-    fit_set(needs, row, fit_value(applied, row) + 1);
+    limits_put(needs, row, limits_get(applied, row) + 1);
     return true;
 }
 

@@ -8,9 +8,6 @@
 
 #define FIT_MAX_HELPING 64
 
-int64_t fit_value(const struct limits *limits, const struct limit_row *row);
-void fit_set(struct limits *limits, const struct limit_row *row, int64_t value);
-
 /* Lowers each of `limits` that is above its `ceiling`. */
 void fit_lower(struct limits *limits, const struct limits *ceiling);
 

@@ -21,7 +21,7 @@ struct letter_key letter_key(uint64_t number)
 static void put_limits(struct buffer *to, const struct limits *limits)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
-        field_put_number(to, (uint64_t)fit_value(limits, row));
+        field_put_number(to, (uint64_t)limits_get(limits, row));
 }
 
 /* Needs may be zero; limits that a worker will get are within the settings' bounds. */
@@ -30,7 +30,7 @@ static void get_limits(struct cursor *cursor, struct limits *limits, bool are_ne
     for (const struct limit_row *row = limit_rows; row->key; row++) {
         int64_t value = (int64_t)field_get_number(cursor, (uint64_t)row->max);
         cursor->failed |= !are_needs && value < row->min;
-        fit_set(limits, row, value);
+        limits_put(limits, row, value);
     }
 }
 

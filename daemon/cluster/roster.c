@@ -115,9 +115,10 @@ static void explain(const struct presence *closest, const struct recipe *recipe,
                     recipe->version, recipe->solver, closest->name, offer->version);
     } else {
         const struct limit_row *row = fit_shortfall(&offer->limits, needs);
-        problem_set(
-            problem, "it needs more than any joined machine allows; raise '%s' on %s from %s",
-            row->key, closest->name, quantity_show(row->kind, fit_value(&offer->limits, row)).text);
+        problem_set(problem,
+                    "it needs more than any joined machine allows; raise '%s' on %s from %s",
+                    row->key, closest->name,
+                    quantity_show(row->kind, limits_get(&offer->limits, row)).text);
     }
 }
 

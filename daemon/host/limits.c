@@ -19,16 +19,23 @@ const struct limit_row limit_rows[] = {
     {0},
 };
 
-static int64_t *field(struct limits *limits, const struct limit_row *row)
+int64_t limits_get(const struct limits *limits, const struct limit_row *row)
 {
-    return (int64_t *)(void *)((char *)limits + row->offset);
+    int64_t value;
+    memcpy(&value, (const char *)limits + row->offset, sizeof value);
+    return value;
+}
+
+void limits_put(struct limits *limits, const struct limit_row *row, int64_t value)
+{
+    memcpy((char *)limits + row->offset, &value, sizeof value);
 }
 
 struct limits limits_default(void)
 {
     struct limits limits = {0};
     for (const struct limit_row *row = limit_rows; row->key; row++)
-        *field(&limits, row) = row->default_value;
+        limits_put(&limits, row, row->default_value);
     return limits;
 }
 
@@ -43,6 +50,9 @@ const struct limit_row *limits_find(const char *key)
 bool limits_set(struct limits *limits, const struct limit_row *row, const char *text,
                 struct problem *problem)
 {
-    return quantity_parse(row->kind, text, row->min, row->max, field(limits, row), problem) ||
-           problem_prefix(problem, "%s", row->key);
+    int64_t value;
+    if (!quantity_parse(row->kind, text, row->min, row->max, &value, problem))
+        return problem_prefix(problem, "%s", row->key);
+    limits_put(limits, row, value);
+    return true;
 }

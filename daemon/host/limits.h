@@ -26,6 +26,11 @@ extern const struct limit_row limit_rows[];
 
 struct limits limits_default(void);
 const struct limit_row *limits_find(const char *key);
+
+int64_t limits_get(const struct limits *limits, const struct limit_row *row);
+void limits_put(struct limits *limits, const struct limit_row *row, int64_t value);
+
+/* Checks a value as a user wrote it, and puts it. */
 MUST_USE bool limits_set(struct limits *limits, const struct limit_row *row, const char *text,
                          struct problem *problem);
 

@@ -1,7 +1,6 @@
 /* One message from the broker; the same bytes are also tried as the setting `url`.
  *
  * Whatever is accepted must encode back to the very same bytes, so no letter has two readings. */
-#include "cluster/fit.h"
 #include "cluster/letter.h"
 #include "cluster/url.h"
 #include "harness/choices.h"
@@ -15,8 +14,8 @@ static void check_offer(const struct offer *offer)
 {
     PROMISE(!strpbrk(offer->solver, " .*>/\r\n"), "a solver's name could break a subject");
     for (const struct limit_row *row = limit_rows; row->key; row++)
-        PROMISE(fit_value(&offer->limits, row) >= row->min &&
-                    fit_value(&offer->limits, row) <= row->max,
+        PROMISE(limits_get(&offer->limits, row) >= row->min &&
+                    limits_get(&offer->limits, row) <= row->max,
                 "'%s' is beyond what the settings allow", row->key);
 }
 
