@@ -10,19 +10,19 @@
 #define AT_ONCE 16
 
 /* One plugin being asked. An empty path asks a worker only to prove the sandbox. */
-struct inquiry {
-    struct survey *survey;
+struct candidate {
+    struct loader *loader;
     struct worker *worker;
     struct solver solver;
     struct problem problem; /* Empty if it answered. */
 };
 
-struct survey {
+struct loader {
     uv_idle_t stepper;
     const struct layout *layout;
     catalog_loaded *loaded;
     void *context;
-    struct inquiry *inquiries;
+    struct candidate *candidates;
     size_t count, started, finished;
     bool has_landlock;
     struct problem problem;
@@ -60,25 +60,25 @@ static int by_name(const void *a, const void *b)
                   ((const struct solver *)b)->manifest.name);
 }
 
-static struct catalog *compile(struct survey *survey)
+static struct catalog *compile(struct loader *loader)
 {
     struct catalog *catalog = memory_zeroed(sizeof *catalog);
-    catalog->solvers = memory_resize(NULL, survey->count, sizeof *catalog->solvers);
-    catalog->complaints = memory_resize(NULL, survey->count, sizeof *catalog->complaints);
-    catalog->has_landlock = survey->has_landlock;
+    catalog->solvers = memory_resize(NULL, loader->count, sizeof *catalog->solvers);
+    catalog->complaints = memory_resize(NULL, loader->count, sizeof *catalog->complaints);
+    catalog->has_landlock = loader->has_landlock;
 
-    for (struct inquiry *inquiry = survey->inquiries + 1;
-         inquiry < survey->inquiries + survey->count; inquiry++) {
-        const char *name = inquiry->solver.manifest.name;
+    for (struct candidate *candidate = loader->candidates + 1;
+         candidate < loader->candidates + loader->count; candidate++) {
+        const char *name = candidate->solver.manifest.name;
         const struct solver *earlier = catalog_find(catalog, name, NULL);
         if (earlier)
-            problem_set(&inquiry->problem, "its name '%s' is taken by %s", name, earlier->path);
-        if (inquiry->problem.text[0]) {
-            problem_prefix(&inquiry->problem, "cannot load %s", inquiry->solver.path);
-            catalog->complaints[catalog->complaint_count++] = inquiry->problem;
+            problem_set(&candidate->problem, "its name '%s' is taken by %s", name, earlier->path);
+        if (candidate->problem.text[0]) {
+            problem_prefix(&candidate->problem, "cannot load %s", candidate->solver.path);
+            catalog->complaints[catalog->complaint_count++] = candidate->problem;
         } else {
-            catalog->solvers[catalog->solver_count++] = inquiry->solver;
-            inquiry->solver.path = NULL;
+            catalog->solvers[catalog->solver_count++] = candidate->solver;
+            candidate->solver.path = NULL;
         }
     }
     qsort(catalog->solvers, catalog->solver_count, sizeof *catalog->solvers, by_name);
@@ -87,75 +87,76 @@ static struct catalog *compile(struct survey *survey)
 
 static void conclude(uv_handle_t *stepper)
 {
-    struct survey *survey = stepper->data;
-    const struct problem *sandbox = &survey->inquiries[0].problem;
+    struct loader *loader = stepper->data;
+    const struct problem *sandbox = &loader->candidates[0].problem;
     if (sandbox->text[0])
-        problem_set(&survey->problem, "no plugin runs without its sandbox: %s", sandbox->text);
-    survey->loaded(survey->context, survey->problem.text[0] ? NULL : compile(survey),
-                   &survey->problem);
+        problem_set(&loader->problem, "no plugin runs without its sandbox: %s", sandbox->text);
+    loader->loaded(loader->context, loader->problem.text[0] ? NULL : compile(loader),
+                   &loader->problem);
 
-    for (size_t i = 0; i < survey->count; i++)
-        free(survey->inquiries[i].solver.path);
-    free(survey->inquiries);
-    free(survey);
+    for (size_t i = 0; i < loader->count; i++)
+        free(loader->candidates[i].solver.path);
+    free(loader->candidates);
+    free(loader);
 }
 
 static void step(uv_idle_t *stepper);
 
-static void finish(struct inquiry *inquiry)
+static void finish(struct candidate *candidate)
 {
-    inquiry->survey->finished++;
-    uv_idle_start(&inquiry->survey->stepper, step);
+    candidate->loader->finished++;
+    uv_idle_start(&candidate->loader->stepper, step);
 }
 
 static void on_greeted(void *owner, const struct greeting *greeting)
 {
-    struct inquiry *inquiry = owner;
-    inquiry->solver.manifest = greeting->manifest;
-    if (inquiry == inquiry->survey->inquiries)
-        inquiry->survey->has_landlock = greeting->has_landlock;
-    worker_stop(inquiry->worker);
-    finish(inquiry);
+    struct candidate *candidate = owner;
+    candidate->solver.manifest = greeting->manifest;
+    if (candidate == candidate->loader->candidates)
+        candidate->loader->has_landlock = greeting->has_landlock;
+    worker_stop(candidate->worker);
+    finish(candidate);
 }
 
 static void on_ended(void *owner, bool lost, const char *cause)
 {
     (void)lost;
-    struct inquiry *inquiry = owner;
-    problem_set(&inquiry->problem, "%s", cause[0] ? cause : "it gave no reason");
-    finish(inquiry);
+    struct candidate *candidate = owner;
+    problem_set(&candidate->problem, "%s", cause[0] ? cause : "it gave no reason");
+    finish(candidate);
 }
 
-static void ask(struct survey *survey, struct inquiry *inquiry)
+static void ask(struct loader *loader, struct candidate *candidate)
 {
     static const struct worker_events events = {.greeted = on_greeted, .ended = on_ended};
     struct limits limits = limits_default();
     limits.max_input = limits.max_output = 1;
-    struct recipe *recipe = recipe_new(inquiry->solver.path, NULL, "", limits);
+    struct solver_config *config = solver_config_new(candidate->solver.path, NULL, "", limits);
     /* Failing to start a worker is the machine's fault, and says nothing of the plugin. */
-    inquiry->worker = worker_start(survey->stepper.loop, survey->layout->worker, recipe, &events,
-                                   inquiry, &survey->problem);
-    recipe_release(recipe);
-    if (!inquiry->worker)
-        finish(inquiry);
+    candidate->worker = worker_start(loader->stepper.loop, loader->layout->worker, config, &events,
+                                     candidate, &loader->problem);
+    solver_config_release(config);
+    if (!candidate->worker)
+        finish(candidate);
 }
 
 static void step(uv_idle_t *stepper)
 {
-    struct survey *survey = stepper->data;
+    struct loader *loader = stepper->data;
     uv_idle_stop(stepper);
-    if (survey->finished == survey->count)
+    if (loader->finished == loader->count)
         uv_close((uv_handle_t *)stepper, conclude);
-    while (survey->started < survey->count && survey->started - survey->finished < AT_ONCE)
-        ask(survey, &survey->inquiries[survey->started++]);
+    while (loader->started < loader->count && loader->started - loader->finished < AT_ONCE)
+        ask(loader, &loader->candidates[loader->started++]);
 }
 
 /* Takes over `path`. */
-static void add_inquiry(struct survey *survey, char *path)
+static void add_candidate(struct loader *loader, char *path)
 {
-    survey->inquiries = memory_resize(survey->inquiries, survey->count + 1, sizeof(struct inquiry));
-    survey->inquiries[survey->count] = (struct inquiry){.survey = survey};
-    survey->inquiries[survey->count++].solver.path = path;
+    loader->candidates =
+        memory_resize(loader->candidates, loader->count + 1, sizeof(struct candidate));
+    loader->candidates[loader->count] = (struct candidate){.loader = loader};
+    loader->candidates[loader->count++].solver.path = path;
 }
 
 static int is_plugin(const struct dirent *entry)
@@ -164,45 +165,45 @@ static int is_plugin(const struct dirent *entry)
 }
 
 /* Leaves the folder's real path in `real`. It is skipped if that is `done`. */
-static void add_folder(struct survey *survey, const char *folder, char real[static PATH_MAX],
+static void add_folder(struct loader *loader, const char *folder, char real[static PATH_MAX],
                        const char *done)
 {
     struct dirent **entries;
     int count = realpath(folder, real) ? scandir(real, &entries, is_plugin, alphasort) : -1;
     if (count < 0) {
-        problem_set(&survey->problem, "cannot read the plugin folder %s: %s", folder,
+        problem_set(&loader->problem, "cannot read the plugin folder %s: %s", folder,
                     strerror(errno));
         return;
     }
     for (int i = 0; i < count; i++) {
         if (strcmp(real, done) != 0)
-            add_inquiry(survey, memory_format("%s/%s", real, entries[i]->d_name));
+            add_candidate(loader, memory_format("%s/%s", real, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
 }
 
-/* The first inquiry is the sandbox's own. Add the others before the loop runs. */
-static struct survey *start_survey(uv_loop_t *loop, const struct layout *layout,
+/* The first candidate is the sandbox's own. Add the others before the loop runs. */
+static struct loader *start_loader(uv_loop_t *loop, const struct layout *layout,
                                    catalog_loaded *loaded, void *context)
 {
-    struct survey *survey = memory_zeroed(sizeof *survey);
-    *survey = (struct survey){.layout = layout, .loaded = loaded, .context = context};
-    add_inquiry(survey, memory_string(""));
-    uv_idle_init(loop, &survey->stepper);
-    survey->stepper.data = survey;
-    uv_idle_start(&survey->stepper, step);
-    return survey;
+    struct loader *loader = memory_zeroed(sizeof *loader);
+    *loader = (struct loader){.layout = layout, .loaded = loaded, .context = context};
+    add_candidate(loader, memory_string(""));
+    uv_idle_init(loop, &loader->stepper);
+    loader->stepper.data = loader;
+    uv_idle_start(&loader->stepper, step);
+    return loader;
 }
 
 void catalog_load(uv_loop_t *loop, const struct layout *layout, const char *folder,
                   catalog_loaded *loaded, void *context)
 {
-    struct survey *survey = start_survey(loop, layout, loaded, context);
+    struct loader *loader = start_loader(loop, layout, loaded, context);
     char bundled[PATH_MAX] = "", added[PATH_MAX];
-    add_folder(survey, layout->plugins, bundled, "");
+    add_folder(loader, layout->plugins, bundled, "");
     if (folder)
-        add_folder(survey, folder, added, bundled);
+        add_folder(loader, folder, added, bundled);
 }
 
 struct waiter {
@@ -233,9 +234,9 @@ struct catalog *catalog_load_bundled_now(uv_loop_t *loop, const struct layout *l
         return NULL;
     struct problem ignored;
     struct waiter waiter = {.problem = &ignored};
-    struct survey *survey = start_survey(loop, layout, on_loaded_now, &waiter);
-    survey->started = survey->finished = 1; /* A plugin that loads has proved the sandbox. */
-    add_inquiry(survey, memory_format("%s/%s.so", layout->plugins, name));
+    struct loader *loader = start_loader(loop, layout, on_loaded_now, &waiter);
+    loader->started = loader->finished = 1; /* A plugin that loads has proved the sandbox. */
+    add_candidate(loader, memory_format("%s/%s.so", layout->plugins, name));
     uv_run(loop, UV_RUN_DEFAULT);
     if (waiter.catalog && catalog_find(waiter.catalog, name, NULL))
         return waiter.catalog;

@@ -20,14 +20,14 @@ bool queues_set_key(struct limits *limits, struct buffer *options, const struct 
 static void add_queue(struct queues *queues, const char *name, const struct solver *solver,
                       const char *options, struct limits limits)
 {
-    struct queue *queue = &queues->queue[queues->count++];
+    struct queue_config *queue = &queues->queue[queues->count++];
     memcpy(queue->name, name, strlen(name) + 1);
-    queue->recipe = recipe_new(solver->path, &solver->manifest, options, limits);
+    queue->config = solver_config_new(solver->path, &solver->manifest, options, limits);
     if (solver->manifest.has_probe && strcmp(name, solver->manifest.name) == 0) {
-        queue->routed = recipe_new(solver->path, &solver->manifest, options, limits);
+        queue->routed = solver_config_new(solver->path, &solver->manifest, options, limits);
         limits.timeout = PROBE_TIMEOUT;
         limits.max_input = limits.max_output = 1;
-        queue->probe = recipe_new(solver->path, &solver->manifest, "", limits);
+        queue->probe = solver_config_new(solver->path, &solver->manifest, "", limits);
     }
 }
 
@@ -72,7 +72,7 @@ static bool add_section(struct queues *queues, const struct queue_section *secti
 
 static int by_name(const void *a, const void *b)
 {
-    return strcmp(((const struct queue *)a)->name, ((const struct queue *)b)->name);
+    return strcmp(((const struct queue_config *)a)->name, ((const struct queue_config *)b)->name);
 }
 
 struct queues *queues_make(const struct settings *settings, const struct catalog *catalog,
@@ -80,7 +80,7 @@ struct queues *queues_make(const struct settings *settings, const struct catalog
 {
     size_t most = settings->queue_count + catalog->solver_count;
     struct queues *queues =
-        queues_hold(memory_zeroed(sizeof *queues + most * sizeof(struct queue)));
+        queues_hold(memory_zeroed(sizeof *queues + most * sizeof(struct queue_config)));
     for (size_t i = 0; i < settings->queue_count; i++) {
         unsigned line;
         if (!add_section(queues, &settings->queues[i], settings->limits, catalog, &line, problem)) {
@@ -94,7 +94,7 @@ struct queues *queues_make(const struct settings *settings, const struct catalog
         if (!queues_find(queues, solver->manifest.name))
             add_queue(queues, solver->manifest.name, solver, "", settings->limits);
     }
-    qsort(queues->queue, queues->count, sizeof(struct queue), by_name);
+    qsort(queues->queue, queues->count, sizeof(struct queue_config), by_name);
     return queues;
 }
 
@@ -109,14 +109,14 @@ void queues_release(struct queues *queues)
     if (!queues || --queues->references > 0)
         return;
     for (size_t i = 0; i < queues->count; i++) {
-        recipe_release(queues->queue[i].recipe);
-        recipe_release(queues->queue[i].probe);
-        recipe_release(queues->queue[i].routed);
+        solver_config_release(queues->queue[i].config);
+        solver_config_release(queues->queue[i].probe);
+        solver_config_release(queues->queue[i].routed);
     }
     free(queues);
 }
 
-const struct queue *queues_find(const struct queues *queues, const char *name)
+const struct queue_config *queues_find(const struct queues *queues, const char *name)
 {
     for (size_t i = 0; i < queues->count; i++)
         if (strcmp(queues->queue[i].name, name) == 0)

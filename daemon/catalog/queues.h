@@ -5,22 +5,23 @@
 
 #include "base/buffer.h"
 #include "catalog/catalog.h"
-#include "pool/recipe.h"
+#include "pool/solver_config.h"
 #include "settings/settings.h"
 
-struct queue {
+struct queue_config {
     char name[MANIFEST_NAME_SIZE];
-    struct recipe *recipe;
-    struct recipe *probe; /* Only in a solver's own queue, and only if the solver has a probe. */
-    /* With a probe: a twin of `recipe` for the files of in/ itself. The pool gives turns by recipe,
+    struct solver_config *config;
+    struct solver_config
+        *probe; /* Only in a solver's own queue, and only if the solver has a probe. */
+    /* With a probe: a twin of `config` for the files of in/ itself. The pool gives turns by config,
      * and in/ is a queue like any other. */
-    struct recipe *routed;
+    struct solver_config *routed;
 };
 
 struct queues {
     size_t references;
     size_t count;
-    struct queue queue[];
+    struct queue_config queue[];
 };
 
 /* A queue whose solver is unknown is an error, unless some plugin failed to load: then it is only
@@ -30,7 +31,7 @@ MUST_USE struct queues *queues_make(const struct settings *settings, const struc
 struct queues *queues_hold(struct queues *queues);
 void queues_release(struct queues *queues);
 
-const struct queue *queues_find(const struct queues *queues, const char *name);
+const struct queue_config *queues_find(const struct queues *queues, const char *name);
 
 /* Sets a limit or one of the solver's options: a key of a queue, or of `spoolctl solve -o`. */
 MUST_USE bool queues_set_key(struct limits *limits, struct buffer *options,

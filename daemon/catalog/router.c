@@ -6,7 +6,7 @@
 struct question {
     struct task task;
     struct route *route;
-    const struct queue *queue;
+    const struct queue_config *queue;
 };
 
 struct route {
@@ -79,14 +79,14 @@ static void refuse_tie(const struct route *route, int best, struct outcome *fail
 
 /* A probe that crashes or hangs says "not mine". One that the machine failed to run might have
  * won, so the input waits; for a plugin that no longer loads, only if no other takes it. */
-static const struct queue *decide(const struct route *route, struct outcome *failure)
+static const struct queue_config *decide(const struct route *route, struct outcome *failure)
 {
     const struct question *best = NULL, *missing = NULL;
     bool tie = false;
     for (const struct question *next = route->questions; next < route->questions + route->count;
          next++) {
         const struct outcome *outcome = &next->task.outcome;
-        if (outcome->verdict == VERDICT_POSTPONED && (!missing || !outcome->unfit))
+        if (outcome->verdict == VERDICT_POSTPONED && (!missing || !outcome->unusable))
             missing = next;
         if (outcome->score > 0 && (!best || outcome->score >= best->task.outcome.score)) {
             tie = best && outcome->score == best->task.outcome.score;
@@ -94,7 +94,7 @@ static const struct queue *decide(const struct route *route, struct outcome *fai
         }
     }
 
-    if (missing && (!best || !missing->task.outcome.unfit))
+    if (missing && (!best || !missing->task.outcome.unusable))
         *outcome_fail(failure, VERDICT_POSTPONED) = *missing->task.outcome.diagnostic;
     else if (!best)
         refuse_unknown(route, failure);
@@ -108,7 +108,7 @@ static const struct queue *decide(const struct route *route, struct outcome *fai
 static void conclude(const struct route *route)
 {
     struct outcome failure = {0};
-    const struct queue *queue = decide(route, &failure);
+    const struct queue_config *queue = decide(route, &failure);
     route->found(route->context, queue, &failure);
 }
 
@@ -128,13 +128,13 @@ struct route *route_start(struct pool *pool, struct queues *queues, const struct
     struct route *route = memory_zeroed(sizeof *route + probes * sizeof(struct question));
     *route = (struct route){queues_hold(queues), input, advice, found, context, 0, 0};
 
-    for (const struct queue *queue = queues->queue; queue < queues->queue + queues->count;
+    for (const struct queue_config *queue = queues->queue; queue < queues->queue + queues->count;
          queue++) {
         if (!queue->probe)
             continue;
         struct question *question = &route->questions[route->count++];
         *question = (struct question){
-            .task = {.kind = TASK_PROBE, .recipe = queue->probe, .input = input, .done = on_answer},
+            .task = {.kind = TASK_PROBE, .config = queue->probe, .input = input, .done = on_answer},
             .route = route,
             .queue = queue,
         };

@@ -9,7 +9,7 @@ struct route;
 
 /* `queue` is the one taker's own queue, valid until the route is freed. Or it is NULL, and the
  * callee takes over `failure`: a refusal that names the queues, or a postponement. */
-typedef void route_found(void *context, const struct queue *queue, struct outcome *failure);
+typedef void route_found(void *context, const struct queue_config *queue, struct outcome *failure);
 
 /* `advice` tells the user how to choose, and is followed by a list of names. Returns NULL if there
  * is no probe to wait for: `found` has then been called already. */

@@ -5,7 +5,7 @@ endif()
 find_package(Threads REQUIRED)
 
 spoold_add_module(cluster
-  SOURCES access.c assignments.c broker.c courier.c dispatcher.c errands.c fit.c letter.c machine.c
+  SOURCES access.c leased_jobs.c broker.c nats_thread.c dispatcher.c remote_jobs.c limits.c message.c machine.c
           offers.c roster.c url.c
   USES catalog Threads::Threads)
 

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/table.h"
-#include "cluster/courier.h"
+#include "cluster/nats_thread.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,19 +16,19 @@
 #define RECEIPT_PREFIX "$JS.ACK."
 
 /* How often each queue is made again, in case someone has deleted it. */
-#define REMAKE_BEATS 20
+#define REMAKE_HEARTBEATS 20
 
 struct subject {
     char text[256];
 };
 
 struct queue_name {
-    char text[sizeof ROOT + MANIFEST_NAME_SIZE + sizeof(struct letter_key)];
+    char text[sizeof ROOT + MANIFEST_NAME_SIZE + sizeof(struct cluster_message_key)];
 };
 
 struct broker {
-    uv_timer_t beat;
-    struct courier *courier;
+    uv_timer_t heartbeat;
+    struct nats_thread *nats_thread;
     struct access access;
     enum broker_side side;
     const struct broker_events *events;
@@ -37,10 +37,10 @@ struct broker {
     uint64_t address;
     struct problem trouble; /* Empty while connected. */
     size_t room;
-    uint64_t beats;
+    uint64_t heartbeats;
     struct buffer made; /* " NAME " for each queue that is known to exist. */
     struct buffer encoded;
-    bool warned; /* Of a malformed letter, on this connection. */
+    bool warned; /* Of a malformed message, on this connection. */
 };
 
 __attribute__((format(printf, 1, 2))) static struct subject subject(const char *format, ...)
@@ -57,15 +57,15 @@ static void post(struct broker *broker, const char *to, const char *reply, const
                  size_t size)
 {
     if (!broker_trouble(broker))
-        courier_send(broker->courier, &(struct parcel){to, reply, data, size, false});
+        nats_thread_send(broker->nats_thread, &(struct nats_message){to, reply, data, size, false});
 }
 
-static void post_letter(struct broker *broker, const char *to, const char *reply,
-                        struct letter *letter)
+static void post_message(struct broker *broker, const char *to, const char *reply,
+                         struct cluster_message *message)
 {
-    letter->sender = broker->address;
+    message->sender = broker->address;
     broker->encoded.size = 0;
-    letter_put(&broker->encoded, letter);
+    cluster_message_put(&broker->encoded, message);
     post(broker, to, reply, broker->encoded.data, broker->encoded.size);
 }
 
@@ -74,30 +74,31 @@ static struct queue_name use_queue(struct broker *broker, const struct offer *of
 {
     struct queue_name name;
     snprintf(name.text, sizeof name.text, ROOT "_%s_%s", offer->solver,
-             letter_key(table_hash(offer->version)).text);
+             cluster_message_key(table_hash(offer->version)).text);
     struct subject entry = subject(" %s ", name.text);
     if (!broker_trouble(broker) && !strstr(buffer_text(&broker->made), entry.text)) {
         buffer_add_text(&broker->made, entry.text);
-        courier_make_queue(broker->courier, name.text, subject(QUEUE_SUBJECT, name.text).text);
+        nats_thread_make_queue(broker->nats_thread, name.text,
+                               subject(QUEUE_SUBJECT, name.text).text);
     }
     return name;
 }
 
 /* A bounce has no body, so the job's number ends the subject that it comes to. */
-void broker_send(struct broker *broker, uint64_t address, struct letter letter)
+void broker_send(struct broker *broker, uint64_t address, struct cluster_message message)
 {
     struct subject reply = {""};
-    if (letter.type == LETTER_HOLD)
-        reply = subject(ADDRESS_SUBJECT ".%" PRIx64, broker->address, letter.job);
-    post_letter(broker, subject(ADDRESS_SUBJECT ".0", address).text, reply.text, &letter);
+    if (message.type == CLUSTER_HOLD)
+        reply = subject(ADDRESS_SUBJECT ".%" PRIx64, broker->address, message.job);
+    post_message(broker, subject(ADDRESS_SUBJECT ".0", address).text, reply.text, &message);
 }
 
-void broker_publish(struct broker *broker, struct letter letter)
+void broker_publish(struct broker *broker, struct cluster_message message)
 {
     struct subject to = {PRESENCE_SUBJECT};
-    if (letter.type == LETTER_TICKET)
-        to = subject(QUEUE_SUBJECT, use_queue(broker, &letter.ticket->wanted).text);
-    post_letter(broker, to.text, "", &letter);
+    if (message.type == CLUSTER_REQUEST)
+        to = subject(QUEUE_SUBJECT, use_queue(broker, &message.request->wanted).text);
+    post_message(broker, to.text, "", &message);
 }
 
 /* libnats can only pull by blocking on one queue, so this speaks JetStream's API itself. */
@@ -106,7 +107,7 @@ void broker_pull(struct broker *broker, const struct offer *offer, size_t count)
     struct queue_name name = use_queue(broker, offer);
     SCOPED_BUFFER(request);
     buffer_format(&request, "{\"batch\":%zu,\"expires\":%" PRIu64 "}", count,
-                  (uv_timer_get_due_in(&broker->beat) + 1) * 1000000);
+                  (uv_timer_get_due_in(&broker->heartbeat) + 1) * 1000000);
     post(broker, subject("$JS.API.CONSUMER.MSG.NEXT.%s.%s", name.text, name.text).text,
          subject(ADDRESS_SUBJECT ".0", broker->address).text, request.data, request.size);
 }
@@ -115,7 +116,7 @@ void broker_settle(struct broker *broker, const char *receipt, enum settlement s
 {
     static const char *const words[] = {[SETTLE_TAKEN] = "+ACK",
                                         [SETTLE_BUSY] = "-NAK",
-                                        [SETTLE_UNFIT] = "-NAK {\"delay\":100000000}"};
+                                        [SETTLE_UNUSABLE] = "-NAK {\"delay\":100000000}"};
     post(broker, receipt, "", words[settlement], strlen(words[settlement]));
 }
 
@@ -124,7 +125,7 @@ static void on_connected(void *owner, size_t max_payload)
     struct broker *broker = owner;
     log_notice("connected to the broker at %s", url_show(&broker->access.url).text);
     broker->trouble.text[0] = '\0';
-    broker->room = max_payload < LETTER_MAX_SIZE ? max_payload : LETTER_MAX_SIZE;
+    broker->room = max_payload < CLUSTER_MAX_SIZE ? max_payload : CLUSTER_MAX_SIZE;
     broker->made.size = 0;
     broker->warned = false;
     broker->events->changed(broker->owner);
@@ -147,50 +148,51 @@ static void on_failed(void *owner, const char *reason)
     set_trouble(broker, reason);
 }
 
-static void on_arrived(void *owner, const struct parcel *parcel)
+static void on_arrived(void *owner, const struct nats_message *nats_message)
 {
     struct broker *broker = owner;
-    const char *last_dot = strrchr(parcel->subject, '.');
-    if (parcel->bounced && last_dot)
+    const char *last_dot = strrchr(nats_message->subject, '.');
+    if (nats_message->bounced && last_dot)
         broker->events->bounced(broker->owner, strtoull(last_dot + 1, NULL, 16));
-    if (parcel->size == 0)
+    if (nats_message->size == 0)
         return; /* Such as the word that a pull has lapsed. */
 
-    struct letter letter;
-    union letter_body body;
-    bool queued = strncmp(parcel->reply, RECEIPT_PREFIX, strlen(RECEIPT_PREFIX)) == 0;
-    if (letter_get(&letter, &body, parcel->data, parcel->size) &&
-        queued == (letter.type == LETTER_TICKET)) {
-        broker->events->received(broker->owner, &letter, parcel->reply);
+    struct cluster_message message;
+    union cluster_message_body body;
+    bool queued = strncmp(nats_message->reply, RECEIPT_PREFIX, strlen(RECEIPT_PREFIX)) == 0;
+    if (cluster_message_get(&message, &body, nats_message->data, nats_message->size) &&
+        queued == (message.type == CLUSTER_REQUEST)) {
+        broker->events->received(broker->owner, &message, nats_message->reply);
         return;
     }
     if (queued)
-        broker_settle(broker, parcel->reply, SETTLE_TAKEN);
+        broker_settle(broker, nats_message->reply, SETTLE_TAKEN);
     if (!broker->warned)
         log_warning("ignoring malformed messages from the broker, the first on %s",
-                    parcel->subject);
+                    nats_message->subject);
     broker->warned = true;
 }
 
-static void on_beat(uv_timer_t *beat)
+static void on_heartbeat(uv_timer_t *heartbeat)
 {
-    struct broker *broker = beat->data;
-    if (++broker->beats % REMAKE_BEATS == 0)
+    struct broker *broker = heartbeat->data;
+    if (++broker->heartbeats % REMAKE_HEARTBEATS == 0)
         broker->made.size = 0;
-    broker->events->beat(broker->owner);
+    broker->events->heartbeat(broker->owner);
 }
 
-static void start_courier(struct broker *broker, const struct access *access)
+static void start_nats_thread(struct broker *broker, const struct access *access)
 {
-    static const struct courier_events events = {on_connected, on_failed, on_arrived};
-    struct courier_terms terms = {.least_payload = LETTER_LEAST_ROOM,
-                                  .max_size = LETTER_MAX_SIZE,
-                                  .queue_age = (int64_t)BROKER_QUEUE_BEATS * BROKER_BEAT};
+    static const struct nats_thread_events events = {on_connected, on_failed, on_arrived};
+    struct nats_thread_terms terms = {.least_payload = CLUSTER_LEAST_ROOM,
+                                      .max_size = CLUSTER_MAX_SIZE,
+                                      .queue_age =
+                                          (int64_t)BROKER_QUEUE_HEARTBEATS * BROKER_HEARTBEAT};
     snprintf(terms.subjects[0], sizeof terms.subjects[0], ADDRESS_SUBJECT ".*", broker->address);
     if (broker->side == BROKER_SPOOL)
         snprintf(terms.subjects[1], sizeof terms.subjects[1], PRESENCE_SUBJECT);
     broker->access = *access;
-    broker->courier = courier_open(broker->beat.loop, access, &terms, &events, broker);
+    broker->nats_thread = nats_thread_open(broker->heartbeat.loop, access, &terms, &events, broker);
 }
 
 struct broker *broker_open(uv_loop_t *loop, const struct access *access, enum broker_side side,
@@ -201,13 +203,13 @@ struct broker *broker_open(uv_loop_t *loop, const struct access *access, enum br
                               .events = events,
                               .owner = owner,
                               .trouble = {"connecting"},
-                              .room = LETTER_LEAST_ROOM};
+                              .room = CLUSTER_LEAST_ROOM};
     arc4random_buf(&broker->address, sizeof broker->address);
     broker->address |= 1; /* No sender is 0. */
-    uv_timer_init(loop, &broker->beat);
-    broker->beat.data = broker;
-    uv_timer_start(&broker->beat, on_beat, BROKER_BEAT, BROKER_BEAT);
-    start_courier(broker, access);
+    uv_timer_init(loop, &broker->heartbeat);
+    broker->heartbeat.data = broker;
+    uv_timer_start(&broker->heartbeat, on_heartbeat, BROKER_HEARTBEAT, BROKER_HEARTBEAT);
+    start_nats_thread(broker, access);
     return broker;
 }
 
@@ -215,8 +217,8 @@ void broker_redirect(struct broker *broker, const struct access *access)
 {
     if (access_equal(&broker->access, access))
         return;
-    courier_close(broker->courier);
-    start_courier(broker, access);
+    nats_thread_close(broker->nats_thread);
+    start_nats_thread(broker, access);
     set_trouble(broker, "connecting");
 }
 
@@ -250,6 +252,6 @@ static void on_closed(uv_handle_t *handle)
 
 void broker_close(struct broker *broker)
 {
-    courier_close(broker->courier);
-    uv_close((uv_handle_t *)&broker->beat, on_closed);
+    nats_thread_close(broker->nats_thread);
+    uv_close((uv_handle_t *)&broker->heartbeat, on_closed);
 }

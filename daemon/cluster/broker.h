@@ -1,19 +1,19 @@
-/* The broker as the loop sees it: letters to an address, a JetStream work queue for each version
- * of each solver, and a beat to time things by. It alone knows the subjects.
+/* The broker as the loop sees it: messages to an address, a JetStream work queue for each version
+ * of each solver, and a heartbeat to time things by. It alone knows the subjects.
  *
- * The broker is trusted to keep nothing. Any letter may be lost, and a ticket that nobody has taken
- * is forgotten after BROKER_QUEUE_BEATS, so those of a dead daemon go by themselves. */
+ * The broker is trusted to keep nothing. Any message may be lost, and a job request that nobody has
+ * taken is forgotten after BROKER_QUEUE_HEARTBEATS, so those of a dead daemon go by themselves. */
 #ifndef CLUSTER_BROKER_H
 #define CLUSTER_BROKER_H
 
 #include "cluster/access.h"
-#include "cluster/letter.h"
+#include "cluster/message.h"
 
 #include <uv.h>
 
-/* Silence is counted in beats, so that a process which was held up blames nobody for it. */
-#define BROKER_BEAT 500 /* ms */
-#define BROKER_QUEUE_BEATS 10
+/* Silence is counted in heartbeats, so that a process which was held up blames nobody for it. */
+#define BROKER_HEARTBEAT 500 /* ms */
+#define BROKER_QUEUE_HEARTBEATS 10
 
 /* Without a connection a lease lasts this much longer, so that long jobs outlive a restart. */
 #define BROKER_OUTAGE_LEASES 3
@@ -24,9 +24,9 @@ struct broker;
 struct broker_events {
     /* The connection has come up or gone down. */
     void (*changed)(void *owner);
-    void (*beat)(void *owner);
-    /* A ticket comes with a receipt, for broker_settle(). */
-    void (*received)(void *owner, const struct letter *letter, const char *receipt);
+    void (*heartbeat)(void *owner);
+    /* A job request comes with a receipt, for broker_settle(). */
+    void (*received)(void *owner, const struct cluster_message *message, const char *receipt);
     /* Nobody was at the address of a HOLD for this job. */
     void (*bounced)(void *owner, uint64_t job);
 };
@@ -35,8 +35,8 @@ enum broker_side { BROKER_SPOOL, BROKER_MACHINE };
 
 enum settlement {
     SETTLE_TAKEN,
-    SETTLE_BUSY,  /* For whoever asks next. */
-    SETTLE_UNFIT, /* The same, after a pause, or it would come straight back. */
+    SETTLE_BUSY,     /* For whoever asks next. */
+    SETTLE_UNUSABLE, /* The same, after a pause, or it would come straight back. */
 };
 
 struct broker *broker_open(uv_loop_t *loop, const struct access *access, enum broker_side side,
@@ -53,14 +53,15 @@ const struct url *broker_url(const struct broker *broker);
 /* Why it is not connected, or NULL if it is. */
 const char *broker_trouble(const struct broker *broker);
 
-/* The size of the largest letter that it carries. */
+/* The size of the largest message that it carries. */
 size_t broker_room(const struct broker *broker);
 
-/* These fill in the sender. A PRESENCE goes to every daemon, and a TICKET to its solver's queue. */
-void broker_send(struct broker *broker, uint64_t address, struct letter letter);
-void broker_publish(struct broker *broker, struct letter letter);
+/* These fill in the sender. A PRESENCE goes to every daemon, and a REQUEST to its solver's queue.
+ */
+void broker_send(struct broker *broker, uint64_t address, struct cluster_message message);
+void broker_publish(struct broker *broker, struct cluster_message message);
 
-/* Asks for up to `count` more tickets. The request lapses at the next beat. */
+/* Asks for up to `count` more job requests. The request lapses at the next heartbeat. */
 void broker_pull(struct broker *broker, const struct offer *offer, size_t count);
 void broker_settle(struct broker *broker, const char *receipt, enum settlement settlement);
 

@@ -9,8 +9,8 @@
 
 #define TIMEOUT 5000       /* ms for a connect, a write or a request */
 #define PING_INTERVAL 2000 /* ms. The third without an answer ends the connection. */
-#define ACK_WAIT 2000      /* ms. A machine accepts or returns a ticket as soon as it arrives. */
-#define MAX_PENDING 65536  /* Pulls, and unacknowledged messages, of all machines together. */
+#define ACK_WAIT 2000 /* ms. A machine accepts or returns a job request as soon as it arrives. */
+#define MAX_PENDING 65536 /* Pulls, and unacknowledged messages, of all machines together. */
 #define NANOSECONDS(ms) ((int64_t)(ms)*1000000)
 
 /* Makes the call unless an earlier one has failed. */
@@ -148,7 +148,7 @@ static void on_message(natsConnection *nats, natsSubscription *subscription, nat
     (void)nats, (void)subscription;
     struct listener *listener = closure;
     const char *reply = natsMsg_GetReply(message);
-    listener->heard(listener, &(struct parcel){
+    listener->heard(listener, &(struct nats_message){
                                   .subject = natsMsg_GetSubject(message),
                                   .reply = reply ? reply : "",
                                   .data = natsMsg_GetData(message),
@@ -183,16 +183,17 @@ bool connection_listen(struct connection *connection, const char *subject,
     return true;
 }
 
-bool connection_send(struct connection *connection, const struct parcel *parcel,
+bool connection_send(struct connection *connection, const struct nats_message *nats_message,
                      struct problem *problem)
 {
     natsConnection *nats = connection->nats;
-    int size = (int)parcel->size;
-    return succeeded(parcel->reply[0]
-                         ? natsConnection_PublishRequest(nats, parcel->subject, parcel->reply,
-                                                         parcel->data, size)
-                         : natsConnection_Publish(nats, parcel->subject, parcel->data, size),
-                     problem);
+    int size = (int)nats_message->size;
+    return succeeded(
+        nats_message->reply[0]
+            ? natsConnection_PublishRequest(nats, nats_message->subject, nats_message->reply,
+                                            nats_message->data, size)
+            : natsConnection_Publish(nats, nats_message->subject, nats_message->data, size),
+        problem);
 }
 
 bool connection_make_queue(struct connection *connection, const char *name, const char *subject,

@@ -9,7 +9,7 @@
 struct connection;
 
 /* A NATS message. `reply` is empty if there is none. */
-struct parcel {
+struct nats_message {
     const char *subject, *reply;
     const char *data;
     size_t size;
@@ -19,7 +19,7 @@ struct parcel {
 /* Called on threads of libnats'. `ended` is the last call for a subscription, and may come after
  * the connection has been closed. */
 struct listener {
-    void (*heard)(struct listener *listener, const struct parcel *parcel);
+    void (*heard)(struct listener *listener, const struct nats_message *nats_message);
     void (*ended)(struct listener *listener);
 };
 
@@ -35,8 +35,8 @@ size_t connection_max_payload(struct connection *connection);
 MUST_USE bool connection_listen(struct connection *connection, const char *subject,
                                 struct listener *listener, struct problem *problem);
 
-MUST_USE bool connection_send(struct connection *connection, const struct parcel *parcel,
-                              struct problem *problem);
+MUST_USE bool connection_send(struct connection *connection,
+                              const struct nats_message *nats_message, struct problem *problem);
 
 /* Makes a work-queue stream for `subject` and its pull consumer, both called `name`, unless they
  * exist. The stream is kept in memory, and forgets a message after `max_age` ms. */

@@ -31,10 +31,10 @@ bool connection_listen(struct connection *connection, const char *subject,
     return connection_supported(problem);
 }
 
-bool connection_send(struct connection *connection, const struct parcel *parcel,
+bool connection_send(struct connection *connection, const struct nats_message *nats_message,
                      struct problem *problem)
 {
-    (void)connection, (void)parcel;
+    (void)connection, (void)nats_message;
     return connection_supported(problem);
 }
 

@@ -1,13 +1,13 @@
 #include "cluster/dispatcher.h"
 
-#include "cluster/errands.h"
-#include "cluster/fit.h"
+#include "cluster/limits.h"
+#include "cluster/remote_jobs.h"
 #include "pool/blame.h"
 
 #include <string.h>
 
 /* A start, or a restart of the broker or of a machine, is over before any task is postponed. */
-#define GRACE_BEATS 6
+#define GRACE_HEARTBEATS 6
 
 /* A task that has been on this many machines when they went silent may be the cause. It then
  * rests, twice as long each time, and for a random part so as to shed innocent company. */
@@ -16,11 +16,11 @@
 #define MAX_DOUBLINGS 10
 
 /* The way out for one version of one solver. */
-struct outlet {
+struct remote_solver {
     struct list link;
-    struct recipe *recipe; /* Any that names it. */
-    size_t workers, in_flight, helping;
-    unsigned unserved;      /* Beats without workers. */
+    struct solver_config *config; /* Any that names it. */
+    size_t workers, in_flight, batch_size;
+    unsigned unserved;      /* Heartbeats without workers. */
     struct limits roomiest; /* The most that any of its machines has allowed, even one now gone. */
 };
 
@@ -29,53 +29,54 @@ struct dispatcher {
     uv_loop_t *loop;
     struct pool *pool;
     struct broker *broker;
-    struct errands *errands;
+    struct remote_jobs *remote_jobs;
     struct roster roster;
-    struct list outlets;
-    unsigned lease; /* In beats. */
-    unsigned beats; /* Since the broker last came or went. */
+    struct list remote_solvers;
+    unsigned lease;      /* In heartbeats. */
+    unsigned heartbeats; /* Since the broker last came or went. */
     uint64_t sent, lost;
     dispatcher_changed *changed;
     void *context;
 };
 
-static void count_workers(const struct dispatcher *dispatcher, struct outlet *outlet)
+static void count_workers(const struct dispatcher *dispatcher, struct remote_solver *remote_solver)
 {
-    outlet->workers =
-        roster_workers(&dispatcher->roster, outlet->recipe->solver, outlet->recipe->version);
-    if (outlet->workers > 0)
-        outlet->unserved = 0;
-    roster_raise(&dispatcher->roster, outlet->recipe, &outlet->roomiest);
+    remote_solver->workers = roster_workers(&dispatcher->roster, remote_solver->config->solver,
+                                            remote_solver->config->version);
+    if (remote_solver->workers > 0)
+        remote_solver->unserved = 0;
+    roster_raise(&dispatcher->roster, remote_solver->config, &remote_solver->roomiest);
 }
 
-static struct outlet *outlet_of(struct dispatcher *dispatcher, struct recipe *recipe)
+static struct remote_solver *remote_solver_of(struct dispatcher *dispatcher,
+                                              struct solver_config *config)
 {
-    list_each (link, &dispatcher->outlets) {
-        struct outlet *outlet = CONTAINER_OF(link, struct outlet, link);
-        if (strcmp(outlet->recipe->solver, recipe->solver) == 0 &&
-            strcmp(outlet->recipe->version, recipe->version) == 0)
-            return outlet;
+    list_each (link, &dispatcher->remote_solvers) {
+        struct remote_solver *remote_solver = CONTAINER_OF(link, struct remote_solver, link);
+        if (strcmp(remote_solver->config->solver, config->solver) == 0 &&
+            strcmp(remote_solver->config->version, config->version) == 0)
+            return remote_solver;
     }
-    struct outlet *outlet = memory_zeroed(sizeof *outlet);
-    *outlet = (struct outlet){.recipe = recipe_hold(recipe), .helping = 1};
-    list_append(&dispatcher->outlets, &outlet->link);
-    count_workers(dispatcher, outlet);
-    return outlet;
+    struct remote_solver *remote_solver = memory_zeroed(sizeof *remote_solver);
+    *remote_solver = (struct remote_solver){.config = solver_config_hold(config), .batch_size = 1};
+    list_append(&dispatcher->remote_solvers, &remote_solver->link);
+    count_workers(dispatcher, remote_solver);
+    return remote_solver;
 }
 
 /* Slow tasks go one to a worker, so that none waits in a queue while a worker here is free. Quick
- * ones go two helpings to a worker: one to solve, and one under way. */
-static bool has_room(const struct dispatcher *dispatcher, const struct outlet *outlet)
+ * ones go two batches to a worker: one to solve, and one under way. */
+static bool has_room(const struct dispatcher *dispatcher, const struct remote_solver *remote_solver)
 {
-    return !errands_full(dispatcher->errands) &&
-           outlet->in_flight < outlet->workers * (2 * outlet->helping - 1);
+    return !remote_jobs_full(dispatcher->remote_jobs) &&
+           remote_solver->in_flight < remote_solver->workers * (2 * remote_solver->batch_size - 1);
 }
 
 static struct limits needs_of(const struct task *task)
 {
     struct limits needs = task->past.needs;
     needs.max_input = (int64_t)task->input->size;
-    fit_lower(&needs, &task->recipe->limits);
+    machine_limits_lower(&needs, &task->config->limits);
     return needs;
 }
 
@@ -92,17 +93,18 @@ static bool can_send(const struct dispatcher *dispatcher, const struct task *tas
                                       "%u times its machine went silent while running it, so it "
                                       "rests before the next try",
                                       task->past.losses);
-    return roster_admits(&dispatcher->roster, task->recipe, &needs, problem);
+    return roster_admits(&dispatcher->roster, task->config, &needs, problem);
 }
 
 static enum pool_interest consider(struct pool_runner *runner, const struct task *task)
 {
     struct dispatcher *dispatcher = CONTAINER_OF(runner, struct dispatcher, runner);
-    const struct outlet *outlet = outlet_of(dispatcher, task->recipe);
-    bool only_hope = pool_census(dispatcher->pool).size == 0;
-    if (outlet->workers == 0)
-        return only_hope && outlet->unserved >= GRACE_BEATS ? POOL_THIS : POOL_NONE_OF_THESE;
-    if (!has_room(dispatcher, outlet))
+    const struct remote_solver *remote_solver = remote_solver_of(dispatcher, task->config);
+    bool only_hope = pool_stats(dispatcher->pool).size == 0;
+    if (remote_solver->workers == 0)
+        return only_hope && remote_solver->unserved >= GRACE_HEARTBEATS ? POOL_THIS
+                                                                        : POOL_NONE_OF_THESE;
+    if (!has_room(dispatcher, remote_solver))
         return POOL_NONE_OF_THESE;
     return only_hope || can_send(dispatcher, task, NULL) ? POOL_THIS : POOL_NOT_THIS;
 }
@@ -110,16 +112,16 @@ static enum pool_interest consider(struct pool_runner *runner, const struct task
 /* A limit fails a job only if no machine has ever allowed more. If one has, it may come back. */
 static bool fail_if_hopeless(struct dispatcher *dispatcher, struct task *task)
 {
-    const struct outlet *outlet = outlet_of(dispatcher, task->recipe);
+    const struct remote_solver *remote_solver = remote_solver_of(dispatcher, task->config);
     struct limits needs = needs_of(task);
-    const struct limit_row *row = fit_shortfall(&outlet->roomiest, &needs);
-    if (!row || outlet->workers == 0 || dispatcher->beats < GRACE_BEATS)
+    const struct limit_row *row = machine_limits_shortfall(&remote_solver->roomiest, &needs);
+    if (!row || remote_solver->workers == 0 || dispatcher->heartbeats < GRACE_HEARTBEATS)
         return false;
 
-    if (fit_verdict(row) == VERDICT_REFUSED)
-        blame_input_size(&task->outcome, outlet->roomiest.max_input);
+    if (machine_limits_verdict(row) == VERDICT_REFUSED)
+        blame_input_size(&task->outcome, remote_solver->roomiest.max_input);
     else
-        blame_limit(&task->outcome, fit_verdict(row), &outlet->roomiest);
+        blame_limit(&task->outcome, machine_limits_verdict(row), &remote_solver->roomiest);
     struct diagnostic cause = *task->outcome.diagnostic;
     diagnostic_set(task->outcome.diagnostic, "%s, if it is raised on a joined machine",
                    cause.message);
@@ -137,9 +139,9 @@ static void take(struct pool_runner *runner, struct task *task)
         return;
     }
     struct limits needs = needs_of(task);
-    outlet_of(dispatcher, task->recipe)->in_flight++;
+    remote_solver_of(dispatcher, task->config)->in_flight++;
     dispatcher->sent++;
-    errands_send(dispatcher->errands, task, &needs);
+    remote_jobs_send(dispatcher->remote_jobs, task, &needs);
 }
 
 static void note_loss(struct dispatcher *dispatcher, struct task_past *past)
@@ -152,11 +154,12 @@ static void note_loss(struct dispatcher *dispatcher, struct task_past *past)
     past->rests_until = uv_now(dispatcher->loop) + rest + arc4random_uniform(rest);
 }
 
-static void finish(struct task *task, struct outlet *outlet, struct member *member)
+static void finish(struct task *task, struct remote_solver *remote_solver, struct member *member)
 {
     struct outcome *outcome = &task->outcome;
     if (outcome->verdict != VERDICT_POSTPONED) {
-        outlet->helping = fit_helping(outlet->helping, outcome->nanoseconds);
+        remote_solver->batch_size =
+            next_batch_size(remote_solver->batch_size, outcome->nanoseconds);
         if (member)
             member->finished++;
     } else if (member) {
@@ -169,16 +172,16 @@ static void finish(struct task *task, struct outlet *outlet, struct member *memb
 static void on_ended(void *owner, struct task *task, enum ending ending, uint64_t holder)
 {
     struct dispatcher *dispatcher = owner;
-    struct outlet *outlet = outlet_of(dispatcher, task->recipe);
-    outlet->in_flight--;
+    struct remote_solver *remote_solver = remote_solver_of(dispatcher, task->config);
+    remote_solver->in_flight--;
     pool_offer_again(dispatcher->pool);
     if (ending == ENDING_DONE) {
-        finish(task, outlet, roster_find(&dispatcher->roster, holder));
+        finish(task, remote_solver, roster_find(&dispatcher->roster, holder));
         return;
     }
     if (ending == ENDING_LOST)
         note_loss(dispatcher, &task->past);
-    outlet->helping = 1;
+    remote_solver->batch_size = 1;
     pool_hand_back(dispatcher->pool, task);
 }
 
@@ -187,44 +190,45 @@ static void on_ended(void *owner, struct task *task, enum ending ending, uint64_
 static void take_stock(struct dispatcher *dispatcher)
 {
     size_t workers = roster_workers(&dispatcher->roster, NULL, NULL);
-    bool none_at_all = workers == 0 && pool_census(dispatcher->pool).size == 0;
+    bool none_at_all = workers == 0 && pool_stats(dispatcher->pool).size == 0;
     dispatcher->runner.capacity = none_at_all ? 1 : 2 * workers;
-    list_each (link, &dispatcher->outlets)
-        count_workers(dispatcher, CONTAINER_OF(link, struct outlet, link));
+    list_each (link, &dispatcher->remote_solvers)
+        count_workers(dispatcher, CONTAINER_OF(link, struct remote_solver, link));
     pool_offer_again(dispatcher->pool);
 }
 
 static void on_changed(void *owner)
 {
     struct dispatcher *dispatcher = owner;
-    roster_free(&dispatcher->roster); /* Those who are still there say so at their next beat. */
-    dispatcher->beats = 0;
-    errands_interrupt(dispatcher->errands);
+    roster_free(
+        &dispatcher->roster); /* Those who are still there say so at their next heartbeat. */
+    dispatcher->heartbeats = 0;
+    remote_jobs_interrupt(dispatcher->remote_jobs);
     take_stock(dispatcher);
     dispatcher->changed(dispatcher->context);
 }
 
-static void on_beat(void *owner)
+static void on_heartbeat(void *owner)
 {
     struct dispatcher *dispatcher = owner;
-    list_each (link, &dispatcher->outlets)
-        CONTAINER_OF(link, struct outlet, link)->unserved++;
-    dispatcher->beats++;
-    bool changed = roster_beat(&dispatcher->roster, dispatcher->lease);
-    errands_beat(dispatcher->errands, dispatcher->lease);
+    list_each (link, &dispatcher->remote_solvers)
+        CONTAINER_OF(link, struct remote_solver, link)->unserved++;
+    dispatcher->heartbeats++;
+    bool changed = roster_heartbeat(&dispatcher->roster, dispatcher->lease);
+    remote_jobs_heartbeat(dispatcher->remote_jobs, dispatcher->lease);
     take_stock(dispatcher);
     if (changed)
         dispatcher->changed(dispatcher->context);
 }
 
-static void on_received(void *owner, const struct letter *letter, const char *receipt)
+static void on_received(void *owner, const struct cluster_message *message, const char *receipt)
 {
     (void)receipt;
     struct dispatcher *dispatcher = owner;
-    if (letter->type != LETTER_PRESENCE) {
-        errands_receive(dispatcher->errands, letter, pool_census(dispatcher->pool).paused);
+    if (message->type != CLUSTER_PRESENCE) {
+        remote_jobs_receive(dispatcher->remote_jobs, message, pool_stats(dispatcher->pool).paused);
     } else if (!broker_trouble(dispatcher->broker) &&
-               roster_hear(&dispatcher->roster, letter->sender, letter->presence)) {
+               roster_hear(&dispatcher->roster, message->sender, message->presence)) {
         take_stock(dispatcher);
         dispatcher->changed(dispatcher->context);
     }
@@ -238,16 +242,16 @@ static void on_bounced(void *owner, uint64_t job)
 struct dispatcher *dispatcher_open(uv_loop_t *loop, struct pool *pool, const struct access *access,
                                    int64_t lease, dispatcher_changed *changed, void *context)
 {
-    static const struct broker_events events = {on_changed, on_beat, on_received, on_bounced};
+    static const struct broker_events events = {on_changed, on_heartbeat, on_received, on_bounced};
     struct dispatcher *dispatcher = memory_zeroed(sizeof *dispatcher);
     *dispatcher = (struct dispatcher){.runner = {consider, take, 0},
                                       .loop = loop,
                                       .pool = pool,
                                       .changed = changed,
                                       .context = context};
-    list_init(&dispatcher->outlets);
+    list_init(&dispatcher->remote_solvers);
     dispatcher->broker = broker_open(loop, access, BROKER_SPOOL, &events, dispatcher);
-    dispatcher->errands = errands_open(loop, dispatcher->broker, on_ended, dispatcher);
+    dispatcher->remote_jobs = remote_jobs_open(loop, dispatcher->broker, on_ended, dispatcher);
     dispatcher_configure(dispatcher, access, lease);
     pool_set_runner(pool, &dispatcher->runner);
     return dispatcher;
@@ -255,18 +259,18 @@ struct dispatcher *dispatcher_open(uv_loop_t *loop, struct pool *pool, const str
 
 void dispatcher_configure(struct dispatcher *dispatcher, const struct access *access, int64_t lease)
 {
-    dispatcher->lease = (unsigned)(lease / BROKER_BEAT);
+    dispatcher->lease = (unsigned)(lease / BROKER_HEARTBEAT);
     broker_redirect(dispatcher->broker, access);
     take_stock(dispatcher);
 }
 
-struct dispatcher_census dispatcher_census(const struct dispatcher *dispatcher)
+struct dispatcher_stats dispatcher_stats(const struct dispatcher *dispatcher)
 {
-    return (struct dispatcher_census){
+    return (struct dispatcher_stats){
         .url = url_show(broker_url(dispatcher->broker)),
         .trouble = broker_trouble(dispatcher->broker),
         .roster = &dispatcher->roster,
-        .in_flight = errands_count(dispatcher->errands),
+        .in_flight = remote_jobs_count(dispatcher->remote_jobs),
         .sent = dispatcher->sent,
         .lost = dispatcher->lost,
     };
@@ -275,12 +279,12 @@ struct dispatcher_census dispatcher_census(const struct dispatcher *dispatcher)
 void dispatcher_close(struct dispatcher *dispatcher)
 {
     pool_set_runner(dispatcher->pool, NULL);
-    errands_close(dispatcher->errands);
+    remote_jobs_close(dispatcher->remote_jobs);
     broker_close(dispatcher->broker);
-    list_each (link, &dispatcher->outlets) {
-        struct outlet *outlet = CONTAINER_OF(link, struct outlet, link);
-        recipe_release(outlet->recipe);
-        free(outlet);
+    list_each (link, &dispatcher->remote_solvers) {
+        struct remote_solver *remote_solver = CONTAINER_OF(link, struct remote_solver, link);
+        solver_config_release(remote_solver->config);
+        free(remote_solver);
     }
     roster_free(&dispatcher->roster);
     free(dispatcher);

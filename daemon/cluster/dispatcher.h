@@ -13,12 +13,12 @@
 struct dispatcher;
 
 /* Valid until the loop next runs. */
-struct dispatcher_census {
+struct dispatcher_stats {
     struct url_text url;
     const char *trouble; /* Why the broker cannot be used, or NULL. */
     const struct roster *roster;
     size_t in_flight;
-    uint64_t sent, lost; /* Tickets, and jobs whose machine went silent, ever. */
+    uint64_t sent, lost; /* Job requests, and jobs whose machine went silent, ever. */
 };
 
 /* The broker's state or the machines have changed, and with them the pool's capacity. */
@@ -30,7 +30,7 @@ struct dispatcher *dispatcher_open(uv_loop_t *loop, struct pool *pool, const str
 void dispatcher_configure(struct dispatcher *dispatcher, const struct access *access,
                           int64_t lease);
 
-struct dispatcher_census dispatcher_census(const struct dispatcher *dispatcher);
+struct dispatcher_stats dispatcher_stats(const struct dispatcher *dispatcher);
 
 /* Hands every task back, so it comes before the pool's stop. Not from inside a task's `done`. */
 void dispatcher_close(struct dispatcher *dispatcher);

@@ -10,7 +10,7 @@
 
 struct machine;
 
-struct machine_census {
+struct machine_stats {
     const char *trouble; /* Why the broker cannot be used, or NULL. */
     size_t workers, busy;
     uint64_t finished;
@@ -27,7 +27,7 @@ void machine_configure(struct machine *machine, const struct access *access,
 /* Ends the workers that have been idle for `idle_for` ms. */
 void machine_trim(struct machine *machine, uint64_t idle_for);
 
-struct machine_census machine_census(const struct machine *machine);
+struct machine_stats machine_stats(const struct machine *machine);
 
 /* Gives its jobs back and leaves. Free it once the loop has run out. */
 void machine_stop(struct machine *machine);

@@ -2,15 +2,15 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "cluster/fit.h"
+#include "cluster/limits.h"
 
 #include <string.h>
 
-#define MAX_RECIPES 1024
+#define MAX_CONFIGS 1024
 
-static bool is_own_queue(const struct queue *queue)
+static bool is_own_queue(const struct queue_config *queue)
 {
-    return strcmp(queue->name, queue->recipe->solver) == 0;
+    return strcmp(queue->name, queue->config->solver) == 0;
 }
 
 void offers_set(struct offers *offers, struct queues *queues, struct presence *presence)
@@ -20,70 +20,70 @@ void offers_set(struct offers *offers, struct queues *queues, struct presence *p
     offers->queues = queues;
     presence->offer_count = 0;
     for (size_t i = 0; i < queues->count; i++) {
-        const struct recipe *recipe = queues->queue[i].recipe;
+        const struct solver_config *config = queues->queue[i].config;
         if (!is_own_queue(&queues->queue[i]))
             continue;
-        if (presence->offer_count == LETTER_MAX_OFFERS) {
-            log_error("the solver %s is left out: a machine offers at most %d", recipe->solver,
-                      LETTER_MAX_OFFERS);
+        if (presence->offer_count == CLUSTER_MAX_OFFERS) {
+            log_error("the solver %s is left out: a machine offers at most %d", config->solver,
+                      CLUSTER_MAX_OFFERS);
             continue;
         }
         struct offer *offer = &presence->offers[presence->offer_count++];
-        memcpy(offer->solver, recipe->solver, sizeof offer->solver);
-        memcpy(offer->version, recipe->version, sizeof offer->version);
-        offer->limits = recipe->limits;
+        memcpy(offer->solver, config->solver, sizeof offer->solver);
+        memcpy(offer->version, config->version, sizeof offer->version);
+        offer->limits = config->limits;
     }
 }
 
-static struct recipe *add_recipe(struct offers *offers, const struct recipe *own,
-                                 const char *options, struct limits limits)
+static struct solver_config *add_config(struct offers *offers, const struct solver_config *own,
+                                        const char *options, struct limits limits)
 {
-    struct recipe *recipe = recipe_new(own->path, NULL, options, limits);
-    memcpy(recipe->solver, own->solver, sizeof own->solver);
-    memcpy(recipe->version, own->version, sizeof own->version);
-    offers->recipes =
-        memory_resize(offers->recipes, offers->recipe_count + 1, sizeof(struct recipe *));
-    return offers->recipes[offers->recipe_count++] = recipe;
+    struct solver_config *config = solver_config_new(own->path, NULL, options, limits);
+    memcpy(config->solver, own->solver, sizeof own->solver);
+    memcpy(config->version, own->version, sizeof own->version);
+    offers->configs =
+        memory_resize(offers->configs, offers->config_count + 1, sizeof(struct solver_config *));
+    return offers->configs[offers->config_count++] = config;
 }
 
-struct recipe *offers_recipe(struct offers *offers, const struct ticket *ticket)
+struct solver_config *offers_config(struct offers *offers, const struct request *request)
 {
-    const struct queue *queue = queues_find(offers->queues, ticket->wanted.solver);
+    const struct queue_config *queue = queues_find(offers->queues, request->wanted.solver);
     if (!queue || !is_own_queue(queue))
         return NULL;
-    const struct recipe *own = queue->recipe;
-    if (strcmp(own->version, ticket->wanted.version) != 0 ||
-        fit_shortfall(&own->limits, &ticket->needs))
+    const struct solver_config *own = queue->config;
+    if (strcmp(own->version, request->wanted.version) != 0 ||
+        machine_limits_shortfall(&own->limits, &request->needs))
         return NULL;
 
-    struct limits limits = ticket->wanted.limits;
-    fit_lower(&limits, &own->limits);
-    for (size_t i = 0; i < offers->recipe_count; i++) {
-        struct recipe *recipe = offers->recipes[i];
-        if (strcmp(recipe->solver, own->solver) == 0 &&
-            strcmp(recipe->options, ticket->options) == 0 &&
-            memcmp(&recipe->limits, &limits, sizeof limits) == 0)
-            return recipe;
+    struct limits limits = request->wanted.limits;
+    machine_limits_lower(&limits, &own->limits);
+    for (size_t i = 0; i < offers->config_count; i++) {
+        struct solver_config *config = offers->configs[i];
+        if (strcmp(config->solver, own->solver) == 0 &&
+            strcmp(config->options, request->options) == 0 &&
+            memcmp(&config->limits, &limits, sizeof limits) == 0)
+            return config;
     }
-    return offers->recipe_count < MAX_RECIPES ? add_recipe(offers, own, ticket->options, limits)
+    return offers->config_count < MAX_CONFIGS ? add_config(offers, own, request->options, limits)
                                               : NULL;
 }
 
 void offers_trim(struct offers *offers)
 {
-    for (size_t i = offers->recipe_count; i-- > 0;) {
-        if (offers->recipes[i]->references > 1)
+    for (size_t i = offers->config_count; i-- > 0;) {
+        if (offers->configs[i]->references > 1)
             continue;
-        recipe_release(offers->recipes[i]);
-        offers->recipes[i] = offers->recipes[--offers->recipe_count];
+        solver_config_release(offers->configs[i]);
+        offers->configs[i] = offers->configs[--offers->config_count];
     }
 }
 
 void offers_free(struct offers *offers)
 {
-    for (size_t i = 0; i < offers->recipe_count; i++)
-        recipe_release(offers->recipes[i]);
-    free(offers->recipes);
+    for (size_t i = 0; i < offers->config_count; i++)
+        solver_config_release(offers->configs[i]);
+    free(offers->configs);
     queues_release(offers->queues);
     *offers = (struct offers){0};
 }

@@ -1,28 +1,28 @@
-/* What a joined machine can solve, and the recipes that tickets call for there.
+/* What a joined machine can solve, and the configs that job requests call for there.
  *
- * A solver's limits on this machine are those of its own queue. Tickets that ask for the same thing
- * get the same recipe, and so share workers. */
+ * A solver's limits on this machine are those of its own queue. Job requests that ask for the same
+ * thing get the same config, and so share workers. */
 #ifndef CLUSTER_OFFERS_H
 #define CLUSTER_OFFERS_H
 
 #include "catalog/queues.h"
-#include "cluster/letter.h"
+#include "cluster/message.h"
 
 /* A zeroed one offers nothing. */
 struct offers {
     struct queues *queues;
-    struct recipe **recipes;
-    size_t recipe_count;
+    struct solver_config **configs;
+    size_t config_count;
 };
 
 /* Replaces what it offers, and lists that in `presence`. */
 void offers_set(struct offers *offers, struct queues *queues, struct presence *presence);
 
-/* With the lower of the ticket's limits and the machine's. NULL if the machine lacks that version
- * of the solver, or cannot meet the ticket's needs. Hold it to keep it. */
-struct recipe *offers_recipe(struct offers *offers, const struct ticket *ticket);
+/* With the lower of the job request's limits and the machine's. NULL if the machine lacks that
+ * version of the solver, or cannot meet the job request's needs. Hold it to keep it. */
+struct solver_config *offers_config(struct offers *offers, const struct request *request);
 
-/* Forgets the recipes that nobody holds. */
+/* Forgets the configs that nobody holds. */
 void offers_trim(struct offers *offers);
 
 void offers_free(struct offers *offers);

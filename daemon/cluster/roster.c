@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "cluster/fit.h"
+#include "cluster/limits.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -62,7 +62,7 @@ bool roster_hear(struct roster *roster, uint64_t address, const struct presence 
     return changed;
 }
 
-bool roster_beat(struct roster *roster, unsigned lease)
+bool roster_heartbeat(struct roster *roster, unsigned lease)
 {
     size_t before = roster->count;
     for (size_t place = before; place-- > 0;) {
@@ -94,27 +94,28 @@ size_t roster_workers(const struct roster *roster, const char *solver, const cha
     return workers;
 }
 
-void roster_raise(const struct roster *roster, const struct recipe *recipe, struct limits *limits)
+void roster_raise(const struct roster *roster, const struct solver_config *config,
+                  struct limits *limits)
 {
     for (size_t i = 0; i < roster->count; i++) {
-        const struct offer *offer = find_offer(&roster->members[i]->presence, recipe->solver);
-        if (offer && strcmp(offer->version, recipe->version) == 0)
-            fit_raise(limits, &offer->limits);
+        const struct offer *offer = find_offer(&roster->members[i]->presence, config->solver);
+        if (offer && strcmp(offer->version, config->version) == 0)
+            machine_limits_raise(limits, &offer->limits);
     }
 }
 
 /* Tells of the machine that comes closest. */
-static void explain(const struct presence *closest, const struct recipe *recipe,
+static void explain(const struct presence *closest, const struct solver_config *config,
                     const struct limits *needs, struct problem *problem)
 {
-    const struct offer *offer = closest ? find_offer(closest, recipe->solver) : NULL;
+    const struct offer *offer = closest ? find_offer(closest, config->solver) : NULL;
     if (!offer) {
-        problem_set(problem, "no joined machine has the solver %s", recipe->solver);
-    } else if (strcmp(offer->version, recipe->version) != 0) {
+        problem_set(problem, "no joined machine has the solver %s", config->solver);
+    } else if (strcmp(offer->version, config->version) != 0) {
         problem_set(problem, "no joined machine has version %s of %s; %s has version %s",
-                    recipe->version, recipe->solver, closest->name, offer->version);
+                    config->version, config->solver, closest->name, offer->version);
     } else {
-        const struct limit_row *row = fit_shortfall(&offer->limits, needs);
+        const struct limit_row *row = machine_limits_shortfall(&offer->limits, needs);
         problem_set(problem,
                     "it needs more than any joined machine allows; raise '%s' on %s from %s",
                     row->key, closest->name,
@@ -122,15 +123,15 @@ static void explain(const struct presence *closest, const struct recipe *recipe,
     }
 }
 
-bool roster_admits(const struct roster *roster, const struct recipe *recipe,
+bool roster_admits(const struct roster *roster, const struct solver_config *config,
                    const struct limits *needs, struct problem *problem)
 {
     const struct presence *closest = NULL;
     for (size_t i = 0; i < roster->count; i++) {
         const struct presence *presence = &roster->members[i]->presence;
-        const struct offer *offer = find_offer(presence, recipe->solver);
-        bool same_version = offer && strcmp(offer->version, recipe->version) == 0;
-        if (same_version && !fit_shortfall(&offer->limits, needs))
+        const struct offer *offer = find_offer(presence, config->solver);
+        bool same_version = offer && strcmp(offer->version, config->version) == 0;
+        if (same_version && !machine_limits_shortfall(&offer->limits, needs))
             return true;
         if (same_version || (offer && !closest))
             closest = presence;
@@ -138,7 +139,7 @@ bool roster_admits(const struct roster *roster, const struct recipe *recipe,
     if (problem && roster->count == 0)
         problem_set(problem, "no machine has joined");
     else if (problem)
-        explain(closest, recipe, needs, problem);
+        explain(closest, config, needs, problem);
     return false;
 }
 

@@ -147,7 +147,7 @@ static void run_round(uv_work_t *work)
 static void rest_from_scans(struct intake *intake, int64_t now)
 {
     int64_t took = now - intake->busy_since, rest = REST_PER_SCAN * took;
-    if (took >= SLOW_SCAN && intake_census(intake).files > 0)
+    if (took >= SLOW_SCAN && intake_stats(intake).files > 0)
         intake->no_scan_until = now + (rest < LONGEST_REST ? rest : LONGEST_REST);
 }
 
@@ -272,21 +272,21 @@ void intake_release(struct intake *intake, const char *queue, const char *name)
     intake_wake(intake);
 }
 
-struct intake_census intake_census(const struct intake *intake)
+struct intake_stats intake_stats(const struct intake *intake)
 {
-    struct intake_census census = {.active = intake->busy ||
-                                             uv_is_active((const uv_handle_t *)&intake->planner)};
+    struct intake_stats stats = {.active = intake->busy ||
+                                           uv_is_active((const uv_handle_t *)&intake->planner)};
     list_each (link, &intake->inboxes) {
         const struct inbox *inbox = inbox_at(link);
         const struct arrivals *arrivals = &inbox->arrivals;
-        census.noticed += inbox->noticed;
+        stats.noticed += inbox->noticed;
         if (!inbox->open)
             continue;
-        census.active |= arrivals->settling > 0 || inbox->wants_scan;
-        census.files += arrivals->table.count - arrivals->counts[ARRIVAL_ABSENT];
-        census.blocked += arrivals->obstructed + (inbox->error != 0);
+        stats.active |= arrivals->settling > 0 || inbox->wants_scan;
+        stats.files += arrivals->table.count - arrivals->counts[ARRIVAL_ABSENT];
+        stats.blocked += arrivals->obstructed + (inbox->error != 0);
     }
-    return census;
+    return stats;
 }
 
 void intake_visit(const struct intake *intake,

@@ -31,7 +31,7 @@ struct intake_rules {
     int64_t settle, rescan;
 };
 
-struct intake_census {
+struct intake_stats {
     bool active;  /* Something is under way, or will become ready by settling. */
     size_t files; /* Known to be in in/. */
     size_t
@@ -55,7 +55,7 @@ void intake_wake(struct intake *intake);
 void intake_hold(struct intake *intake, const char *queue, const char *name);
 void intake_release(struct intake *intake, const char *queue, const char *name);
 
-struct intake_census intake_census(const struct intake *intake);
+struct intake_stats intake_stats(const struct intake *intake);
 
 /* Shows each queue's files to `visit`, which must change nothing. */
 void intake_visit(const struct intake *intake,

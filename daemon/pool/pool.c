@@ -6,10 +6,10 @@
 #define QUICK_TASK 1000000 /* ns */
 #define SPARE_WORKERS 8 /* Idle ones kept beyond the pool's size, so that turns cost no starts. */
 
-/* The tasks that wait for one recipe. */
+/* The tasks that wait for one config. */
 struct lane {
     struct list link;
-    struct recipe *recipe;
+    struct solver_config *config;
     struct list tasks;
     size_t batch;   /* Grows while its tasks are quick. */
     size_t workers; /* How many slots point here. */
@@ -30,7 +30,7 @@ struct pool {
     struct pool_runner *runner;
     struct list lanes;      /* In the order of their turns. */
     struct list busy, idle; /* Slots; the one idle for longest is first. */
-    struct pool_census census;
+    struct pool_stats stats;
 };
 
 static void dispatch(uv_idle_t *dispatcher);
@@ -44,8 +44,8 @@ static void dispatch_soon(struct pool *pool)
 
 static void free_slot(struct slot *slot)
 {
-    struct pool_census *census = &slot->pool->census;
-    --*(slot->busy ? &census->busy : &census->idle);
+    struct pool_stats *stats = &slot->pool->stats;
+    --*(slot->busy ? &stats->busy : &stats->idle);
     slot->lane->workers--;
     list_remove(&slot->link);
     free(slot);
@@ -60,8 +60,8 @@ static void stop_slot(struct slot *slot)
 static void set_busy(struct slot *slot, bool busy)
 {
     struct pool *pool = slot->pool;
-    --*(busy ? &pool->census.idle : &pool->census.busy);
-    ++*(busy ? &pool->census.busy : &pool->census.idle);
+    --*(busy ? &pool->stats.idle : &pool->stats.busy);
+    ++*(busy ? &pool->stats.busy : &pool->stats.idle);
     slot->busy = busy;
     slot->idle_since = uv_now(pool->dispatcher.loop);
     list_move_to_end(busy ? &pool->busy : &pool->idle, &slot->link);
@@ -101,7 +101,7 @@ static void on_ended(void *owner, bool lost, const char *cause)
 {
     (void)cause; /* The tasks that waited for it have been told. */
     struct slot *slot = owner;
-    slot->pool->census.lost += lost;
+    slot->pool->stats.lost += lost;
     dispatch_soon(slot->pool);
     free_slot(slot);
 }
@@ -110,21 +110,21 @@ static struct slot *start_slot(struct pool *pool, struct lane *lane, struct prob
 {
     static const struct worker_events events = {on_greeted, on_finished, on_returned, on_idle,
                                                 on_ended};
-    if (pool->census.idle >= pool->census.size + SPARE_WORKERS)
+    if (pool->stats.idle >= pool->stats.size + SPARE_WORKERS)
         stop_slot(list_first(&pool->idle, struct slot, link));
 
     struct slot *slot = memory_zeroed(sizeof *slot);
     *slot = (struct slot){.pool = pool, .lane = lane};
     slot->worker =
-        worker_start(pool->dispatcher.loop, pool->program, lane->recipe, &events, slot, problem);
+        worker_start(pool->dispatcher.loop, pool->program, lane->config, &events, slot, problem);
     if (!slot->worker) {
         free(slot);
         return NULL;
     }
     list_append(&pool->idle, &slot->link);
     lane->workers++;
-    pool->census.idle++;
-    pool->census.started++;
+    pool->stats.idle++;
+    pool->stats.started++;
     return slot;
 }
 
@@ -195,20 +195,20 @@ static void dispatch(uv_idle_t *dispatcher)
     struct pool *pool = dispatcher->data;
     uv_idle_stop(dispatcher);
     for (struct lane *lane;
-         !pool->census.paused && pool->census.busy < pool->census.size && (lane = take_turn(pool));)
+         !pool->stats.paused && pool->stats.busy < pool->stats.size && (lane = take_turn(pool));)
         serve(pool, lane);
-    while (pool->runner && !pool->census.paused && serve_runner(pool))
+    while (pool->runner && !pool->stats.paused && serve_runner(pool))
         continue;
 }
 
-static struct lane *lane_of(struct pool *pool, struct recipe *recipe)
+static struct lane *lane_of(struct pool *pool, struct solver_config *config)
 {
     list_each (link, &pool->lanes)
-        if (CONTAINER_OF(link, struct lane, link)->recipe == recipe)
+        if (CONTAINER_OF(link, struct lane, link)->config == config)
             return CONTAINER_OF(link, struct lane, link);
 
     struct lane *lane = memory_zeroed(sizeof *lane);
-    *lane = (struct lane){.recipe = recipe_hold(recipe), .batch = 1};
+    *lane = (struct lane){.config = solver_config_hold(config), .batch = 1};
     list_init(&lane->tasks);
     list_append(pool->lanes.next, &lane->link); /* At the front: it has had no turn yet. */
     return lane;
@@ -217,19 +217,19 @@ static struct lane *lane_of(struct pool *pool, struct recipe *recipe)
 static void free_lane(struct lane *lane)
 {
     list_remove(&lane->link);
-    recipe_release(lane->recipe);
+    solver_config_release(lane->config);
     free(lane);
 }
 
 void pool_submit(struct pool *pool, struct task *task)
 {
-    list_append(&lane_of(pool, task->recipe)->tasks, &task->link);
+    list_append(&lane_of(pool, task->config)->tasks, &task->link);
     dispatch_soon(pool);
 }
 
 bool pool_withdraw(struct pool *pool, struct task *task)
 {
-    list_each (link, &lane_of(pool, task->recipe)->tasks) {
+    list_each (link, &lane_of(pool, task->config)->tasks) {
         if (link == &task->link) {
             list_remove(link);
             return true;
@@ -264,20 +264,20 @@ void pool_offer_again(struct pool *pool)
 
 void pool_hand_back(struct pool *pool, struct task *task)
 {
-    list_append(lane_of(pool, task->recipe)->tasks.next, &task->link);
+    list_append(lane_of(pool, task->config)->tasks.next, &task->link);
     dispatch_soon(pool);
 }
 
 void pool_pause(struct pool *pool, bool paused)
 {
-    if (pool->census.paused && !paused)
+    if (pool->stats.paused && !paused)
         dispatch_soon(pool);
-    pool->census.paused = paused;
+    pool->stats.paused = paused;
 }
 
 void pool_resize(struct pool *pool, size_t size)
 {
-    pool->census.size = size;
+    pool->stats.size = size;
     dispatch_soon(pool);
 }
 
@@ -295,17 +295,17 @@ void pool_trim(struct pool *pool, uint64_t idle_for)
     }
 }
 
-struct pool_census pool_census(const struct pool *pool)
+struct pool_stats pool_stats(const struct pool *pool)
 {
-    struct pool_census census = pool->census;
-    census.capacity = census.size + (pool->runner ? pool->runner->capacity : 0);
-    return census;
+    struct pool_stats stats = pool->stats;
+    stats.capacity = stats.size + (pool->runner ? pool->runner->capacity : 0);
+    return stats;
 }
 
 struct pool *pool_open(uv_loop_t *loop, const char *program, size_t size)
 {
     struct pool *pool = memory_zeroed(sizeof *pool);
-    *pool = (struct pool){.program = program, .census.size = size};
+    *pool = (struct pool){.program = program, .stats.size = size};
     list_init(&pool->lanes);
     list_init(&pool->busy);
     list_init(&pool->idle);

@@ -1,6 +1,6 @@
 /* Runs tasks: the one seam between a job's bytes and the place where it runs.
  *
- * Tasks of one recipe start in the order given, and recipes take turns. Workers are started when
+ * Tasks of one config start in the order given, and configs take turns. Workers are started when
  * needed and kept for the next task. What they leave waiting is offered to a runner, if there is
  * one, which has it run somewhere else. */
 #ifndef POOL_POOL_H
@@ -12,7 +12,7 @@
 
 struct pool;
 
-struct pool_census {
+struct pool_stats {
     size_t size, busy, idle; /* Its own workers. */
     size_t capacity;         /* How many tasks it has use for at once, with its runner. */
     bool paused;
@@ -23,7 +23,7 @@ struct pool_census {
 enum pool_interest {
     POOL_THIS,
     POOL_NOT_THIS,
-    POOL_NONE_OF_THESE /* Nor any other of the same recipe, for now. */
+    POOL_NONE_OF_THESE /* Nor any other of the same config, for now. */
 };
 
 /* A runner either gives a task that it took an outcome and calls its `done`, even from inside
@@ -59,7 +59,7 @@ void pool_pause(struct pool *pool, bool paused);
 /* Ends the workers that have been idle for `idle_for` ms. */
 void pool_trim(struct pool *pool, uint64_t idle_for);
 
-struct pool_census pool_census(const struct pool *pool);
+struct pool_stats pool_stats(const struct pool *pool);
 
 /* Kills the workers and forgets the tasks. Not from inside a task's `done`. Free it once the loop
  * has run out. */

@@ -6,7 +6,7 @@
 #include "host/diagnostic.h"
 #include "host/payload.h"
 #include "host/verdict.h"
-#include "pool/recipe.h"
+#include "pool/solver_config.h"
 
 struct outcome {
     enum verdict verdict;
@@ -14,7 +14,7 @@ struct outcome {
     size_t size;
     int score;                     /* For a probe that ran. */
     struct diagnostic *diagnostic; /* If not solved. */
-    bool unfit;                    /* Postponed because the plugin can no longer be loaded. */
+    bool unusable;                 /* Postponed because the plugin can no longer be loaded. */
     uint64_t nanoseconds;          /* How long the solver took. */
 };
 
@@ -36,7 +36,7 @@ struct task_past {
 /* The owner sets the first five fields, zeroes the rest, and keeps it all until `done`. */
 struct task {
     enum task_kind kind;
-    struct recipe *recipe;
+    struct solver_config *config;
     const struct payload *input;
     void (*done)(struct task *task);
     struct task_past past;

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define LOADING_TIMEOUT 10000 /* ms */
-#define PATIENCE 20           /* ms that the rest of a batch waits behind one task */
+#define BATCH_TIMEOUT 20      /* ms that the rest of a batch waits behind one task */
 
 /* A larger result ends its batch, so that the pool can pause before more of them pile up. */
 #define BULKY_RESULT ((uint64_t)1 << 20)
@@ -15,7 +15,7 @@
 struct worker {
     uv_timer_t timer;
     struct process *process; /* NULL once stopped. */
-    struct recipe *recipe;
+    struct solver_config *config;
     const struct worker_events *events;
     void *owner;
 
@@ -31,7 +31,7 @@ struct worker {
 static void on_closed(uv_handle_t *handle)
 {
     struct worker *worker = handle->data;
-    recipe_release(worker->recipe);
+    solver_config_release(worker->config);
     free(worker);
 }
 
@@ -69,13 +69,13 @@ static void finish_running(struct worker *worker)
 }
 
 /* A plugin that will not load is no fault of the jobs that wait for it. */
-static void fail_loading(struct worker *worker, const char *cause, bool unfit)
+static void fail_loading(struct worker *worker, const char *cause, bool unusable)
 {
     while (!list_empty(&worker->tasks)) {
         struct outcome *outcome = &running(worker)->outcome;
         diagnostic_set(outcome_fail(outcome, VERDICT_POSTPONED), "cannot load %s: %s",
-                       worker->recipe->path, cause);
-        outcome->unfit = unfit;
+                       worker->config->path, cause);
+        outcome->unusable = unusable;
         finish_running(worker);
     }
     retire(worker, true, cause);
@@ -108,7 +108,7 @@ static void fail(struct worker *worker, struct outcome *failure, bool killed)
 static void fail_at_limit(struct worker *worker, enum verdict verdict)
 {
     struct outcome failure = {0};
-    blame_limit(&failure, verdict, &worker->recipe->limits);
+    blame_limit(&failure, verdict, &worker->config->limits);
     fail(worker, &failure, false);
 }
 
@@ -133,12 +133,12 @@ bool worker_has_only(const struct worker *worker, const struct task *task)
 
 static void start_clock(struct worker *worker)
 {
-    uint64_t timeout = (uint64_t)worker->recipe->limits.timeout;
+    uint64_t timeout = (uint64_t)worker->config->limits.timeout;
     worker->started_at = uv_hrtime();
     worker->extended = false;
     uv_update_time(worker->timer.loop);
     uv_timer_start(&worker->timer, on_timer,
-                   has_company(worker) && PATIENCE < timeout ? PATIENCE : timeout, 0);
+                   has_company(worker) && BATCH_TIMEOUT < timeout ? BATCH_TIMEOUT : timeout, 0);
 }
 
 /* The running task is a slow one, and the rest of its batch should not wait for it. */
@@ -166,7 +166,7 @@ static void on_timer(uv_timer_t *timer)
 
     if (has_company(worker))
         return_company(worker);
-    uint64_t timeout = (uint64_t)worker->recipe->limits.timeout;
+    uint64_t timeout = (uint64_t)worker->config->limits.timeout;
     uint64_t elapsed = (uv_hrtime() - worker->started_at) / 1000000;
     if (elapsed < timeout) {
         uv_timer_start(timer, on_timer, timeout - elapsed, 0);
@@ -212,7 +212,7 @@ static void send_tasks(struct worker *worker)
 
 void worker_give(struct worker *worker, struct list *tasks, size_t most)
 {
-    uint64_t left = (uint64_t)worker->recipe->limits.jobs_per_worker - worker->answered;
+    uint64_t left = (uint64_t)worker->config->limits.jobs_per_worker - worker->answered;
     size_t bytes = 0;
     for (size_t count = 0; count < most && count < left && !list_empty(tasks); count++) {
         struct task *task = list_first(tasks, struct task, link);
@@ -230,9 +230,9 @@ void worker_give(struct worker *worker, struct list *tasks, size_t most)
 
 static void take_greeting(struct worker *worker, const struct greeting *greeting)
 {
-    const struct recipe *recipe = worker->recipe;
-    if (recipe->solver[0] && (strcmp(recipe->solver, greeting->manifest.name) != 0 ||
-                              strcmp(recipe->version, greeting->manifest.version) != 0)) {
+    const struct solver_config *config = worker->config;
+    if (config->solver[0] && (strcmp(config->solver, greeting->manifest.name) != 0 ||
+                              strcmp(config->version, greeting->manifest.version) != 0)) {
         fail_loading(worker, "it is now another solver or version; reload the daemon", true);
         return;
     }
@@ -247,7 +247,7 @@ static void advance(struct worker *worker)
 {
     finish_running(worker);
     worker->answered++;
-    if (worker->spent || worker->answered == (uint64_t)worker->recipe->limits.jobs_per_worker) {
+    if (worker->spent || worker->answered == (uint64_t)worker->config->limits.jobs_per_worker) {
         retire(worker, false, NULL);
     } else if (!list_empty(&worker->tasks)) {
         start_clock(worker);
@@ -265,7 +265,7 @@ static void take_failure(struct worker *worker, const struct reply *reply)
         fail_at_limit(worker, reply->verdict);
         return;
     case VERDICT_OUTPUT_TOO_LARGE:
-        blame_limit(outcome, reply->verdict, &worker->recipe->limits);
+        blame_limit(outcome, reply->verdict, &worker->config->limits);
         break;
     case VERDICT_POSTPONED:
         /* Once the plugin runs this could be its word, and the job would come back for ever. */
@@ -310,7 +310,7 @@ static void on_reply(void *owner, struct reply *reply)
         start_clock(worker);
     } else if (type == MESSAGE_READY && !worker->ready) {
         take_greeting(worker, &reply->greeting);
-    } else if (type == MESSAGE_UNFIT && !worker->ready) {
+    } else if (type == MESSAGE_UNUSABLE && !worker->ready) {
         fail_loading(worker, reply->diagnostic.message, true);
     } else if (type == MESSAGE_STARVED) {
         fail_at_limit(worker, VERDICT_NO_MEMORY);
@@ -347,15 +347,15 @@ static void on_death(void *owner, int64_t status, int signal, const char *last_l
 
 static void send_setup(struct worker *worker)
 {
-    const struct recipe *recipe = worker->recipe;
+    const struct solver_config *config = worker->config;
     struct setup setup = {
-        .memory = (uint64_t)recipe->limits.memory,
-        .max_input = (uint64_t)recipe->limits.max_input,
-        .max_output = (uint64_t)recipe->limits.max_output,
+        .memory = (uint64_t)config->limits.memory,
+        .max_input = (uint64_t)config->limits.max_input,
+        .max_output = (uint64_t)config->limits.max_output,
         .parent = (uint64_t)getpid(),
     };
-    snprintf(setup.path, sizeof setup.path, "%s", recipe->path);
-    snprintf(setup.options, sizeof setup.options, "%s", recipe->options);
+    snprintf(setup.path, sizeof setup.path, "%s", config->path);
+    snprintf(setup.options, sizeof setup.options, "%s", config->options);
 
     SCOPED_BUFFER(body);
     SCOPED_BUFFER(message);
@@ -364,20 +364,20 @@ static void send_setup(struct worker *worker)
     process_send(worker->process, &message, -1);
 }
 
-struct worker *worker_start(uv_loop_t *loop, const char *program, struct recipe *recipe,
+struct worker *worker_start(uv_loop_t *loop, const char *program, struct solver_config *config,
                             const struct worker_events *events, void *owner,
                             struct problem *problem)
 {
     static const struct process_events process_events = {on_reply, on_break, on_death};
     struct worker *worker = memory_zeroed(sizeof *worker);
-    int error = process_start(loop, program, (uint64_t)recipe->limits.max_output, &process_events,
+    int error = process_start(loop, program, (uint64_t)config->limits.max_output, &process_events,
                               worker, &worker->process);
     if (error) {
         problem_set(problem, "cannot start %s: %s", program, strerror(-error));
         free(worker);
         return NULL;
     }
-    worker->recipe = recipe_hold(recipe);
+    worker->config = solver_config_hold(config);
     worker->events = events;
     worker->owner = owner;
     list_init(&worker->tasks);

@@ -26,7 +26,8 @@ struct worker_events {
     void (*ended)(void *owner, bool lost, const char *cause);
 };
 
-MUST_USE struct worker *worker_start(uv_loop_t *loop, const char *program, struct recipe *recipe,
+MUST_USE struct worker *worker_start(uv_loop_t *loop, const char *program,
+                                     struct solver_config *config,
                                      const struct worker_events *events, void *owner,
                                      struct problem *problem);
 

@@ -4,16 +4,16 @@ json_t *cluster_describe_broker(const struct dispatcher *dispatcher)
 {
     if (!dispatcher)
         return NULL;
-    struct dispatcher_census census = dispatcher_census(dispatcher);
+    struct dispatcher_stats stats = dispatcher_stats(dispatcher);
     json_t *broker = value_object();
-    value_set_text(broker, "url", census.url.text);
-    value_set(broker, "connected", json_boolean(!census.trouble));
-    if (census.trouble)
-        value_set_text(broker, "error", census.trouble);
-    value_set_count(broker, "machines", census.roster->count);
-    value_set_count(broker, "in_flight", census.in_flight);
-    value_set_count(broker, "sent", census.sent);
-    value_set_count(broker, "lost", census.lost);
+    value_set_text(broker, "url", stats.url.text);
+    value_set(broker, "connected", json_boolean(!stats.trouble));
+    if (stats.trouble)
+        value_set_text(broker, "error", stats.trouble);
+    value_set_count(broker, "machines", stats.roster->count);
+    value_set_count(broker, "in_flight", stats.in_flight);
+    value_set_count(broker, "sent", stats.sent);
+    value_set_count(broker, "lost", stats.lost);
     return broker;
 }
 
@@ -38,7 +38,7 @@ json_t *cluster_describe_machines(const struct dispatcher *dispatcher)
 {
     if (!dispatcher)
         return NULL;
-    const struct roster *roster = dispatcher_census(dispatcher).roster;
+    const struct roster *roster = dispatcher_stats(dispatcher).roster;
     json_t *machines = value_array();
     for (size_t i = 0; i < roster->count; i++)
         value_append(machines, describe_machine(roster->members[i]));

@@ -4,7 +4,7 @@
 #include "report/backlog.h"
 #include "report/metrics.h"
 #include "report/tally.h"
-#include "spool/notice.h"
+#include "spool/status_file.h"
 
 #include <string.h>
 #include <time.h>
@@ -24,7 +24,7 @@ struct section {
 struct edition {
     json_t *snapshot;
     char *metrics_path;
-    int errors[2], earlier_errors[2]; /* By enum notice. */
+    int errors[2], earlier_errors[2]; /* By enum status_file. */
 };
 
 struct reporter {
@@ -48,8 +48,8 @@ struct reporter {
 
 static bool is_idle(const struct reporter *reporter)
 {
-    struct scheduler_census census = scheduler_census(reporter->scheduler);
-    return census.waiting == 0 && census.jobs == 0;
+    struct scheduler_stats stats = scheduler_stats(reporter->scheduler);
+    return stats.waiting == 0 && stats.jobs == 0;
 }
 
 static json_t *describe_daemon(void *context)
@@ -82,12 +82,12 @@ static json_t *describe_errors(void *context)
 static json_t *describe_workers(void *context)
 {
     const struct reporter *reporter = context;
-    struct pool_census census = pool_census(reporter->solvers);
+    struct pool_stats stats = pool_stats(reporter->solvers);
     json_t *workers = value_object();
-    value_set_count(workers, "limit", census.size);
-    value_set_count(workers, "busy", reporter->stopped ? 0 : census.busy);
-    value_set_count(workers, "started", census.started);
-    value_set_count(workers, "lost", census.lost);
+    value_set_count(workers, "limit", stats.size);
+    value_set_count(workers, "busy", reporter->stopped ? 0 : stats.busy);
+    value_set_count(workers, "started", stats.started);
+    value_set_count(workers, "lost", stats.lost);
     return workers;
 }
 
@@ -120,23 +120,25 @@ static void write_edition(uv_work_t *work)
     struct edition *edition = &reporter->edition;
     SCOPED_BUFFER(text);
     value_dump(&text, edition->snapshot);
-    edition->errors[NOTICE_STATUS] = notice_write(reporter->spool, NOTICE_STATUS, &text);
+    edition->errors[STATUS_FILE_SNAPSHOT] =
+        status_file_write(reporter->spool, STATUS_FILE_SNAPSHOT, &text);
     text.size = 0;
     metrics_print(&text, edition->snapshot);
-    edition->errors[NOTICE_METRICS] = edition->metrics_path
-                                          ? notice_export(edition->metrics_path, &text)
-                                          : notice_write(reporter->spool, NOTICE_METRICS, &text);
+    edition->errors[STATUS_FILE_METRICS] =
+        edition->metrics_path ? status_file_export(edition->metrics_path, &text)
+                              : status_file_write(reporter->spool, STATUS_FILE_METRICS, &text);
 }
 
 static void log_new_errors(struct edition *edition)
 {
-    for (enum notice notice = 0; notice < COUNT_OF(edition->errors); notice++) {
-        int error = edition->errors[notice];
-        bool exported = notice == NOTICE_METRICS && edition->metrics_path;
-        if (error && error != edition->earlier_errors[notice])
+    for (enum status_file which = 0; which < COUNT_OF(edition->errors); which++) {
+        int error = edition->errors[which];
+        bool exported = which == STATUS_FILE_METRICS && edition->metrics_path;
+        if (error && error != edition->earlier_errors[which])
             log_warning("cannot write %s: %s; jobs go on without it",
-                        exported ? edition->metrics_path : notice_path(notice), strerror(-error));
-        edition->earlier_errors[notice] = error;
+                        exported ? edition->metrics_path : status_file_path(which),
+                        strerror(-error));
+        edition->earlier_errors[which] = error;
     }
 }
 
@@ -162,7 +164,7 @@ static void publish(uv_timer_t *timer)
 {
     struct reporter *reporter = CONTAINER_OF(timer, struct reporter, timer);
     const int *errors = reporter->edition.errors;
-    if (take_snapshot(reporter) || errors[NOTICE_STATUS] || errors[NOTICE_METRICS] ||
+    if (take_snapshot(reporter) || errors[STATUS_FILE_SNAPSHOT] || errors[STATUS_FILE_METRICS] ||
         reporter->written_at == 0 || reporter->taken_at - reporter->written_at >= HEARTBEAT) {
         reporter->writing = true;
         reporter->written_at = reporter->taken_at;
@@ -192,7 +194,7 @@ void reporter_job_finished(struct reporter *reporter, const struct job *job)
     reporter_refresh(reporter);
 }
 
-void reporter_census_changed(struct reporter *reporter)
+void reporter_stats_changed(struct reporter *reporter)
 {
     if (!reporter->stale && !(reporter->was_idle && is_idle(reporter)))
         reporter_refresh(reporter);

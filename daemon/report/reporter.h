@@ -29,7 +29,7 @@ void reporter_configure(struct reporter *reporter, const struct settings *settin
 
 /* For the scheduler's two calls to its client, and for every `rescan`. */
 void reporter_job_finished(struct reporter *reporter, const struct job *job);
-void reporter_census_changed(struct reporter *reporter);
+void reporter_stats_changed(struct reporter *reporter);
 void reporter_tick(struct reporter *reporter);
 
 /* An added section has news. */

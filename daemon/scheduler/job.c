@@ -24,7 +24,7 @@ void job_reset(struct job *job)
     job->route = NULL;
     input_free(&job->input);
     outcome_free(&job->task.outcome);
-    recipe_release(job->task.recipe);
+    solver_config_release(job->task.config);
     job->task = (struct task){.past = job->task.past};
     buffer_free(&job->report);
 }
@@ -57,7 +57,7 @@ void job_log_end(const struct job *job)
                  job->commit.delivery.failed ? "failed" : "solved");
     else if (!diagnostic)
         log_info(TITLE ": solved by %s in %" PRIu64 ".%03u ms, %" PRIu64 " bytes in, %zu out",
-                 TITLE_OF(label), job->task.recipe->solver, outcome->nanoseconds / 1000000,
+                 TITLE_OF(label), job->task.config->solver, outcome->nanoseconds / 1000000,
                  (unsigned)(outcome->nanoseconds / 1000 % 1000), job->input_size, outcome->size);
     else if (diagnostic->line > 0)
         log_notice(TITLE ": failed: line %" PRIu64 ", column %" PRIu64 ": %s", TITLE_OF(label),

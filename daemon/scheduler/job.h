@@ -21,7 +21,7 @@ struct job {
     struct input input;
     uint64_t input_size;
     struct route *route;
-    struct task task;     /* Its recipe is NULL until the solver is known. */
+    struct task task;     /* Its config is NULL until the solver is known. */
     struct buffer report; /* The text of its .err. */
     bool recovered;       /* An earlier daemon committed it: only commit.delivery tells of it. */
 

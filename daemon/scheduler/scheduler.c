@@ -41,15 +41,15 @@ static struct pace *pace_of(struct scheduler *scheduler, const char *queue)
 static uint64_t max_input_of(void *context, const char *name)
 {
     const struct scheduler *scheduler = context;
-    const struct queue *queue = queues_find(scheduler->queues, name);
-    return (uint64_t)(queue ? queue->recipe->limits.max_input : scheduler->max_input);
+    const struct queue_config *queue = queues_find(scheduler->queues, name);
+    return (uint64_t)(queue ? queue->config->limits.max_input : scheduler->max_input);
 }
 
 static struct appetite appetite_of(void *context, const char *queue)
 {
     struct scheduler *scheduler = context;
     struct appetite appetite =
-        pace_appetite(pace_of(scheduler, queue), pool_census(scheduler->solvers).capacity);
+        pace_appetite(pace_of(scheduler, queue), pool_stats(scheduler->solvers).capacity);
     appetite.max_input = max_input_of(scheduler, queue);
     return appetite;
 }
@@ -159,21 +159,21 @@ static void on_solved(struct task *task)
     conclude(CONTAINER_OF(task, struct job, task));
 }
 
-static void solve(struct job *job, struct recipe *recipe)
+static void solve(struct job *job, struct solver_config *config)
 {
-    job->task = (struct task){.recipe = recipe_hold(recipe),
+    job->task = (struct task){.config = solver_config_hold(config),
                               .input = &job->input.payload,
                               .done = on_solved,
                               .past = job->task.past};
-    if (job->input_size <= (uint64_t)recipe->limits.max_input) {
+    if (job->input_size <= (uint64_t)config->limits.max_input) {
         pool_submit(job->scheduler->solvers, &job->task);
     } else {
-        blame_input_size(&job->task.outcome, recipe->limits.max_input);
+        blame_input_size(&job->task.outcome, config->limits.max_input);
         conclude(job);
     }
 }
 
-static void on_routed(void *context, const struct queue *queue, struct outcome *failure)
+static void on_routed(void *context, const struct queue_config *queue, struct outcome *failure)
 {
     struct job *job = context;
     struct route *route = job->route;
@@ -188,7 +188,7 @@ static void on_routed(void *context, const struct queue *queue, struct outcome *
 }
 
 /* Returns whether the job goes no further, and then gives it its outcome. */
-static bool refuse(struct job *job, const struct queue *queue)
+static bool refuse(struct job *job, const struct queue_config *queue)
 {
     const char *name = job_label(job)->queue;
     struct outcome *outcome = &job->task.outcome;
@@ -216,11 +216,11 @@ static void start(struct job *job)
 
     job->input_size = job->input.payload.size;
     enter(job, STAGE_SOLVING);
-    const struct queue *queue = queues_find(scheduler->queues, label->queue);
+    const struct queue_config *queue = queues_find(scheduler->queues, label->queue);
     if (refuse(job, queue))
         conclude(job);
     else if (queue)
-        solve(job, queue->recipe);
+        solve(job, queue->config);
     else
         job->route = route_start(scheduler->probes, scheduler->queues, &job->input.payload,
                                  "drop it into one of the queues:", on_routed, job);
@@ -305,11 +305,11 @@ void scheduler_wake(struct scheduler *scheduler)
     intake_wake(scheduler->intake);
 }
 
-struct scheduler_census scheduler_census(const struct scheduler *scheduler)
+struct scheduler_stats scheduler_stats(const struct scheduler *scheduler)
 {
-    struct intake_census intake = intake_census(scheduler->intake);
+    struct intake_stats intake = intake_stats(scheduler->intake);
     size_t blocked_jobs = postponed_blocked(scheduler->postponed);
-    return (struct scheduler_census){
+    return (struct scheduler_stats){
         .active = intake.active || scheduler->job_count > blocked_jobs,
         .waiting = intake.files,
         .jobs = scheduler->job_count,

@@ -10,11 +10,11 @@ struct scheduler;
 struct scheduler_client {
     /* The job's outcome is in out/. */
     void (*finished)(void *context, const struct job *job);
-    /* The census may have changed. The scheduler must not be stopped from inside. */
+    /* The stats may have changed. The scheduler must not be stopped from inside. */
     void (*changed)(void *context);
 };
 
-struct scheduler_census {
+struct scheduler_stats {
     bool active;    /* Something is under way, or will become ready by settling. */
     size_t waiting; /* Files in in/. */
     size_t jobs;    /* Claimed, and not yet published. */
@@ -39,7 +39,7 @@ void scheduler_rescan(struct scheduler *scheduler);
 /* The pool's capacity may have grown. */
 void scheduler_wake(struct scheduler *scheduler);
 
-struct scheduler_census scheduler_census(const struct scheduler *scheduler);
+struct scheduler_stats scheduler_stats(const struct scheduler *scheduler);
 const struct intake *scheduler_intake(const struct scheduler *scheduler);
 
 /* Every unfinished job, oldest first, linked by job->link. */

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "spool/names.h"
-#include "spool/notice.h"
+#include "spool/status_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -37,7 +37,7 @@ void client_refresh(struct client *client)
 {
     SCOPED_BUFFER(text);
     json_decref(client->snapshot);
-    client->snapshot = notice_read(client->spool, NOTICE_STATUS, &text) == 0
+    client->snapshot = status_file_read(client->spool, STATUS_FILE_SNAPSHOT, &text) == 0
                            ? json_loadb(text.data, text.size, 0, NULL)
                            : NULL;
     const char *ignore =

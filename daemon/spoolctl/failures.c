@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "report/value.h"
-#include "spool/survey.h"
+#include "spool/browse.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ struct reading {
     int error;
 };
 
-static void add_input(void *context, const struct survey_entry *entry)
+static void add_input(void *context, const struct browse_entry *entry)
 {
     struct failures *failures = context;
     if (entry->kind != ENTRY_INPUT)
@@ -25,13 +25,13 @@ static void add_input(void *context, const struct survey_entry *entry)
     failures->items[failures->count++] = (struct failure){.label = entry->label};
 }
 
-static void add_input_or_queue(void *context, const struct survey_entry *entry)
+static void add_input_or_queue(void *context, const struct browse_entry *entry)
 {
     struct reading *reading = context;
     add_input(reading->failures, entry);
     if (entry->is_folder && manifest_name_valid(entry->name) && !reading->error)
         reading->error =
-            survey_folder(reading->spool, AREA_FAILED, entry->name, add_input, reading->failures);
+            browse_folder(reading->spool, AREA_FAILED, entry->name, add_input, reading->failures);
 }
 
 static int by_id(const void *a, const void *b)
@@ -50,7 +50,7 @@ static struct failure *latest_named(const struct failures *failures, const char 
 int failures_read(struct failures *failures, const struct spool *spool)
 {
     struct reading reading = {failures, spool, 0};
-    int error = survey_folder(spool, AREA_FAILED, "", add_input_or_queue, &reading);
+    int error = browse_folder(spool, AREA_FAILED, "", add_input_or_queue, &reading);
     if (failures->count > 1)
         qsort(failures->items, failures->count, sizeof(struct failure), by_id);
     for (size_t i = 0; i < failures->count; i++) {

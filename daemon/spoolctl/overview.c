@@ -4,8 +4,8 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "spool/browse.h"
 #include "spool/drop.h"
-#include "spool/survey.h"
 #include "spoolctl/reasons.h"
 
 #include <string.h>
@@ -37,9 +37,9 @@ struct queue_view {
 };
 
 static void read_folder(struct overview *overview, enum area area, const char *queue,
-                        survey_visit *visit, void *context)
+                        browse_visit *visit, void *context)
 {
-    int error = survey_folder(overview->client->spool, area, queue, visit, context);
+    int error = browse_folder(overview->client->spool, area, queue, visit, context);
     if (error)
         log_error("cannot read %s/%s: %s", spool_area_name(area), queue, strerror(-error));
     overview->complete &= !error;
@@ -65,7 +65,7 @@ static json_t *add_file(const struct queue_view *view, struct group *group, cons
     return file;
 }
 
-static void see_job(void *context, const struct survey_entry *entry)
+static void see_job(void *context, const struct browse_entry *entry)
 {
     struct queue_view *view = context;
     if (entry->kind == ENTRY_FOREIGN)
@@ -107,7 +107,7 @@ static void see_waiting_file(struct queue_view *view, const char *raw_name)
     add_file(view, &view->waiting, raw_name, reason, remark);
 }
 
-static void see_arrival(void *context, const struct survey_entry *entry)
+static void see_arrival(void *context, const struct browse_entry *entry)
 {
     struct queue_view *view = context;
     const struct client *client = view->overview->client;
@@ -123,13 +123,13 @@ static void see_arrival(void *context, const struct survey_entry *entry)
     }
 }
 
-static void see_done(void *context, const struct survey_entry *entry)
+static void see_done(void *context, const struct browse_entry *entry)
 {
     struct queue_view *view = context;
     view->done += entry->kind == ENTRY_INPUT;
 }
 
-static void see_failed(void *context, const struct survey_entry *entry)
+static void see_failed(void *context, const struct browse_entry *entry)
 {
     struct queue_view *view = context;
     if (entry->kind != ENTRY_INPUT)
@@ -194,7 +194,7 @@ static json_t *view_queue(struct overview *overview, const char *name)
     return NULL;
 }
 
-static void see_queue(void *context, const struct survey_entry *entry)
+static void see_queue(void *context, const struct browse_entry *entry)
 {
     const struct overview *overview = context;
     if (entry->is_folder && manifest_name_valid(entry->name))
@@ -233,7 +233,7 @@ static json_t *view_queues(struct overview *overview)
 static json_t *find_message(const struct client *client, const struct label *label, const char *id)
 {
     char start[MAX_MESSAGE] = "";
-    SCOPED_FD file = survey_open_outcome(client->spool, label, true);
+    SCOPED_FD file = browse_open_outcome(client->spool, label, true);
     const char *line = start;
     if (file >= 0 && io_read_at(file, start, sizeof start - 1, 0) > 0)
         start[strcspn(start, "\n")] = '\0';
@@ -269,7 +269,7 @@ json_t *overview_take(const struct client *client, size_t limit, bool *complete)
                                 .limit = limit};
     json_t *status = value_object();
     value_set_text(status, "spool", client->path);
-    value_set(status, "disk_full", json_boolean(survey_disk_full(client->spool)));
+    value_set(status, "disk_full", json_boolean(browse_disk_full(client->spool)));
     json_t *daemon = value_set(status, "daemon", value_object());
     value_set(daemon, "running", json_boolean(overview.has_daemon));
     value_set(daemon, "pid", pid > 0 ? json_integer(pid) : json_null());

@@ -4,7 +4,7 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "cli/cli.h"
-#include "spoolctl/patience.h"
+#include "spoolctl/backoff.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@
 #define CHUNK_SIZE ((size_t)64 << 10)
 #define RECHECK_QUEUE 1000000 /* µs */
 
-struct vigil {
+struct waiter {
     struct client *client;
     const char *queue;
     struct progress *progress;
@@ -58,103 +58,104 @@ static int copy_out(int file, FILE *stream, bool as_text)
     return got < 0 ? (int)got : 0;
 }
 
-static int print_outcome(struct vigil *vigil, const char *path, const struct ticket_news *news)
+static int print_outcome(struct waiter *waiter, const char *path,
+                         const struct submission_news *news)
 {
-    if (news->failed || vigil->on_terminal)
-        progress_clear(vigil->progress);
+    if (news->failed || waiter->on_terminal)
+        progress_clear(waiter->progress);
     if (news->failed)
         return copy_out(news->outcome, stderr, true);
-    if (vigil->on_terminal && vigil->count > 1) {
+    if (waiter->on_terminal && waiter->count > 1) {
         SCOPED_BUFFER(name);
         escape_text(&name, path);
         printf("==> %s <==\n", buffer_text(&name));
     }
-    return copy_out(news->outcome, stdout, vigil->on_terminal);
+    return copy_out(news->outcome, stdout, waiter->on_terminal);
 }
 
 /* Returns the exit status that this file calls for. */
-static int tell(struct vigil *vigil, const char *path, int error, struct ticket_news *news)
+static int tell(struct waiter *waiter, const char *path, int error, struct submission_news *news)
 {
-    if (!error && news->state == TICKET_PUBLISHED) {
-        error = print_outcome(vigil, path, news);
+    if (!error && news->state == SUBMISSION_PUBLISHED) {
+        error = print_outcome(waiter, path, news);
         io_close(&news->outcome);
         if (!error)
             return news->failed ? EXIT_JOB_FAILED : EXIT_OK;
     }
-    progress_clear(vigil->progress);
+    progress_clear(waiter->progress);
     if (error)
         log_error("%s: cannot read its outcome: %s", path, strerror(-error));
-    else if (news->state == TICKET_LOST)
+    else if (news->state == SUBMISSION_LOST)
         log_error("%s: another program has removed or changed the submitted copy", path);
     else
         log_error("%s: %s, but another program has taken the %s from out/", path,
                   news->failed ? "the job failed" : "solved", news->failed ? "error" : "result");
-    return !error && news->state == TICKET_COLLECTED && news->failed ? EXIT_JOB_FAILED
-                                                                     : EXIT_TROUBLE;
+    return !error && news->state == SUBMISSION_COLLECTED && news->failed ? EXIT_JOB_FAILED
+                                                                         : EXIT_TROUBLE;
 }
 
 /* A daemon that is being restarted is waited for. */
-static bool has_daemon_lately(struct vigil *vigil, uint64_t slept)
+static bool has_daemon_lately(struct waiter *waiter, uint64_t slept)
 {
-    if (client_has_daemon(vigil->client)) {
-        vigil->without_daemon = 0;
+    if (client_has_daemon(waiter->client)) {
+        waiter->without_daemon = 0;
         return true;
     }
-    progress_clear(vigil->progress);
-    if (vigil->without_daemon == 0)
-        log_warning("no daemon is running on %s; waiting %d s for one", vigil->client->path,
-                    PATIENCE_LIMIT / 1000);
-    vigil->without_daemon += slept;
-    if (vigil->without_daemon / 1000 < PATIENCE_LIMIT)
+    progress_clear(waiter->progress);
+    if (waiter->without_daemon == 0)
+        log_warning("no daemon is running on %s; waiting %d s for one", waiter->client->path,
+                    BACKOFF_LIMIT / 1000);
+    waiter->without_daemon += slept;
+    if (waiter->without_daemon / 1000 < BACKOFF_LIMIT)
         return true;
     log_error("no daemon is running; what was submitted stays in the spool, and runs when one "
               "starts");
     return false;
 }
 
-static bool has_queue_still(struct vigil *vigil)
+static bool has_queue_still(struct waiter *waiter)
 {
-    client_refresh(vigil->client);
-    if (client_is_queue(vigil->client, vigil->queue))
+    client_refresh(waiter->client);
+    if (client_is_queue(waiter->client, waiter->queue))
         return true;
-    progress_clear(vigil->progress);
+    progress_clear(waiter->progress);
     log_error("the queue '%s' no longer exists; what was submitted stays in the spool",
-              vigil->queue);
+              waiter->queue);
     return false;
 }
 
 /* Returns false, having said why, if more waiting is in vain. */
-static bool wait_a_little(struct vigil *vigil, struct patience *patience)
+static bool wait_a_little(struct waiter *waiter, struct backoff *backoff)
 {
-    uint64_t slept = patience_sleep(patience);
-    bool recheck = patience->waited % RECHECK_QUEUE < slept;
-    return has_daemon_lately(vigil, slept) && (!recheck || has_queue_still(vigil));
+    uint64_t slept = backoff_sleep(backoff);
+    bool recheck = backoff->waited % RECHECK_QUEUE < slept;
+    return has_daemon_lately(waiter, slept) && (!recheck || has_queue_still(waiter));
 }
 
-int results_print(struct client *client, const char *queue, struct tickets *tickets,
+int results_print(struct client *client, const char *queue, struct submissions *submissions,
                   const struct submitted *files, size_t count, struct progress *progress)
 {
-    struct vigil vigil = {.client = client,
-                          .queue = queue,
-                          .progress = progress,
-                          .count = count,
-                          .on_terminal = isatty(STDOUT_FILENO)};
-    struct patience patience = {0};
+    struct waiter waiter = {.client = client,
+                            .queue = queue,
+                            .progress = progress,
+                            .count = count,
+                            .on_terminal = isatty(STDOUT_FILENO)};
+    struct backoff backoff = {0};
     int status = EXIT_OK;
-    while (vigil.done < count && !ferror(stdout)) {
-        if (!vigil.without_daemon)
-            progress_show(progress, "finished", vigil.done, count, vigil.failed);
-        struct ticket_news news;
-        int error = tickets_check(tickets, files[vigil.done].ticket, &news);
-        if (!error && news.state == TICKET_PENDING) {
-            if (!wait_a_little(&vigil, &patience))
+    while (waiter.done < count && !ferror(stdout)) {
+        if (!waiter.without_daemon)
+            progress_show(progress, "finished", waiter.done, count, waiter.failed);
+        struct submission_news news;
+        int error = submissions_check(submissions, files[waiter.done].submission, &news);
+        if (!error && news.state == SUBMISSION_PENDING) {
+            if (!wait_a_little(&waiter, &backoff))
                 return EXIT_TROUBLE;
             continue;
         }
-        int own = tell(&vigil, files[vigil.done++].path, error, &news);
-        vigil.failed += own == EXIT_JOB_FAILED;
+        int own = tell(&waiter, files[waiter.done++].path, error, &news);
+        waiter.failed += own == EXIT_JOB_FAILED;
         status = own > status ? own : status;
-        patience = (struct patience){0};
+        backoff = (struct backoff){0};
     }
     return status;
 }

@@ -2,17 +2,17 @@
 #ifndef SPOOLCTL_RESULTS_H
 #define SPOOLCTL_RESULTS_H
 
-#include "spool/ticket.h"
+#include "spool/submission.h"
 #include "spoolctl/client.h"
 #include "spoolctl/progress.h"
 
 struct submitted {
     const char *path;
-    struct ticket *ticket;
+    struct submission *submission;
 };
 
 /* Returns the exit status. */
-int results_print(struct client *client, const char *queue, struct tickets *tickets,
+int results_print(struct client *client, const char *queue, struct submissions *submissions,
                   const struct submitted *files, size_t count, struct progress *progress);
 
 #endif

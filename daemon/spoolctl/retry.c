@@ -3,17 +3,17 @@
 #include "base/log.h"
 #include "cli/cli.h"
 #include "spool/drop.h"
+#include "spoolctl/backoff.h"
 #include "spoolctl/client.h"
 #include "spoolctl/commands.h"
 #include "spoolctl/failures.h"
-#include "spoolctl/patience.h"
 
 #include <errno.h>
 #include <string.h>
 
 struct retry {
     struct client client;
-    struct patience patience;
+    struct backoff backoff;
     json_t *queues; /* Its keys are the queues that have got a file. */
     bool trouble;
     bool denied; /* So will every other file be. */
@@ -42,15 +42,15 @@ static bool move_back(struct retry *retry, const struct label *label, struct pro
 
     int error;
     while ((error = drop_again(client->spool, label)) == -EEXIST &&
-           !patience_is_spent(&retry->patience) && client_has_daemon(client))
-        patience_sleep(&retry->patience);
+           !backoff_is_spent(&retry->backoff) && client_has_daemon(client))
+        backoff_sleep(&retry->backoff);
     retry->denied = error == -EACCES;
     if (retry->denied)
         return problem_set(problem, "%s: only root and the daemon's user may take files from there",
                            strerror(EACCES));
     if (error)
         return problem_set(problem, "%s", client_explain(error));
-    retry->patience = (struct patience){0};
+    retry->backoff = (struct backoff){0};
     return true;
 }
 

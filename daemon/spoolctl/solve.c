@@ -5,14 +5,14 @@
 #include "cli/cli.h"
 #include "pool/blame.h"
 #include "spoolctl/commands.h"
+#include "spoolctl/runner.h"
 #include "spoolctl/source.h"
-#include "spoolctl/workshop.h"
 
 #include <string.h>
 #include <unistd.h>
 
 struct run {
-    struct workshop workshop;
+    struct runner runner;
     struct pool *pool;
     struct cli_list assignments;
     struct limits limits;
@@ -26,7 +26,7 @@ struct run {
 static void wait_for_pool(struct run *run)
 {
     while (run->waiting)
-        uv_run(&run->workshop.loop, UV_RUN_ONCE);
+        uv_run(&run->runner.loop, UV_RUN_ONCE);
 }
 
 /* Without a solver yet, applies the limits alone: reading and routing need them. */
@@ -47,10 +47,10 @@ static bool apply_assignments(struct run *run, struct buffer *options, struct pr
     return true;
 }
 
-static void on_routed(void *context, const struct queue *queue, struct outcome *failure)
+static void on_routed(void *context, const struct queue_config *queue, struct outcome *failure)
 {
     struct run *run = context;
-    run->solver = queue ? catalog_find(run->workshop.catalog, queue->name, NULL) : NULL;
+    run->solver = queue ? catalog_find(run->runner.catalog, queue->name, NULL) : NULL;
     run->outcome = *failure;
     run->waiting = false;
 }
@@ -59,7 +59,7 @@ static void route(struct run *run)
 {
     const struct settings settings = {.limits = run->limits};
     struct queues *queues =
-        memory_checked(queues_make(&settings, run->workshop.catalog, &(struct problem){0}));
+        memory_checked(queues_make(&settings, run->runner.catalog, &(struct problem){0}));
     run->waiting = true;
     struct route *route =
         route_start(run->pool, queues, &run->input, "choose one with --solver:", on_routed, run);
@@ -80,13 +80,13 @@ static bool solve(struct run *run, struct problem *problem)
     SCOPED_BUFFER(options);
     if (!apply_assignments(run, &options, problem))
         return false;
-    struct recipe *recipe =
-        recipe_new(run->solver->path, &run->solver->manifest, buffer_text(&options), run->limits);
-    run->task = (struct task){.recipe = recipe, .input = &run->input, .done = on_solved};
+    struct solver_config *config = solver_config_new(run->solver->path, &run->solver->manifest,
+                                                     buffer_text(&options), run->limits);
+    run->task = (struct task){.config = config, .input = &run->input, .done = on_solved};
     run->waiting = true;
     pool_submit(run->pool, &run->task);
     wait_for_pool(run);
-    recipe_release(recipe);
+    solver_config_release(config);
     return true;
 }
 
@@ -94,7 +94,7 @@ static bool solve(struct run *run, struct problem *problem)
 static bool run_job(struct run *run, const char *solver, const char *path, struct problem *problem)
 {
     SCOPED_BUFFER(checked);
-    if (solver && !(run->solver = catalog_find(run->workshop.catalog, solver, problem)))
+    if (solver && !(run->solver = catalog_find(run->runner.catalog, solver, problem)))
         return false;
     if (!apply_assignments(run, &checked, problem))
         return false;
@@ -135,7 +135,7 @@ int command_solve(int argc, char **argv)
          .argument = "NAME",
          .help = "use this solver, not the one that recognises the content",
          .value = &solver},
-        WORKSHOP_PLUGINS_FLAG(&plugins),
+        RUNNER_PLUGINS_FLAG(&plugins),
         {.name = "option",
          .letter = 'o',
          .argument = "KEY=VALUE",
@@ -151,19 +151,19 @@ int command_solve(int argc, char **argv)
     const char *path = files.count > 0 && strcmp(files.items[0], "-") != 0 ? files.items[0] : NULL;
 
     int status = EXIT_TROUBLE;
-    if (workshop_open(&run.workshop, plugins, solver)) {
+    if (runner_open(&run.runner, plugins, solver)) {
         struct problem problem;
-        run.pool = pool_open(&run.workshop.loop, run.workshop.layout.worker,
-                             run.workshop.catalog->solver_count + 1);
+        run.pool = pool_open(&run.runner.loop, run.runner.layout.worker,
+                             run.runner.catalog->solver_count + 1);
         bool ran = run_job(&run, solver, path, &problem);
         pool_stop(run.pool);
         if (ran)
             status = report(&run.outcome, path ? path : "<stdin>");
         else
             log_error("%s", problem.text);
-        uv_run(&run.workshop.loop, UV_RUN_DEFAULT);
+        uv_run(&run.runner.loop, UV_RUN_DEFAULT);
         pool_free(run.pool);
-        workshop_close(&run.workshop);
+        runner_close(&run.runner);
     }
     outcome_free(&run.outcome);
     payload_free(&run.input);

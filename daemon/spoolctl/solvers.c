@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "cli/cli.h"
 #include "spoolctl/commands.h"
-#include "spoolctl/workshop.h"
+#include "spoolctl/runner.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -68,26 +68,26 @@ static void describe_solver(struct buffer *to, const struct solver *solver)
 int command_solvers(int argc, char **argv)
 {
     const char *plugins = NULL;
-    const struct cli_flag flags[] = {WORKSHOP_PLUGINS_FLAG(&plugins), {0}};
+    const struct cli_flag flags[] = {RUNNER_PLUGINS_FLAG(&plugins), {0}};
     const struct cli_command command = {"spoolctl solvers", "[--plugins DIR] [NAME]",
                                         "Lists the solvers, or the options of the one named.",
                                         flags, 1};
     struct cli_list names = cli_parse(&command, argc, argv);
 
-    struct workshop workshop;
-    if (!workshop_open(&workshop, plugins, NULL))
+    struct runner runner;
+    if (!runner_open(&runner, plugins, NULL))
         return EXIT_TROUBLE;
 
     SCOPED_BUFFER(text);
     struct problem problem;
     const struct solver *solver = NULL;
     if (names.count == 0)
-        list_solvers(&text, workshop.catalog);
-    else if ((solver = catalog_find(workshop.catalog, names.items[0], &problem)))
+        list_solvers(&text, runner.catalog);
+    else if ((solver = catalog_find(runner.catalog, names.items[0], &problem)))
         describe_solver(&text, solver);
     else
         log_error("%s", problem.text);
     fputs(buffer_text(&text), stdout);
-    workshop_close(&workshop);
+    runner_close(&runner);
     return names.count == 0 || solver ? EXIT_OK : EXIT_TROUBLE;
 }

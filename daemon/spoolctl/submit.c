@@ -3,10 +3,10 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "cli/cli.h"
-#include "spool/survey.h"
+#include "spool/browse.h"
+#include "spoolctl/backoff.h"
 #include "spoolctl/commands.h"
 #include "spoolctl/interrupt.h"
-#include "spoolctl/patience.h"
 #include "spoolctl/results.h"
 
 #include <errno.h>
@@ -16,14 +16,14 @@
 #define BATCH 512
 #define TELL_AFTER 2000000 /* µs of waiting for a name. */
 
-struct submission {
+struct submitter {
     struct client client;
     const char *queue;
     struct cli_list paths;
     struct progress progress;
-    struct patience patience;
+    struct backoff backoff;
 
-    struct tickets *tickets; /* With --wait. */
+    struct submissions *submissions; /* With --wait. */
     struct submitted *files;
     size_t count; /* Of the files that are in in/. */
 };
@@ -33,9 +33,9 @@ struct copy {
     struct identity identity;
 };
 
-static void refuse(struct submission *submission, const char *path, const char *why)
+static void refuse(struct submitter *submitter, const char *path, const char *why)
 {
-    progress_clear(&submission->progress);
+    progress_clear(&submitter->progress);
     log_error("%s: not submitted: %s", path, why);
 }
 
@@ -43,7 +43,7 @@ static bool copy_file(const struct client *client, struct drop *drop, size_t num
                       const char *path, struct identity *identity, struct problem *problem)
 {
     struct stat status;
-    SCOPED_FD source = survey_open_path(client->spool, path);
+    SCOPED_FD source = browse_open_path(client->spool, path);
     if (source == -ELOOP)
         return problem_set(problem, "a link in the spool, or a loop of links, is not followed");
     if (source < 0 || fstat(source, &status) != 0)
@@ -59,106 +59,107 @@ static bool copy_file(const struct client *client, struct drop *drop, size_t num
 }
 
 /* A file of the same name is given time to leave: with --wait, as long as a daemon runs. */
-static int place(struct submission *submission, struct drop *drop, size_t number, const char *path)
+static int place(struct submitter *submitter, struct drop *drop, size_t number, const char *path)
 {
-    struct patience *patience = &submission->patience;
+    struct backoff *backoff = &submitter->backoff;
     int error;
     while ((error = drop_place(drop, number, basename(path))) == -EEXIST &&
-           (submission->tickets || !patience_is_spent(patience)) && !interrupt_pending() &&
-           client_has_daemon(&submission->client)) {
-        uint64_t slept = patience_sleep(patience);
-        if (patience->waited >= TELL_AFTER && patience->waited - slept < TELL_AFTER) {
-            progress_clear(&submission->progress);
+           (submitter->submissions || !backoff_is_spent(backoff)) && !interrupt_pending() &&
+           client_has_daemon(&submitter->client)) {
+        uint64_t slept = backoff_sleep(backoff);
+        if (backoff->waited >= TELL_AFTER && backoff->waited - slept < TELL_AFTER) {
+            progress_clear(&submitter->progress);
             log_notice("%s: waiting for an earlier file of that name to leave in/", path);
         }
     }
     if (!error)
-        *patience = (struct patience){0};
+        *backoff = (struct backoff){0};
     return error;
 }
 
-static void place_copies(struct submission *submission, struct drop *drop, char **paths,
+static void place_copies(struct submitter *submitter, struct drop *drop, char **paths,
                          const struct copy *copies, size_t count)
 {
     int sync_error = drop_sync_copies(drop);
     for (size_t i = 0; i < count && !interrupt_pending(); i++) {
         if (!copies[i].made)
             continue;
-        int error = sync_error ? sync_error : place(submission, drop, i, paths[i]);
+        int error = sync_error ? sync_error : place(submitter, drop, i, paths[i]);
         if (error) {
-            refuse(submission, paths[i], client_explain(error));
+            refuse(submitter, paths[i], client_explain(error));
             continue;
         }
-        if (submission->tickets)
-            submission->files[submission->count] = (struct submitted){
-                paths[i], tickets_add(submission->tickets, basename(paths[i]), copies[i].identity)};
-        submission->count++;
+        if (submitter->submissions)
+            submitter->files[submitter->count] = (struct submitted){
+                paths[i],
+                submissions_add(submitter->submissions, basename(paths[i]), copies[i].identity)};
+        submitter->count++;
     }
 }
 
 /* Returns 0, or the negative errno of the queue's folder. */
-static int submit_batch(struct submission *submission, size_t first, size_t count)
+static int submit_batch(struct submitter *submitter, size_t first, size_t count)
 {
     struct drop *drop;
     int error =
-        drop_open(&drop, submission->client.spool, submission->queue, count, interrupt_pending);
+        drop_open(&drop, submitter->client.spool, submitter->queue, count, interrupt_pending);
     if (error)
         return error;
 
-    char **paths = submission->paths.items + first;
+    char **paths = submitter->paths.items + first;
     struct copy copies[BATCH] = {0};
     for (size_t i = 0; i < count && !interrupt_pending(); i++) {
         struct problem problem;
-        progress_show(&submission->progress, "copied", first + i, submission->paths.count, 0);
+        progress_show(&submitter->progress, "copied", first + i, submitter->paths.count, 0);
         copies[i].made =
-            copy_file(&submission->client, drop, i, paths[i], &copies[i].identity, &problem);
+            copy_file(&submitter->client, drop, i, paths[i], &copies[i].identity, &problem);
         if (!copies[i].made && !interrupt_pending())
-            refuse(submission, paths[i], problem.text);
+            refuse(submitter, paths[i], problem.text);
     }
     if (!interrupt_pending())
-        place_copies(submission, drop, paths, copies, count);
+        place_copies(submitter, drop, paths, copies, count);
     return drop_close(drop);
 }
 
 /* Returns whether every file is safely in the spool. */
-static bool submit_all(struct submission *submission)
+static bool submit_all(struct submitter *submitter)
 {
-    size_t total = submission->paths.count;
+    size_t total = submitter->paths.count;
     sigset_t signals = interrupt_hold();
     int error = 0;
     for (size_t first = 0; first < total && !error && !interrupt_pending(); first += BATCH)
-        error = submit_batch(submission, first, total - first < BATCH ? total - first : BATCH);
+        error = submit_batch(submitter, first, total - first < BATCH ? total - first : BATCH);
 
-    progress_clear(&submission->progress);
+    progress_clear(&submitter->progress);
     if (error)
         log_error("cannot write to %s/in/%s: %s; %zu of %zu files were submitted",
-                  submission->client.path, submission->queue, strerror(-error), submission->count,
+                  submitter->client.path, submitter->queue, strerror(-error), submitter->count,
                   total);
     else if (interrupt_pending())
-        log_error("interrupted; %zu of %zu files were submitted", submission->count, total);
+        log_error("interrupted; %zu of %zu files were submitted", submitter->count, total);
     interrupt_release(&signals);
-    return !error && submission->count == total;
+    return !error && submitter->count == total;
 }
 
-static int submit_and_wait(struct submission *submission)
+static int submit_and_wait(struct submitter *submitter)
 {
-    submission->tickets = tickets_new(submission->client.spool, submission->queue);
-    submission->files = memory_resize(NULL, submission->paths.count, sizeof(struct submitted));
-    bool all = submit_all(submission);
-    int status = results_print(&submission->client, submission->queue, submission->tickets,
-                               submission->files, submission->count, &submission->progress);
-    progress_clear(&submission->progress);
-    free(submission->files);
-    tickets_free(submission->tickets);
+    submitter->submissions = submissions_new(submitter->client.spool, submitter->queue);
+    submitter->files = memory_resize(NULL, submitter->paths.count, sizeof(struct submitted));
+    bool all = submit_all(submitter);
+    int status = results_print(&submitter->client, submitter->queue, submitter->submissions,
+                               submitter->files, submitter->count, &submitter->progress);
+    progress_clear(&submitter->progress);
+    free(submitter->files);
+    submissions_free(submitter->submissions);
     return all ? status : EXIT_TROUBLE;
 }
 
-static int submit_and_leave(struct submission *submission)
+static int submit_and_leave(struct submitter *submitter)
 {
-    bool all = submit_all(submission);
-    if (submission->count > 0 && !client_has_daemon(&submission->client))
+    bool all = submit_all(submitter);
+    if (submitter->count > 0 && !client_has_daemon(&submitter->client))
         log_warning("no daemon is running on %s; what was submitted runs when one starts",
-                    submission->client.path);
+                    submitter->client.path);
     return all ? EXIT_OK : EXIT_TROUBLE;
 }
 
@@ -177,7 +178,7 @@ static int refuse_queue(const struct client *client, const char *queue)
 
 int command_submit(int argc, char **argv)
 {
-    struct submission submission = {.queue = ""};
+    struct submitter submitter = {.queue = ""};
     const char *spool = NULL;
     bool wait = false;
     const struct cli_flag flags[] = {
@@ -185,7 +186,7 @@ int command_submit(int argc, char **argv)
         {.name = "queue",
          .argument = "NAME",
          .help = "use this queue, whatever the files hold",
-         .value = &submission.queue},
+         .value = &submitter.queue},
         {.name = "wait", .help = "wait, and print each file's result", .given = &wait},
         {0},
     };
@@ -193,17 +194,17 @@ int command_submit(int argc, char **argv)
         "spoolctl submit", "[--spool DIR] [--queue NAME] [--wait] FILE...",
         "Copies files into the spool, whole and durably. A waiting file is never replaced.", flags,
         SIZE_MAX};
-    submission.paths = cli_parse(&command, argc, argv);
-    if (submission.paths.count == 0)
+    submitter.paths = cli_parse(&command, argc, argv);
+    if (submitter.paths.count == 0)
         cli_misuse(command.name, "a file is missing");
-    if (!client_open(&submission.client, spool))
+    if (!client_open(&submitter.client, spool))
         return EXIT_TROUBLE;
 
-    submission.progress = progress_start(submission.paths.count);
-    int status = !client_is_queue(&submission.client, submission.queue)
-                     ? refuse_queue(&submission.client, submission.queue)
-                 : wait ? submit_and_wait(&submission)
-                        : submit_and_leave(&submission);
-    client_close(&submission.client);
+    submitter.progress = progress_start(submitter.paths.count);
+    int status = !client_is_queue(&submitter.client, submitter.queue)
+                     ? refuse_queue(&submitter.client, submitter.queue)
+                 : wait ? submit_and_wait(&submitter)
+                        : submit_and_leave(&submitter);
+    client_close(&submitter.client);
     return status;
 }

@@ -35,12 +35,12 @@ static void tick(void *state)
 
 static void describe(void *state, struct buffer *to)
 {
-    struct machine_census census = machine_census(state);
-    buffer_format(to, "%zu of %zu workers busy; %" PRIu64 " jobs run", census.busy, census.workers,
-                  census.finished);
-    if (census.trouble) {
+    struct machine_stats stats = machine_stats(state);
+    buffer_format(to, "%zu of %zu workers busy; %" PRIu64 " jobs run", stats.busy, stats.workers,
+                  stats.finished);
+    if (stats.trouble) {
         buffer_add_text(to, "; no broker: ");
-        escape_text(to, census.trouble);
+        escape_text(to, stats.trouble);
     }
 }
 

@@ -2,8 +2,8 @@
 #include "base/log.h"
 #include "cli/cli.h"
 #include "spoold/join.h"
+#include "spoold/server.h"
 #include "spoold/service.h"
-#include "spoold/station.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -77,6 +77,6 @@ int main(int argc, char **argv)
     }
     return cli_finish(service_run(&origin, check         ? NULL
                                            : origin.join ? &join_role
-                                           : once        ? &station_once_role
-                                                         : &station_role));
+                                           : once        ? &server_once_role
+                                                         : &server_role));
 }

@@ -91,7 +91,7 @@ void message_get_greeting(struct cursor *cursor, struct greeting *greeting)
         option->min = (int64_t)field_get_number(cursor, UINT64_MAX);
         option->max = (int64_t)field_get_number(cursor, UINT64_MAX);
     }
-    struct problem ignored; /* An honest worker has checked already, and sent UNFIT instead. */
+    struct problem ignored; /* An honest worker has checked already, and sent UNUSABLE instead. */
     cursor->failed |= !manifest_check(manifest, &ignored);
 }
 

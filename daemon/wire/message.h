@@ -1,6 +1,6 @@
 /* What the daemon and a worker say to each other, over a socket that is the worker's descriptor 3.
  *
- * The daemon sends SETUP, and the worker answers READY or UNFIT. Then the daemon sends requests,
+ * The daemon sends SETUP, and the worker answers READY or UNUSABLE. Then the daemon sends requests,
  * several at a time, and the worker answers each in turn under the request's serial number. */
 #ifndef WIRE_MESSAGE_H
 #define WIRE_MESSAGE_H
@@ -24,13 +24,13 @@ enum message_type {
     MESSAGE_SOLVE_FILE, /* the size of a large input; its descriptor comes with the message */
 
     MESSAGE_READY,      /* struct greeting */
-    MESSAGE_UNFIT,      /* why the plugin cannot be loaded, as text */
+    MESSAGE_UNUSABLE,   /* why the plugin cannot be loaded, as text */
     MESSAGE_SCORE,      /* the probe's answer */
     MESSAGE_RESULT,     /* the result itself */
     MESSAGE_FAILURE,    /* a verdict and a diagnostic */
-    MESSAGE_FORBIDDEN,  /* last words: the number of a system call */
-    MESSAGE_STARVED,    /* last words: it crashed just after an allocation had failed */
-    MESSAGE_OVERFLOWED, /* last words: it ran out of stack */
+    MESSAGE_FORBIDDEN,  /* from the crash handler: the number of a system call */
+    MESSAGE_STARVED,    /* from the crash handler: it crashed just after an allocation had failed */
+    MESSAGE_OVERFLOWED, /* from the crash handler: it ran out of stack */
     MESSAGE_COPIED,     /* it has its copy of a large input, and now calls the plugin */
 };
 

@@ -34,7 +34,7 @@ static bool decode(struct reply *reply, const char *body)
     case MESSAGE_READY:
         message_get_greeting(&cursor, &reply->greeting);
         break;
-    case MESSAGE_UNFIT:
+    case MESSAGE_UNUSABLE:
         field_get_text(&cursor, reply->diagnostic.message, sizeof reply->diagnostic.message);
         break;
     case MESSAGE_SCORE:

@@ -10,7 +10,7 @@ struct reply {
     enum verdict verdict; /* FAILURE */
     union {
         struct greeting greeting;     /* READY */
-        struct diagnostic diagnostic; /* FAILURE; and its message for UNFIT */
+        struct diagnostic diagnostic; /* FAILURE; and its message for UNUSABLE */
         uint64_t number;              /* SCORE, FORBIDDEN */
         char *result;                 /* RESULT: header.size bytes, which the caller frees */
     };

@@ -2,9 +2,9 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "worker/crash_handler.h"
 #include "worker/filter.h"
 #include "worker/landlock.h"
-#include "worker/last_words.h"
 #include "worker/ownership.h"
 
 #include <dlfcn.h>
@@ -122,7 +122,7 @@ bool load_confined(const struct setup *setup, const struct spoold_plugin **plugi
 {
     bool rehearsal = setup->path[0] == '\0';
     return (rehearsal || ownership_check(setup->path, problem)) && drop_capabilities(problem) &&
-           settle_time_zone(problem) && last_words_prepare(problem) &&
+           settle_time_zone(problem) && crash_handler_install(problem) &&
            limit_process(setup, problem) && landlock_confine(setup->path, has_landlock, problem) &&
            filter_install(FILTER_LOADING, problem) &&
            (rehearsal || open_plugin(setup->path, plugin, problem)) &&

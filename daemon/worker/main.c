@@ -134,7 +134,7 @@ int main(void)
     struct problem problem;
     if (!start(server, &problem)) {
         field_put_text(&server->body, problem.text);
-        reply(server, MESSAGE_UNFIT, 0);
+        reply(server, MESSAGE_UNUSABLE, 0);
         _exit(2); /* Never exit(): the plugin's destructors have no business running. */
     }
 

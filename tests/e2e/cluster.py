@@ -22,8 +22,8 @@ needs_nats = pytest.mark.skipif(not (BUILT_WITH_NATS and NATS_SERVER),
 
 
 @dataclass
-class Letter:
-    """The start of a message between two spoolds: see daemon/cluster/letter.h."""
+class Message:
+    """The start of a message between two spoolds: see daemon/cluster/message.h."""
     MARK = 0x73706F6F6C430100
     PRESENCE, HOLD, RESULT, KEEP = 0, 2, 4, 7
     kind: int
@@ -101,18 +101,18 @@ class Client:
         self.publish(subject, b"", "reply")
         return wait_until(lambda: dict([self.receive()]).get("reply"))
 
-    def await_letter(self, kind):
-        wait_until(lambda: self.receive()[1].startswith(struct.pack("<Q", Letter.MARK + kind)))
+    def await_message(self, kind):
+        wait_until(lambda: self.receive()[1].startswith(struct.pack("<Q", Message.MARK + kind)))
 
-    def answer(self, ticket, kind, piece=b""):
-        self.publish(ticket.reply_subject(), Letter(kind, 1, ticket.job).write(piece))
+    def answer(self, request, kind, piece=b""):
+        self.publish(request.reply_subject(), Message(kind, 1, request.job).write(piece))
 
     def pose_as_machine(self):
         """Says once that a machine with one worker has the puppet, and the default limits."""
         def text(data):
             return struct.pack("<Q", len(data)) + data
 
-        self.publish("spoold1.machines", Letter(Letter.PRESENCE, 1, 0).write() + text(b"posing")
+        self.publish("spoold1.machines", Message(Message.PRESENCE, 1, 0).write() + text(b"posing")
                      + struct.pack("<3Q", 1, 0, 1) + text(b"puppet") + text(b"1")
                      + struct.pack("<5Q", 60_000, 1 << 30, 256 << 20, 256 << 20, 10_000))
 

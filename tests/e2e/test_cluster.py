@@ -3,7 +3,7 @@ import os
 import random
 
 import pytest
-from cluster import TOKEN, Letter, needs_nats
+from cluster import TOKEN, Message, needs_nats
 from cluster_keys import certify, make_operator
 from harness import BLOCKS_JOB, BLOCKS_RESULT, SANITIZED, plugin_folder, spoolctl, wait_until
 
@@ -193,12 +193,12 @@ def test_malformed_and_false_messages_change_no_outcome(cluster):
     machine = cluster.machine()
     spool.drop("puppet/a", b"sleep 1000")
     queue, data = client.receive()
-    ticket = Letter.read(data)
-    talk.await_letter(Letter.KEEP)
+    request = Message.read(data)
+    talk.await_message(Message.KEEP)
 
-    client.answer(ticket, Letter.RESULT, b"from a machine that does not hold the job")
+    client.answer(request, Message.RESULT, b"from a machine that does not hold the job")
     noise = random.Random(2)
-    for subject in ("spoold1.machines", queue, ticket.reply_subject()):
+    for subject in ("spoold1.machines", queue, request.reply_subject()):
         for junk in (noise.randbytes(99), data[:-1], data + b"x", noise.randbytes(300_000)):
             client.publish(subject, junk)
     assert spool.result("puppet/a") == b"sleep 1000"
@@ -210,7 +210,7 @@ def test_malformed_and_false_messages_change_no_outcome(cluster):
     spool.drop("puppet/b", b"the second")
     while not (data := client.receive()[1]).count(b"the second"):
         pass
-    client.answer(Letter.read(data), Letter.RESULT, b"x" * 1025)
+    client.answer(Message.read(data), Message.RESULT, b"x" * 1025)
     spool.await_log("a result larger than 'max_output'")
     machine.thaw()
     assert spool.result("puppet/b") == b"the second"

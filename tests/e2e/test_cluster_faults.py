@@ -8,7 +8,7 @@ import random
 import signal
 
 import pytest
-from cluster import Letter, needs_nats
+from cluster import Message, needs_nats
 from harness import wait_until
 
 pytestmark = needs_nats
@@ -57,7 +57,7 @@ def test_a_stopped_machine_loses_its_job_and_its_late_result_is_dropped(cluster)
     spool = cluster.spool()
     stopped = cluster.machine()
     spool.drop("puppet/a", b"sleep 1000")
-    client.await_letter(Letter.KEEP)
+    client.await_message(Message.KEEP)
     stopped.freeze()
     other = cluster.machine()
     assert spool.result("puppet/a") == b"sleep 1000"
@@ -78,7 +78,7 @@ def test_a_long_job_outlives_its_lease_and_the_broker(cluster):
     spool = cluster.spool()
     machine = cluster.machine()
     spool.drop("puppet/a", b"sleep 5000")
-    client.await_letter(Letter.KEEP)
+    client.await_message(Message.KEEP)
     cluster.broker.kill()
     cluster.broker.start()
     assert spool.result("puppet/a") == b"sleep 5000"
@@ -92,13 +92,13 @@ def test_a_machine_gives_up_the_jobs_of_a_dead_daemon(cluster):
     spool = cluster.spool()
     machine = cluster.machine()
     spool.drop("puppet/a", b"sleep 600000")
-    client.await_letter(Letter.KEEP)
+    client.await_message(Message.KEEP)
     worker, = wait_until(machine.workers)
     spool.stop(signal.SIGKILL)
     wait_until(lambda: worker not in machine.workers(), patience=30)
 
 
-def test_a_ticket_that_a_dead_daemon_left_holds_no_worker(cluster):
+def test_a_request_that_a_dead_daemon_left_holds_no_worker(cluster):
     cluster.keys["lease"] = "1h"
     client = cluster.client("spoold1.jobs.>")
     spool = cluster.spool()
@@ -132,7 +132,7 @@ def test_a_job_that_keeps_killing_its_machine_rests_and_others_pass(cluster):
     spool.drop("puppet/deadly", b"deadly")
     for _ in range(3):
         client.pose_as_machine()
-        client.answer(Letter.read(client.receive()[1]), Letter.HOLD)
+        client.answer(Message.read(client.receive()[1]), Message.HOLD)
         spool.await_log("has gone silent", spool.log().count("has gone silent") + 1)
     cluster.machine()
     spool.await_status("3 times its machine went silent")

@@ -124,14 +124,14 @@ TEST(numbers_and_text_are_bounded)
     field_put_number(&body, SPOOLD_PROBE_MAX + 1);
     assert_int_equal(pass(MESSAGE_SCORE, &body, &reply), REPLIES_GARBLED);
     field_put_bytes(&body, "a\0b", 3);
-    assert_int_equal(pass(MESSAGE_UNFIT, &body, &reply), REPLIES_GARBLED);
+    assert_int_equal(pass(MESSAGE_UNUSABLE, &body, &reply), REPLIES_GARBLED);
 
     char text[DIAGNOSTIC_MESSAGE_SIZE];
     memset(text, 'x', sizeof text);
     field_put_bytes(&body, text, sizeof text - 1);
-    assert_int_equal(pass(MESSAGE_UNFIT, &body, &reply), REPLIES_GOT);
+    assert_int_equal(pass(MESSAGE_UNUSABLE, &body, &reply), REPLIES_GOT);
     field_put_bytes(&body, text, sizeof text);
-    assert_int_equal(pass(MESSAGE_UNFIT, &body, &reply), REPLIES_GARBLED);
+    assert_int_equal(pass(MESSAGE_UNUSABLE, &body, &reply), REPLIES_GARBLED);
 }
 
 int main(void)

@@ -1,8 +1,9 @@
-/* One job between a daemon's errands and two machines' assignments, over a network that the input
- * controls: it loses, repeats, reorders and forges letters, and lets time pass. Then the network
- * heals, and the job must end exactly once; with the right result, unless something was forged. */
-#include "cluster/assignments.h"
-#include "cluster/errands.h"
+/* One job between a daemon's remote jobs and two machines' leased jobs, over a network that the
+ * input controls: it loses, repeats, reorders and forges messages, and lets time pass. Then the
+ * network heals, and the job must end exactly once; with the right result, unless something was
+ * forged. */
+#include "cluster/leased_jobs.h"
+#include "cluster/remote_jobs.h"
 #include "harness/choices.h"
 #include "harness/promise.h"
 #include "network.h"
@@ -12,7 +13,7 @@
 #define LEASE 4
 #define MAX_SIZE 1500
 #define MAX_STEPS 300
-#define HEALING_BEATS (4 * (BROKER_QUEUE_BEATS + LEASE))
+#define HEALING_HEARTBEATS (4 * (BROKER_QUEUE_HEARTBEATS + LEASE))
 
 enum { DAEMON = 1, FIRST_MACHINE, MACHINES = 2 };
 
@@ -24,8 +25,8 @@ struct pool {
 struct world {
     struct list packets;
     struct broker brokers[1 + MACHINES];
-    struct errands *errands;
-    struct assignments *machines[MACHINES];
+    struct remote_jobs *remote_jobs;
+    struct leased_jobs *machines[MACHINES];
     struct pool pool;
     struct task task;
     size_t result_size, next_machine;
@@ -43,10 +44,10 @@ void pool_pause(struct pool *pool, bool paused)
     (void)pool, (void)paused;
 }
 
-struct pool_census pool_census(const struct pool *pool)
+struct pool_stats pool_stats(const struct pool *pool)
 {
     (void)pool;
-    return (struct pool_census){.size = 1};
+    return (struct pool_stats){.size = 1};
 }
 
 bool pool_withdraw(struct pool *pool, struct task *task)
@@ -93,9 +94,9 @@ static void on_ended(void *owner, struct task *task, enum ending ending, uint64_
     world->done = ending == ENDING_DONE;
 }
 
-static void on_ran(void *owner, const struct recipe *recipe, const struct outcome *outcome)
+static void on_ran(void *owner, const struct solver_config *config, const struct outcome *outcome)
 {
-    (void)owner, (void)recipe, (void)outcome;
+    (void)owner, (void)config, (void)outcome;
 }
 
 static void on_lightened(void *owner)
@@ -108,32 +109,32 @@ static void send_job(struct world *world)
     if (world->out || world->done)
         return;
     world->out = true;
-    errands_send(world->errands, &world->task,
-                 &(struct limits){.max_input = (int64_t)world->task.input->size});
+    remote_jobs_send(world->remote_jobs, &world->task,
+                     &(struct limits){.max_input = (int64_t)world->task.input->size});
 }
 
 static void deliver(struct world *world, const struct packet *packet)
 {
-    struct letter letter;
-    union letter_body body;
-    if (!letter_get(&letter, &body, packet->bytes.data, packet->bytes.size)) {
-        PROMISE(world->forged, "an honest letter was refused");
-    } else if (letter.type == LETTER_TICKET) {
-        if (letter.piece.total <= MAX_SIZE)
-            assignments_accept(world->machines[world->next_machine++ % MACHINES], &letter,
-                               world->task.recipe, 1);
+    struct cluster_message message;
+    union cluster_message_body body;
+    if (!cluster_message_get(&message, &body, packet->bytes.data, packet->bytes.size)) {
+        PROMISE(world->forged, "an honest message was refused");
+    } else if (message.type == CLUSTER_REQUEST) {
+        if (message.piece.total <= MAX_SIZE)
+            leased_jobs_accept(world->machines[world->next_machine++ % MACHINES], &message,
+                               world->task.config, 1);
     } else if (packet->to == DAEMON) {
-        errands_receive(world->errands, &letter, world->behind);
+        remote_jobs_receive(world->remote_jobs, &message, world->behind);
     } else if (packet->to - FIRST_MACHINE < MACHINES) {
-        assignments_receive(world->machines[packet->to - FIRST_MACHINE], &letter);
+        leased_jobs_receive(world->machines[packet->to - FIRST_MACHINE], &message);
     }
 }
 
-static void beat(struct world *world)
+static void heartbeat(struct world *world)
 {
-    errands_beat(world->errands, LEASE);
+    remote_jobs_heartbeat(world->remote_jobs, LEASE);
     for (size_t i = 0; i < MACHINES; i++)
-        assignments_beat(world->machines[i], LEASE);
+        leased_jobs_heartbeat(world->machines[i], LEASE);
 }
 
 static void meddle(struct world *world, struct packet *packet, struct choices *choices)
@@ -155,18 +156,18 @@ static void meddle(struct world *world, struct packet *packet, struct choices *c
 
 static void step(struct world *world, struct choices *choices)
 {
-    enum { PACKET, RUN, BEAT, RECONNECT, DISK, EVENTS };
+    enum { PACKET, RUN, HEARTBEAT, RECONNECT, DISK, EVENTS };
     uint64_t event = choose_below(choices, EVENTS);
     send_job(world);
     if (event == PACKET && !list_empty(&world->packets)) {
         meddle(world, list_first(&world->packets, struct packet, link), choices);
     } else if (event == RUN) {
         run_task(world);
-    } else if (event == BEAT) {
-        beat(world);
+    } else if (event == HEARTBEAT) {
+        heartbeat(world);
     } else if (event == RECONNECT) {
-        errands_interrupt(world->errands);
-        assignments_resume(world->machines[0]);
+        remote_jobs_interrupt(world->remote_jobs);
+        leased_jobs_resume(world->machines[0]);
     } else if (event == DISK) {
         world->behind = !world->behind;
     }
@@ -175,7 +176,7 @@ static void step(struct world *world, struct choices *choices)
 static void heal(struct world *world)
 {
     world->behind = false;
-    for (int i = 0; i < HEALING_BEATS; i++) {
+    for (int i = 0; i < HEALING_HEARTBEATS; i++) {
         send_job(world);
         while (!list_empty(&world->packets) || !list_empty(&world->pool.tasks)) {
             run_task(world);
@@ -183,7 +184,7 @@ static void heal(struct world *world)
                 meddle(world, list_first(&world->packets, struct packet, link),
                        &(struct choices){0});
         }
-        beat(world);
+        heartbeat(world);
     }
 }
 
@@ -199,34 +200,34 @@ static void check_end(const struct world *world)
             "the job has a wrong outcome");
     free(expected);
     for (size_t i = 0; i < MACHINES; i++)
-        PROMISE(assignments_load(world->machines[i]) == 0, "a machine has lost a worker for good");
+        PROMISE(leased_jobs_load(world->machines[i]) == 0, "a machine has lost a worker for good");
 }
 
 static void open_world(struct world *world)
 {
-    static const struct assignments_events events = {on_ran, on_lightened};
+    static const struct leased_jobs_events events = {on_ran, on_lightened};
     list_init(&world->packets);
     list_init(&world->pool.tasks);
     for (size_t i = 0; i < COUNT_OF(world->brokers); i++)
         world->brokers[i] = (struct broker){DAEMON + i, &world->packets};
-    world->errands = errands_open(NULL, &world->brokers[0], on_ended, world);
+    world->remote_jobs = remote_jobs_open(NULL, &world->brokers[0], on_ended, world);
     for (size_t i = 0; i < MACHINES; i++)
-        world->machines[i] = assignments_open(&world->brokers[1 + i], &world->pool, &events, world);
+        world->machines[i] = leased_jobs_open(&world->brokers[1 + i], &world->pool, &events, world);
 
     struct limits limits = limits_default();
     limits.max_output = MAX_SIZE;
-    world->task.recipe = recipe_new("", &(struct manifest){.name = "any"}, "", limits);
+    world->task.config = solver_config_new("", &(struct manifest){.name = "any"}, "", limits);
 }
 
 static void close_world(struct world *world)
 {
-    errands_close(world->errands);
+    remote_jobs_close(world->remote_jobs);
     for (size_t i = 0; i < MACHINES; i++)
-        assignments_close(world->machines[i]);
+        leased_jobs_close(world->machines[i]);
     list_each (link, &world->packets)
         network_remove(CONTAINER_OF(link, struct packet, link));
     outcome_free(&world->task.outcome);
-    recipe_release(world->task.recipe);
+    solver_config_release(world->task.config);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -17,18 +17,18 @@ void network_remove(struct packet *packet)
     free(packet);
 }
 
-void broker_send(struct broker *broker, uint64_t address, struct letter letter)
+void broker_send(struct broker *broker, uint64_t address, struct cluster_message message)
 {
     SCOPED_BUFFER(bytes);
-    letter.sender = broker->address;
-    letter_put(&bytes, &letter);
-    PROMISE(bytes.size <= NETWORK_ROOM, "a letter is larger than the broker carries");
+    message.sender = broker->address;
+    cluster_message_put(&bytes, &message);
+    PROMISE(bytes.size <= NETWORK_ROOM, "a message is larger than the broker carries");
     network_add(broker->packets, address, bytes.data, bytes.size);
 }
 
-void broker_publish(struct broker *broker, struct letter letter)
+void broker_publish(struct broker *broker, struct cluster_message message)
 {
-    broker_send(broker, 0, letter);
+    broker_send(broker, 0, message);
 }
 
 uint64_t broker_address(const struct broker *broker)

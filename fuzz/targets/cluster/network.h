@@ -10,7 +10,7 @@
 
 struct packet {
     struct list link;
-    uint64_t to; /* 0 for a ticket. */
+    uint64_t to; /* 0 for a job request. */
     struct buffer bytes;
 };
 

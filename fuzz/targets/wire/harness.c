@@ -45,7 +45,7 @@ static void put_body(struct buffer *to, struct reply *reply)
         buffer_add(to, reply->result, (size_t)reply->header.size);
         free(reply->result);
         break;
-    case MESSAGE_UNFIT:
+    case MESSAGE_UNUSABLE:
         field_put_text(to, reply->diagnostic.message);
         break;
     case MESSAGE_SCORE:

@@ -1,39 +1,39 @@
 /* Reads a spool for a client, which changes nothing and trusts nothing there. */
-#ifndef SPOOL_SURVEY_H
-#define SPOOL_SURVEY_H
+#ifndef SPOOL_BROWSE_H
+#define SPOOL_BROWSE_H
 
 #include "spool/names.h"
 #include "spool/spool.h"
 
-struct survey_entry {
+struct browse_entry {
     const char *name;
     bool is_folder;
     enum entry_kind kind;
     struct label label; /* Unless it is foreign. */
 };
 
-typedef void survey_visit(void *context, const struct survey_entry *entry);
+typedef void browse_visit(void *context, const struct browse_entry *entry);
 
 /* Shows each entry of one folder to `visit`. A folder that is missing, or is a link, has none.
  * Returns 0 or a negative errno. */
-MUST_USE int survey_folder(const struct spool *spool, enum area area, const char *queue,
-                           survey_visit *visit, void *context);
+MUST_USE int browse_folder(const struct spool *spool, enum area area, const char *queue,
+                           browse_visit *visit, void *context);
 
 /* Whether the disk has no block or no inode left for an ordinary user. */
-bool survey_disk_full(const struct spool *spool);
+bool browse_disk_full(const struct spool *spool);
 
 /* These open a regular file for reading, and return its descriptor or a negative errno: -ENOENT
  * also for a link, a FIFO or anything else. `folder` may be a negative errno. */
-MUST_USE int survey_open(int folder, const char *name);
+MUST_USE int browse_open(int folder, const char *name);
 
 /* The outcome of this very job, whether it is the latest of its name or has been set aside. */
-MUST_USE int survey_open_outcome(const struct spool *spool, const struct label *label, bool failed);
+MUST_USE int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed);
 
 /* The id that an outcome carries, or 0 if there is no such file. */
-uint64_t survey_outcome_id(int out, const char *name);
+uint64_t browse_outcome_id(int out, const char *name);
 
 /* Opens a path that the user gave, as open() would, except that a link that lies in the spool gives
  * -ELOOP. It never waits for a FIFO's writer. */
-MUST_USE int survey_open_path(const struct spool *spool, const char *path);
+MUST_USE int browse_open_path(const struct spool *spool, const char *path);
 
 #endif

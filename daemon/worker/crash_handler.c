@@ -1,4 +1,4 @@
-#include "worker/last_words.h"
+#include "worker/crash_handler.h"
 
 #include "base/io.h"
 #include "base/memory.h"
@@ -60,7 +60,7 @@ static void on_plugin_exit(int status, void *context)
     _exit(status);
 }
 
-bool last_words_prepare(struct problem *problem)
+bool crash_handler_install(struct problem *problem)
 {
     static const struct {
         int signal;

@@ -1,16 +1,16 @@
 /* What the commands that run plugins start with: a loop, and the solvers that are installed. */
-#ifndef SPOOLCTL_WORKSHOP_H
-#define SPOOLCTL_WORKSHOP_H
+#ifndef SPOOLCTL_RUNNER_H
+#define SPOOLCTL_RUNNER_H
 
 #include "catalog/catalog.h"
 
-#define WORKSHOP_PLUGINS_FLAG(variable)                                                  \
+#define RUNNER_PLUGINS_FLAG(variable)                                                    \
     {                                                                                    \
         .name = "plugins", .argument = "DIR", .help = "also load the *.so files in DIR", \
         .value = (variable)                                                              \
     }
 
-struct workshop {
+struct runner {
     uv_loop_t loop;
     struct layout layout;
     struct catalog *catalog;
@@ -18,7 +18,7 @@ struct workshop {
 
 /* Reports its own failure, and each plugin that cannot be loaded. Unless `solver` is NULL, it is
  * the only one needed, and the catalog may lack the others. */
-MUST_USE bool workshop_open(struct workshop *workshop, const char *plugins, const char *solver);
-void workshop_close(struct workshop *workshop);
+MUST_USE bool runner_open(struct runner *runner, const char *plugins, const char *solver);
+void runner_close(struct runner *runner);
 
 #endif

@@ -1,29 +1,30 @@
-#include "cluster/fit.h"
+#include "cluster/limits.h"
 
 #include <string.h>
 
-#define HELPING_TIME 10000000 /* ns of solving in one helping */
+#define BATCH_TIME 10000000 /* ns of solving in one batch */
 
 /* The limits that a job can run into once it has started. */
 static const char *const keys[VERDICT_COUNT] = {[VERDICT_TIMED_OUT] = "timeout",
                                                 [VERDICT_NO_MEMORY] = "memory",
                                                 [VERDICT_OUTPUT_TOO_LARGE] = "max_output"};
 
-void fit_lower(struct limits *limits, const struct limits *ceiling)
+void machine_limits_lower(struct limits *limits, const struct limits *ceiling)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
         if (limits_get(limits, row) > limits_get(ceiling, row))
             limits_put(limits, row, limits_get(ceiling, row));
 }
 
-void fit_raise(struct limits *limits, const struct limits *floor)
+void machine_limits_raise(struct limits *limits, const struct limits *floor)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
         if (limits_get(limits, row) < limits_get(floor, row))
             limits_put(limits, row, limits_get(floor, row));
 }
 
-const struct limit_row *fit_shortfall(const struct limits *limits, const struct limits *needs)
+const struct limit_row *machine_limits_shortfall(const struct limits *limits,
+                                                 const struct limits *needs)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
         if (limits_get(limits, row) < limits_get(needs, row))
@@ -31,8 +32,8 @@ const struct limit_row *fit_shortfall(const struct limits *limits, const struct 
     return NULL;
 }
 
-bool fit_outgrown(enum verdict verdict, const struct limits *applied, const struct limits *granted,
-                  struct limits *needs)
+bool machine_limits_outgrown(enum verdict verdict, const struct limits *applied,
+                             const struct limits *granted, struct limits *needs)
 {
     const struct limit_row *row = keys[verdict] ? limits_find(keys[verdict]) : NULL;
     if (!row || limits_get(applied, row) >= limits_get(granted, row))
@@ -41,7 +42,7 @@ bool fit_outgrown(enum verdict verdict, const struct limits *applied, const stru
     return true;
 }
 
-enum verdict fit_verdict(const struct limit_row *row)
+enum verdict machine_limits_verdict(const struct limit_row *row)
 {
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         if (keys[verdict] && strcmp(keys[verdict], row->key) == 0)
@@ -49,10 +50,10 @@ enum verdict fit_verdict(const struct limit_row *row)
     return VERDICT_REFUSED;
 }
 
-size_t fit_helping(size_t helping, uint64_t nanoseconds)
+size_t next_batch_size(size_t batch_size, uint64_t nanoseconds)
 {
-    uint64_t fitting = HELPING_TIME / (nanoseconds + 1);
-    if (fitting > helping)
-        return helping < FIT_MAX_HELPING ? helping + 1 : helping;
+    uint64_t fitting = BATCH_TIME / (nanoseconds + 1);
+    if (fitting > batch_size)
+        return batch_size < CLUSTER_MAX_BATCH_SIZE ? batch_size + 1 : batch_size;
     return fitting > 0 ? (size_t)fitting : 1;
 }

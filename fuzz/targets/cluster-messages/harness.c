@@ -1,7 +1,7 @@
 /* One message from the broker; the same bytes are also tried as the setting `url`.
  *
- * Whatever is accepted must encode back to the very same bytes, so no letter has two readings. */
-#include "cluster/letter.h"
+ * Whatever is accepted must encode back to the very same bytes, so no message has two readings. */
+#include "cluster/message.h"
 #include "cluster/url.h"
 #include "harness/choices.h"
 #include "harness/promise.h"
@@ -19,36 +19,37 @@ static void check_offer(const struct offer *offer)
                 "'%s' is beyond what the settings allow", row->key);
 }
 
-static void check_body(const struct letter *letter)
+static void check_body(const struct cluster_message *message)
 {
-    if (letter->type == LETTER_PRESENCE) {
-        for (size_t i = 0; i < letter->presence->offer_count; i++)
-            check_offer(&letter->presence->offers[i]);
-    } else if (letter->type == LETTER_TICKET) {
-        check_offer(&letter->ticket->wanted);
-        PROMISE(letter->piece.total <= (uint64_t)letter->ticket->needs.max_input,
-                "a ticket's input is larger than it admits to a machine");
-    } else if (letter->type == LETTER_FAILURE) {
+    if (message->type == CLUSTER_PRESENCE) {
+        for (size_t i = 0; i < message->presence->offer_count; i++)
+            check_offer(&message->presence->offers[i]);
+    } else if (message->type == CLUSTER_REQUEST) {
+        check_offer(&message->request->wanted);
+        PROMISE(message->piece.total <= (uint64_t)message->request->needs.max_input,
+                "a request's input is larger than it admits to a machine");
+    } else if (message->type == CLUSTER_FAILURE) {
         SCOPED_BUFFER(text);
-        diagnostic_print(&letter->failure->diagnostic, "name", &text);
-        PROMISE(letter->failure->verdict != VERDICT_SOLVED, "a failure has no failing verdict");
+        diagnostic_print(&message->failure->diagnostic, "name", &text);
+        PROMISE(message->failure->verdict != VERDICT_SOLVED, "a failure has no failing verdict");
         PROMISE(shown_lines(text.data, text.size) <= 3, "a machine added lines to an error");
     }
 }
 
-static void check_letter(const char *data, size_t size)
+static void check_message(const char *data, size_t size)
 {
-    struct letter letter;
-    union letter_body body;
-    if (!letter_get(&letter, &body, data, size))
+    struct cluster_message message;
+    union cluster_message_body body;
+    if (!cluster_message_get(&message, &body, data, size))
         return;
-    PROMISE(letter.piece.offset + letter.piece.size <= letter.piece.total,
+    PROMISE(message.piece.offset + message.piece.size <= message.piece.total,
             "a piece lies outside its whole");
-    PROMISE(size - letter.piece.size <= LETTER_LEAST_ROOM, "a letter is too large for some broker");
-    check_body(&letter);
+    PROMISE(size - message.piece.size <= CLUSTER_LEAST_ROOM,
+            "a message is too large for some broker");
+    check_body(&message);
     SCOPED_BUFFER(echo);
-    letter_put(&echo, &letter);
-    PROMISE(echo.size == size && memcmp(echo.data, data, size) == 0, "a letter was misread");
+    cluster_message_put(&echo, &message);
+    PROMISE(echo.size == size && memcmp(echo.data, data, size) == 0, "a message was misread");
 }
 
 static void check_url(const char *text)
@@ -70,7 +71,7 @@ static void check_url(const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED_EXACT(message, data, size);
-    check_letter(message.data, size);
+    check_message(message.data, size);
     char *text = choose_text(&(struct choices){data, size}, '\0');
     check_url(text);
     free(text);

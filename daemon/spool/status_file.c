@@ -1,7 +1,7 @@
-#include "spool/notice.h"
+#include "spool/status_file.h"
 
 #include "base/io.h"
-#include "spool/survey.h"
+#include "spool/browse.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,9 +12,9 @@
 
 #define MAX_SIZE ((off_t)16 << 20)
 
-const char *notice_path(enum notice notice)
+const char *status_file_path(enum status_file which)
 {
-    return notice == NOTICE_STATUS ? "work/status.json" : "work/metrics.prom";
+    return which == STATUS_FILE_SNAPSHOT ? "work/status.json" : "work/metrics.prom";
 }
 
 static int replace(int folder, const char *name, mode_t mode, const struct buffer *text)
@@ -40,22 +40,22 @@ static int replace(int folder, const char *name, mode_t mode, const struct buffe
     return error;
 }
 
-int notice_write(const struct spool *spool, enum notice notice, const struct buffer *text)
+int status_file_write(const struct spool *spool, enum status_file which, const struct buffer *text)
 {
     SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
-    return work < 0 ? work : replace(work, basename(notice_path(notice)), 0640, text);
+    return work < 0 ? work : replace(work, basename(status_file_path(which)), 0640, text);
 }
 
-int notice_export(const char *path, const struct buffer *text)
+int status_file_export(const char *path, const struct buffer *text)
 {
     return replace(AT_FDCWD, path, 0644, text);
 }
 
-int notice_read(const struct spool *spool, enum notice notice, struct buffer *text)
+int status_file_read(const struct spool *spool, enum status_file which, struct buffer *text)
 {
     struct stat status;
     SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
-    SCOPED_FD file = survey_open(work, basename(notice_path(notice)));
+    SCOPED_FD file = browse_open(work, basename(status_file_path(which)));
     if (file < 0 || fstat(file, &status) != 0)
         return file < 0 ? file : -errno;
     if (status.st_size > MAX_SIZE)

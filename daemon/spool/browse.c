@@ -1,4 +1,4 @@
-#include "spool/survey.h"
+#include "spool/browse.h"
 
 #include "base/io.h"
 #include "spool/listing.h"
@@ -12,14 +12,14 @@
 #define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 #define STEP_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
-int survey_folder(const struct spool *spool, enum area area, const char *queue, survey_visit *visit,
+int browse_folder(const struct spool *spool, enum area area, const char *queue, browse_visit *visit,
                   void *context)
 {
     SCOPED_LISTING(listing);
     SCOPED_FD folder = spool_folder(spool, area, queue);
     int error = listing_read(&listing, folder);
     for (size_t i = 0; i < listing.count; i++) {
-        struct survey_entry entry = {.name = listing_name(&listing, i),
+        struct browse_entry entry = {.name = listing_name(&listing, i),
                                      .is_folder = listing.entries[i].is_folder};
         entry.kind = names_parse(queue, entry.name, &entry.label);
         visit(context, &entry);
@@ -27,7 +27,7 @@ int survey_folder(const struct spool *spool, enum area area, const char *queue, 
     return error == -ENOENT || error == -ENOTDIR ? 0 : error;
 }
 
-bool survey_disk_full(const struct spool *spool)
+bool browse_disk_full(const struct spool *spool)
 {
     struct statvfs disk;
     SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
@@ -35,7 +35,7 @@ bool survey_disk_full(const struct spool *spool)
            ((disk.f_blocks > 0 && disk.f_bavail == 0) || (disk.f_files > 0 && disk.f_favail == 0));
 }
 
-int survey_open(int folder, const char *name)
+int browse_open(int folder, const char *name)
 {
     if (folder < 0)
         return folder == -ENOTDIR ? -ENOENT : folder;
@@ -46,7 +46,7 @@ int survey_open(int folder, const char *name)
     return S_ISREG(status.st_mode) ? io_take(&file) : -ENOENT;
 }
 
-uint64_t survey_outcome_id(int out, const char *name)
+uint64_t browse_outcome_id(int out, const char *name)
 {
     struct stat status;
     if (fstatat(out, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0)
@@ -56,13 +56,13 @@ uint64_t survey_outcome_id(int out, const char *name)
 
 static int open_if_marked(int out, struct file_name name, uint64_t id)
 {
-    SCOPED_FD file = survey_open(out, name.text);
+    SCOPED_FD file = browse_open(out, name.text);
     if (file < 0)
         return file;
-    return survey_outcome_id(file, "") == id ? io_take(&file) : -ENOENT;
+    return browse_outcome_id(file, "") == id ? io_take(&file) : -ENOENT;
 }
 
-int survey_open_outcome(const struct spool *spool, const struct label *label, bool failed)
+int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed)
 {
     /* In the order in which an outcome moves, so that it cannot slip by. */
     SCOPED_FD out = spool_folder(spool, AREA_OUT, label->queue);
@@ -106,7 +106,7 @@ static int open_step(const struct spool *spool, int folder, const char *name, in
     return fd >= 0 ? fd : -errno;
 }
 
-int survey_open_path(const struct spool *spool, const char *path)
+int browse_open_path(const struct spool *spool, const char *path)
 {
     SCOPED_BUFFER(copy);
     buffer_add_text(&copy, path);

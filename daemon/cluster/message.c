@@ -1,6 +1,6 @@
-#include "cluster/letter.h"
+#include "cluster/message.h"
 
-#include "cluster/fit.h"
+#include "cluster/limits.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,9 +11,9 @@
 
 #define GET_TEXT(cursor, array) field_get_text(cursor, array, sizeof(array))
 
-struct letter_key letter_key(uint64_t number)
+struct cluster_message_key cluster_message_key(uint64_t number)
 {
-    struct letter_key key;
+    struct cluster_message_key key;
     snprintf(key.text, sizeof key.text, "%016" PRIx64, number);
     return key;
 }
@@ -62,28 +62,28 @@ static void put_presence(struct buffer *to, const struct presence *presence)
 static void get_presence(struct cursor *cursor, struct presence *presence)
 {
     GET_TEXT(cursor, presence->name);
-    presence->workers = (size_t)field_get_number(cursor, LETTER_MAX_WORKERS);
-    presence->busy = (size_t)field_get_number(cursor, LETTER_MAX_WORKERS);
-    presence->offer_count = (size_t)field_get_number(cursor, LETTER_MAX_OFFERS);
+    presence->workers = (size_t)field_get_number(cursor, CLUSTER_MAX_WORKERS);
+    presence->busy = (size_t)field_get_number(cursor, CLUSTER_MAX_WORKERS);
+    presence->offer_count = (size_t)field_get_number(cursor, CLUSTER_MAX_OFFERS);
     for (size_t i = 0; i < presence->offer_count; i++)
         get_offer(cursor, &presence->offers[i]);
 }
 
-static void put_ticket(struct buffer *to, const struct ticket *ticket)
+static void put_request(struct buffer *to, const struct request *request)
 {
-    put_offer(to, &ticket->wanted);
-    put_limits(to, &ticket->needs);
-    field_put_text(to, ticket->options);
+    put_offer(to, &request->wanted);
+    put_limits(to, &request->needs);
+    field_put_text(to, request->options);
 }
 
-static void get_ticket(struct cursor *cursor, struct ticket *ticket, const struct piece *input)
+static void get_request(struct cursor *cursor, struct request *request, const struct piece *input)
 {
-    get_offer(cursor, &ticket->wanted);
-    get_limits(cursor, &ticket->needs, true);
-    GET_TEXT(cursor, ticket->options);
+    get_offer(cursor, &request->wanted);
+    get_limits(cursor, &request->needs, true);
+    GET_TEXT(cursor, request->options);
     cursor->failed |= input->offset != 0 || (input->size != 0 && input->size != input->total) ||
-                      input->total > (uint64_t)ticket->needs.max_input ||
-                      fit_shortfall(&ticket->wanted.limits, &ticket->needs);
+                      input->total > (uint64_t)request->needs.max_input ||
+                      machine_limits_shortfall(&request->wanted.limits, &request->needs);
 }
 
 static void put_piece(struct buffer *to, const struct piece *piece)
@@ -106,61 +106,62 @@ static void get_piece(struct cursor *cursor, struct piece *piece)
     cursor->size -= piece->size;
 }
 
-void letter_put(struct buffer *to, const struct letter *letter)
+void cluster_message_put(struct buffer *to, const struct cluster_message *message)
 {
-    field_put_number(to, MARK + letter->type);
-    field_put_number(to, letter->sender);
-    field_put_number(to, letter->job);
-    field_put_number(to, letter->nanoseconds);
-    field_put_number(to, letter->spoken);
-    put_piece(to, &letter->piece);
-    if (letter->type == LETTER_PRESENCE)
-        put_presence(to, letter->presence);
-    else if (letter->type == LETTER_TICKET)
-        put_ticket(to, letter->ticket);
-    else if (letter->type == LETTER_FAILURE)
-        message_put_failure(to, letter->failure->verdict, &letter->failure->diagnostic);
-    else if (letter->type == LETTER_DECLINE)
-        put_limits(to, letter->needs);
+    field_put_number(to, MARK + message->type);
+    field_put_number(to, message->sender);
+    field_put_number(to, message->job);
+    field_put_number(to, message->nanoseconds);
+    field_put_number(to, message->spoken);
+    put_piece(to, &message->piece);
+    if (message->type == CLUSTER_PRESENCE)
+        put_presence(to, message->presence);
+    else if (message->type == CLUSTER_REQUEST)
+        put_request(to, message->request);
+    else if (message->type == CLUSTER_FAILURE)
+        message_put_failure(to, message->failure->verdict, &message->failure->diagnostic);
+    else if (message->type == CLUSTER_DECLINE)
+        put_limits(to, message->needs);
 }
 
-bool letter_get(struct letter *letter, union letter_body *body, const char *data, size_t size)
+bool cluster_message_get(struct cluster_message *message, union cluster_message_body *body,
+                         const char *data, size_t size)
 {
-    struct cursor cursor = {.data = data, .size = size, .failed = size > LETTER_MAX_SIZE};
+    struct cursor cursor = {.data = data, .size = size, .failed = size > CLUSTER_MAX_SIZE};
     uint64_t type = field_get_number(&cursor, UINT64_MAX) - MARK;
-    if (type > LETTER_DROP)
+    if (type > CLUSTER_DROP)
         return false;
-    *letter = (struct letter){.type = (enum letter_type)type};
-    letter->sender = field_get_number(&cursor, UINT64_MAX);
-    letter->job = field_get_number(&cursor, UINT64_MAX);
-    letter->nanoseconds = field_get_number(&cursor, INT64_MAX);
-    letter->spoken = field_get_number(&cursor, UINT64_MAX);
-    get_piece(&cursor, &letter->piece);
-    if (type == LETTER_PRESENCE) {
+    *message = (struct cluster_message){.type = (enum cluster_message_type)type};
+    message->sender = field_get_number(&cursor, UINT64_MAX);
+    message->job = field_get_number(&cursor, UINT64_MAX);
+    message->nanoseconds = field_get_number(&cursor, INT64_MAX);
+    message->spoken = field_get_number(&cursor, UINT64_MAX);
+    get_piece(&cursor, &message->piece);
+    if (type == CLUSTER_PRESENCE) {
         get_presence(&cursor, &body->presence);
-        letter->presence = &body->presence;
-    } else if (type == LETTER_TICKET) {
-        get_ticket(&cursor, &body->ticket, &letter->piece);
-        letter->ticket = &body->ticket;
-    } else if (type == LETTER_FAILURE) {
+        message->presence = &body->presence;
+    } else if (type == CLUSTER_REQUEST) {
+        get_request(&cursor, &body->request, &message->piece);
+        message->request = &body->request;
+    } else if (type == CLUSTER_FAILURE) {
         body->failure.verdict = message_get_failure(&cursor, &body->failure.diagnostic);
-        letter->failure = &body->failure;
-    } else if (type == LETTER_DECLINE) {
+        message->failure = &body->failure;
+    } else if (type == CLUSTER_DECLINE) {
         get_limits(&cursor, &body->needs, true);
-        letter->needs = &body->needs;
+        message->needs = &body->needs;
     }
-    return field_finished(&cursor) && letter->sender != 0;
+    return field_finished(&cursor) && message->sender != 0;
 }
 
-size_t letter_ticket_room(const struct ticket *ticket, size_t room)
+size_t cluster_message_request_room(const struct request *request, size_t room)
 {
-    size_t fixed = sizeof ticket->wanted + sizeof ticket->needs + 3 * FIELD_NUMBER_SIZE;
-    return room - LETTER_PIECE_OVERHEAD - fixed - strlen(ticket->options);
+    size_t fixed = sizeof request->wanted + sizeof request->needs + 3 * FIELD_NUMBER_SIZE;
+    return room - CLUSTER_PIECE_OVERHEAD - fixed - strlen(request->options);
 }
 
-struct piece letter_cut(uint64_t total, uint64_t offset, size_t room)
+struct piece cluster_message_cut(uint64_t total, uint64_t offset, size_t room)
 {
-    size_t most = room - LETTER_PIECE_OVERHEAD;
+    size_t most = room - CLUSTER_PIECE_OVERHEAD;
     return (struct piece){total, offset, NULL,
                           total - offset < most ? (size_t)(total - offset) : most};
 }

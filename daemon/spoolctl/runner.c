@@ -1,0 +1,53 @@
+#include "spoolctl/runner.h"
+
+#include "base/log.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A descriptor of ours must not be taken for a standard one that was closed. Each stand-in is open
+ * the wrong way round, so using it fails as it would have. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static struct catalog *load(struct runner *runner, const char *plugins, const char *solver,
+                            struct problem *problem)
+{
+    if (!layout_find(&runner->layout, problem))
+        return NULL;
+    struct catalog *catalog = solver && !plugins
+                                  ? catalog_load_bundled_now(&runner->loop, &runner->layout, solver)
+                                  : NULL;
+    return catalog ? catalog : catalog_load_now(&runner->loop, &runner->layout, plugins, problem);
+}
+
+bool runner_open(struct runner *runner, const char *plugins, const char *solver)
+{
+    fill_standard_descriptors();
+    int error = uv_loop_init(&runner->loop);
+    if (error) {
+        log_error("cannot make an event loop: %s", uv_strerror(error));
+        return false;
+    }
+
+    struct problem problem;
+    runner->catalog = load(runner, plugins, solver, &problem);
+    if (!runner->catalog) {
+        log_error("%s", problem.text);
+        runner_close(runner);
+        return false;
+    }
+    for (size_t i = 0; i < runner->catalog->complaint_count; i++)
+        log_warning("%s", runner->catalog->complaints[i].text);
+    return true;
+}
+
+void runner_close(struct runner *runner)
+{
+    catalog_free(runner->catalog);
+    uv_loop_close(&runner->loop);
+}
