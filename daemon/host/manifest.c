@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define FIRST_DESCRIPTOR_SIZE offsetof(struct spoold_plugin, complete)
+
 bool manifest_name_valid(const char *name)
 {
     size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
@@ -110,10 +112,11 @@ static bool read_options(struct manifest *manifest, const struct spoold_option *
     return true;
 }
 
-/* No struct has grown within this ABI yet, so other sizes come from a later header. */
-static bool same_header(const struct spoold_plugin *plugin)
+/* Only the descriptor has grown within this ABI, so other sizes come from a later header. */
+static bool is_known_header(const struct spoold_plugin *plugin)
 {
-    return plugin->size == sizeof *plugin && plugin->option_size == sizeof(struct spoold_option) &&
+    return (plugin->size == sizeof *plugin || plugin->size == FIRST_DESCRIPTOR_SIZE) &&
+           plugin->option_size == sizeof(struct spoold_option) &&
            plugin->value_size == sizeof(struct spoold_value) &&
            plugin->input_size == sizeof(struct spoold_input) &&
            plugin->output_size == sizeof(struct spoold_output);
@@ -126,13 +129,17 @@ bool manifest_read(struct manifest *manifest, const struct spoold_plugin *plugin
         return problem_set(problem,
                            "it was built for ABI %u, and this spoold has ABI %d; rebuild it",
                            plugin->abi, SPOOLD_ABI);
-    if (!same_header(plugin))
+    if (!is_known_header(plugin))
         return problem_set(problem, "it was built for a later revision of ABI %d; rebuild it",
                            SPOOLD_ABI);
     if (!plugin->process)
         return problem_set(problem, "it has no process function");
 
     manifest->has_probe = plugin->probe != NULL;
+    bool grown = plugin->size > FIRST_DESCRIPTOR_SIZE;
+    manifest->has_complete = grown && plugin->complete;
+    manifest->has_generate = grown && plugin->generate;
+    manifest->reusable = grown && plugin->reusable;
     manifest->option_count = 0;
     return COPY_TEXT(manifest, plugin, name) && COPY_TEXT(manifest, plugin, version) &&
            COPY_TEXT(manifest, plugin, summary) &&

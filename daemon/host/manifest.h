@@ -23,7 +23,8 @@ struct manifest {
     char name[MANIFEST_NAME_SIZE];
     char version[MANIFEST_NAME_SIZE];
     char summary[MANIFEST_TEXT_SIZE];
-    bool has_probe;
+    /* The descriptor of an older plugin ends before some of these, so ask here first. */
+    bool has_probe, has_complete, has_generate, reusable;
     size_t option_count;
     struct manifest_option options[MANIFEST_MAX_OPTIONS];
 };

@@ -59,6 +59,9 @@ void message_put_greeting(struct buffer *to, const struct manifest *manifest, bo
     field_put_text(to, manifest->version);
     field_put_text(to, manifest->summary);
     field_put_number(to, manifest->has_probe);
+    field_put_number(to, manifest->has_complete);
+    field_put_number(to, manifest->has_generate);
+    field_put_number(to, manifest->reusable);
     field_put_number(to, manifest->option_count);
     for (size_t i = 0; i < manifest->option_count; i++) {
         const struct manifest_option *option = &manifest->options[i];
@@ -80,6 +83,9 @@ void message_get_greeting(struct cursor *cursor, struct greeting *greeting)
     GET_TEXT(cursor, manifest->version);
     GET_TEXT(cursor, manifest->summary);
     manifest->has_probe = field_get_number(cursor, true);
+    manifest->has_complete = field_get_number(cursor, true);
+    manifest->has_generate = field_get_number(cursor, true);
+    manifest->reusable = field_get_number(cursor, true);
     manifest->option_count = (size_t)field_get_number(cursor, MANIFEST_MAX_OPTIONS);
     for (size_t i = 0; i < manifest->option_count; i++) {
         struct manifest_option *option = &manifest->options[i];

@@ -166,6 +166,19 @@ struct spoold_plugin {
 
     /* Optional. Up to 32 rows, then one whose name is NULL. */
     const struct spoold_option *options;
+
+    /* Optional. Whether a file is whole, so that no writer will come back to add to it. Such a file
+     * starts after `settle`, and any other only after `resume_wait`. Say yes to a damaged file that
+     * has its end mark, so that its owner soon gets your error message. */
+    bool (*complete)(const char *data, size_t size);
+
+    /* Optional. Writes a valid input, the same one for the same seed and size. A size of 0 asks for
+     * a usual one; what other sizes count is the solver's to define. */
+    enum spoold_status (*generate)(uint64_t seed, uint64_t size, struct spoold_output *output);
+
+    /* Whether one process may serve many jobs in turn, which is quicker. Set it only if the plugin
+     * keeps no state between calls, and frees what it allocates. */
+    bool reusable;
 };
 
 /* The one symbol that a plugin exports. */
