@@ -155,8 +155,9 @@ static void on_timer(uv_timer_t *timer)
 {
     struct worker *worker = timer->data;
     /* If it was the daemon that was held up, the answer may be waiting. */
+    uint64_t started_at = worker->started_at;
     bool talking = process_receive(worker->process);
-    if (!worker->process || uv_is_active((uv_handle_t *)timer) ||
+    if (!worker->process || worker->started_at != started_at ||
         (worker->ready && list_empty(&worker->tasks)))
         return;
     if (!worker->ready) {

@@ -42,8 +42,9 @@ struct reporter {
     struct edition edition;
     uint64_t taken_at, written_at;
     bool writing, stopped;
-    bool stale;    /* Something has happened since the snapshot was taken. */
-    bool was_idle; /* When it was taken. */
+    bool scheduled; /* The timer is yet to call. uv_is_active() is false while it is due. */
+    bool stale;     /* Something has happened since the snapshot was taken. */
+    bool was_idle;  /* When it was taken. */
 };
 
 static bool is_idle(const struct reporter *reporter)
@@ -164,6 +165,7 @@ static void publish(uv_timer_t *timer)
 {
     struct reporter *reporter = CONTAINER_OF(timer, struct reporter, timer);
     const int *errors = reporter->edition.errors;
+    reporter->scheduled = false;
     if (take_snapshot(reporter) || errors[STATUS_FILE_SNAPSHOT] || errors[STATUS_FILE_METRICS] ||
         reporter->written_at == 0 || reporter->taken_at - reporter->written_at >= HEARTBEAT) {
         reporter->writing = true;
@@ -174,8 +176,7 @@ static void publish(uv_timer_t *timer)
 
 static bool is_under_way(const struct reporter *reporter)
 {
-    return reporter->stopped || reporter->writing ||
-           uv_is_active((const uv_handle_t *)&reporter->timer);
+    return reporter->stopped || reporter->writing || reporter->scheduled;
 }
 
 void reporter_refresh(struct reporter *reporter)
@@ -184,6 +185,7 @@ void reporter_refresh(struct reporter *reporter)
     if (is_under_way(reporter))
         return;
     uint64_t age = uv_now(reporter->timer.loop) - reporter->written_at;
+    reporter->scheduled = true;
     uv_timer_start(&reporter->timer, publish,
                    age < INTERVAL - LEAST_DELAY ? INTERVAL - age : LEAST_DELAY, 0);
 }
