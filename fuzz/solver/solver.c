@@ -2,6 +2,7 @@
 
 #include "harness/promise.h"
 #include "harness/shown.h"
+#include "scanner/scanner.h"
 #include "solver/layout.h"
 #include "solver/scarcity.h"
 
@@ -130,6 +131,29 @@ void solver_compare(const struct job *job, const struct buffer *file, const stru
                 (output->error_offset == result->error_offset &&
                  strcmp(output->diagnostic.message, result->text.data) == 0),
             "the fast path and the plain one give different errors");
+}
+
+static bool is_complete(const struct buffer *file, size_t size)
+{
+    SCOPED_EXACT(head, file->data, size);
+    return spoold_plugin.complete(head.data, size);
+}
+
+size_t size_through_last(const struct buffer *file, const char *marks)
+{
+    size_t size = file->size;
+    while (size > 0 && !(file->data[size - 1] && strchr(marks, file->data[size - 1])))
+        size--;
+    return size;
+}
+
+void solver_check_complete(const struct buffer *file, size_t needed)
+{
+    PROMISE(file->size - needed > SCANNER_TAIL_SIZE / 2 || is_complete(file, file->size),
+            "a whole file is not complete");
+    for (size_t lack = 1; lack <= needed; lack *= 3)
+        PROMISE(!is_complete(file, needed - lack), "the first %zu bytes are complete",
+                needed - lack);
 }
 
 void result_free(struct result *result)

@@ -37,6 +37,12 @@ void solver_compare(const struct job *job, const struct buffer *file, const stru
 /* Promises that the file was solved if it is valid, and else refused. Returns `valid`. */
 bool result_agrees(const struct result *result, bool valid);
 
+/* Promises that a valid file is complete, and that its heads of under `needed` bytes are not. */
+void solver_check_complete(const struct buffer *file, size_t needed);
+
+/* The size of a file up to and with the last of its bytes that is one of `marks`. */
+size_t size_through_last(const struct buffer *file, const char *marks);
+
 /* Promises that the result is exactly this text, and frees that. */
 void result_is(const struct result *result, char *expected);
 

@@ -45,7 +45,7 @@ static bool starts_plausibly(struct scanner ahead)
     if (!scanner_at_line_end(&ahead))
         return false;
     scanner_skip_space(&ahead);
-    if (scanner_peek(&ahead) < 'a' || scanner_peek(&ahead) > 'z')
+    if (!scanner_at_letter(&ahead))
         return false;
     scanner_skip_token(&ahead);
     return take_numeral(&ahead) || scanner_at_end(&ahead);

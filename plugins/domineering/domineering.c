@@ -60,6 +60,12 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
     return conclude(output, halt, position.offset);
 }
 
+static bool complete(const char *data, size_t size)
+{
+    return scanner_tail_has_word(data, size, "end");
+}
+
 SPOOLD_PLUGIN(.name = "domineering", .version = "1.0",
               .summary = "Solves Domineering on any board or sum of boards", .process = process,
-              .probe = domineering_probe, .options = options);
+              .probe = domineering_probe, .options = options, .complete = complete,
+              .reusable = true);

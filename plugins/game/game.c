@@ -32,4 +32,5 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
 
 SPOOLD_PLUGIN(.name = "game", .version = "1.0",
               .summary = "Finds who wins Domineering on a heap of four-cell boards (HDU 4023)",
-              .process = process, .probe = game_probe, .options = options);
+              .process = process, .probe = game_probe, .options = options,
+              .complete = game_complete, .reusable = true);

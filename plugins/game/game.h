@@ -11,5 +11,6 @@ enum spoold_status game_solve(const struct spoold_input *input, struct spoold_ou
                               enum path path);
 
 int game_probe(const char *data, size_t size);
+bool game_complete(const char *data, size_t size);
 
 #endif

@@ -99,18 +99,50 @@ bool scanner_open(struct scanner *scanner, const struct spoold_input *input,
     return true;
 }
 
+/* Goes on in a copy of the UTF-16 at the cursor, with the low byte of each character. */
+static void narrow(struct scanner *scanner, struct scanner_sample *sample, enum encoding encoding)
+{
+    size_t count = 0;
+    for (; scanner->end - scanner->at >= 2 && count < sizeof sample->text; scanner->at += 2)
+        sample->text[count++] = scanner->at[encoding == UTF16_BIG];
+    scanner->start = scanner->at = sample->text;
+    scanner->end = sample->text + count;
+}
+
 void scanner_open_probe(struct scanner *scanner, struct scanner_sample *sample, const char *data,
                         size_t size)
 {
     enum encoding encoding = begin(scanner, data, size);
-    if (encoding != UTF8) {
-        size_t count = 0;
-        for (; scanner->end - scanner->at >= 2 && count < sizeof sample->text; scanner->at += 2)
-            sample->text[count++] = scanner->at[encoding == UTF16_BIG];
-        scanner->start = scanner->at = sample->text;
-        scanner->end = sample->text + count;
-    }
+    if (encoding != UTF8)
+        narrow(scanner, sample, encoding);
     scanner_skip_space(scanner);
+}
+
+bool scanner_open_tail(struct scanner *scanner, struct scanner_sample *sample, const char *data,
+                       size_t size)
+{
+    enum encoding encoding = begin(scanner, data, size);
+    size_t most = encoding == UTF8 ? SCANNER_TAIL_SIZE : 2 * sizeof sample->text;
+    bool whole = (size_t)(scanner->end - scanner->at) <= most;
+    if (!whole)
+        scanner->at = scanner->end - most - (encoding != UTF8 && size % 2);
+    if (encoding != UTF8)
+        narrow(scanner, sample, encoding);
+    return whole;
+}
+
+bool scanner_tail_has_word(const char *data, size_t size, const char *word)
+{
+    struct scanner tail;
+    struct scanner_sample sample;
+    for (scanner_open_tail(&tail, &sample, data, size); !scanner_at_end(&tail);) {
+        if (scanner_take(&tail, word) && !scanner_at_letter(&tail))
+            return true;
+        while (scanner_at_letter(&tail))
+            tail.at++;
+        tail.at += !scanner_at_end(&tail);
+    }
+    return false;
 }
 
 bool scanner_take(struct scanner *scanner, const char *text)

@@ -32,6 +32,16 @@ struct scanner_sample {
 void scanner_open_probe(struct scanner *scanner, struct scanner_sample *sample, const char *data,
                         size_t size);
 
+#define SCANNER_TAIL_SIZE 65536
+
+/* Starts at a file's last SCANNER_TAIL_SIZE bytes, to look for its end mark in constant time. True
+ * if those are all of it; else the cursor may be inside a token. UTF-16 is narrowed, as above. */
+bool scanner_open_tail(struct scanner *scanner, struct scanner_sample *sample, const char *data,
+                       size_t size);
+
+/* Whether that tail holds `word`, given in lower case, with no letter on either side. */
+bool scanner_tail_has_word(const char *data, size_t size, const char *word);
+
 static inline bool scanner_at_end(const struct scanner *scanner)
 {
     return scanner->at == scanner->end;
@@ -57,6 +67,11 @@ static inline int scanner_peek(const struct scanner *scanner)
 static inline bool scanner_at_digit(const struct scanner *scanner)
 {
     return !scanner_at_end(scanner) && *scanner->at >= '0' && *scanner->at <= '9';
+}
+
+static inline bool scanner_at_letter(const struct scanner *scanner)
+{
+    return scanner_peek(scanner) >= 'a' && scanner_peek(scanner) <= 'z';
 }
 
 static inline size_t scanner_offset(const struct scanner *scanner)

@@ -95,4 +95,5 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
 
 SPOOLD_PLUGIN(.name = "strategy", .version = "1.0",
               .summary = "Plays a tournament between programs that trade or cheat (UVa 174)",
-              .process = process, .probe = strategy_probe, .options = options);
+              .process = process, .probe = strategy_probe, .options = options,
+              .complete = strategy_complete, .reusable = true);

@@ -11,5 +11,6 @@ enum spoold_status strategy_solve(const struct spoold_input *input, struct spool
                                   tournament_fn *play);
 
 int strategy_probe(const char *data, size_t size);
+bool strategy_complete(const char *data, size_t size);
 
 #endif

@@ -1,6 +1,7 @@
 /* What the reader accepts, what it says of the rest, and which files the probe claims. */
 #include "blocks/blocks.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "scanner/forms.h"
 #include "support/unit.h"
@@ -106,6 +107,19 @@ TEST(the_probe_leaves_other_files)
         assert_int_equal(probe_text(&spoold_plugin, others[i]), 0);
 }
 
+TEST(a_file_is_complete_from_its_end_mark)
+{
+    assert_complete_from(&spoold_plugin, "3\r\nmove 1 onto 2\r\npile 0 over 1\r\nQUIT", "\r\n");
+    assert_complete_from(&spoold_plugin, "3\nmove 1 unto 7\nmosquito\nquit", "\nThank you.\n");
+
+    SCOPED_BUFFER(large);
+    buffer_add_text(&large, "3\n");
+    for (int i = 0; i < 10000; i++)
+        buffer_add_text(&large, "move 1 onto 2\n");
+    buffer_add_text(&large, "quit");
+    assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +132,7 @@ int main(void)
         cmocka_unit_test(the_fast_path_agrees_with_the_plain_one),
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
+        cmocka_unit_test(a_file_is_complete_from_its_end_mark),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

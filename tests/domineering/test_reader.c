@@ -124,6 +124,19 @@ TEST(the_probe_leaves_other_files)
             fail_msg("claimed: %s", others[i]);
 }
 
+TEST(a_file_is_complete_from_its_end_mark)
+{
+    assert_complete_from(&spoold_plugin, "2x3\n..#|... + 4x1\nEnd", "\n");
+    assert_complete_from(&spoold_plugin, "Legend\n2y3\nend", "\nThank you.\n");
+
+    SCOPED_BUFFER(large);
+    buffer_add_text(&large, "");
+    for (int i = 0; i < 10000; i++)
+        buffer_add_text(&large, "2x3 + ..|.#\n");
+    buffer_add_text(&large, "end");
+    assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +148,7 @@ int main(void)
         cmocka_unit_test(limits_are_exact),
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
+        cmocka_unit_test(a_file_is_complete_from_its_end_mark),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

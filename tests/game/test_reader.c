@@ -155,6 +155,24 @@ TEST(the_probe_leaves_other_files)
         assert_int_equal(probe_text(&spoold_plugin, others[i]), 0);
 }
 
+TEST(a_file_is_complete_with_all_its_cases_and_a_line_end)
+{
+#define FOURTEEN "1 2 3 4 5 6 7 8 9 10 11 12 13 14"
+    assert_complete_from(&spoold_plugin, "0\n", "\n");
+    assert_complete_from(&spoold_plugin, "2\n" FOURTEEN " 15\n\n" FOURTEEN " 15\n", " \n");
+    assert_complete_from(&spoold_plugin, "2,,\r\n" FOURTEEN " 15\r\n,,\r\n" FOURTEEN " 15\r\n", "");
+    assert_complete_from(&spoold_plugin, "2 " FOURTEEN " 15 " FOURTEEN " 15\r", "");
+    assert_complete_from(&spoold_plugin, "3\n" FOURTEEN "\n" FOURTEEN " l5 16\n1 2\n", "");
+    assert_complete_from(&spoold_plugin, "Heaps\n\"1\"\n" FOURTEEN " 15\n", "");
+
+    SCOPED_BUFFER(large);
+    buffer_add_text(&large, "3000\n");
+    for (int i = 0; i < 3000; i++)
+        buffer_add_text(&large, "" FOURTEEN " 15\n");
+    buffer_add_text(&large, "");
+    assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +186,7 @@ int main(void)
         cmocka_unit_test(the_fast_path_agrees_with_the_plain_one_on_counts_of_every_length),
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
+        cmocka_unit_test(a_file_is_complete_with_all_its_cases_and_a_line_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

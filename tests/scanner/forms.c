@@ -46,6 +46,8 @@ static void assert_names_utf16(const struct spoold_plugin *plugin, const char *j
     assert_int_equal(answer.verdict, VERDICT_BAD_INPUT);
     assert_contains(answer.text, "found UTF-16");
     assert_true(plugin->probe(text.data, text.size) > 0);
+    assert_true(plugin->complete(text.data, text.size));
+    assert_false(plugin->complete(text.data, text.size / 2));
     answer_free(&answer);
 }
 
@@ -57,11 +59,28 @@ void assert_solves_every_form(const struct spoold_plugin *plugin, const char *jo
         save(&text, job, &forms[i]);
         assert_solves(plugin, "", buffer_text(&text), result);
         assert_int_equal(probe_text(plugin, text.data), probe_text(plugin, job));
+        assert_true(forms[i].no_final_line_end || plugin->complete(text.data, text.size));
     }
     assert_names_utf16(plugin, job, "\xff\xfe", false);
     assert_names_utf16(plugin, job, "\xfe\xff", true);
     assert_names_utf16(plugin, job, "", false);
     assert_names_utf16(plugin, job, "", true);
+}
+
+void assert_complete_from(const struct spoold_plugin *plugin, const char *head, const char *rest)
+{
+    SCOPED_BUFFER(text);
+    buffer_format(&text, "%s%s", head, rest);
+    /* Of a long file, only the sizes at either end. */
+    for (size_t size = 0; size <= text.size; size++) {
+        if (size > 300 && size + 300 < strlen(head))
+            size = strlen(head) - 300;
+        char *exact = memcpy(memory_zeroed(size), text.data, size);
+        bool complete = plugin->complete(exact, size);
+        free(exact);
+        if (complete != (size >= strlen(head)))
+            fail_msg("%s: \"%.*s\"", complete ? "complete" : "not complete", (int)size, text.data);
+    }
 }
 
 static void assert_agree(const struct spoold_plugin *one, const struct spoold_plugin *other,

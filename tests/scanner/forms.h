@@ -5,9 +5,14 @@
 #include "support/answer.h"
 
 /* `job` is in lower case, with single spaces and LF. Saved in each ordinary way it must give
- * `result`, and as UTF-16 an error that says so; and the probe must claim it every time. */
+ * `result`, and as UTF-16 an error that says so; and the probe must claim it every time. With its
+ * last line end, it must be complete. */
 void assert_solves_every_form(const struct spoold_plugin *plugin, const char *job,
                               const char *result);
+
+/* Fails unless the plugin calls `head` complete, also with any part of `rest` after it, and nothing
+ * shorter. */
+void assert_complete_from(const struct spoold_plugin *plugin, const char *head, const char *rest);
 
 /* Fails unless both give the same result or the same error, for `job` and for each text that
  * differs from it in one byte or stops short of its end. */

@@ -6,7 +6,7 @@ target_link_libraries(strategy_jobs PUBLIC test_support)
 
 foreach(part memory probe reader report tournament)
   spoold_add_unit_test(strategy_${part} SOURCES test_${part}.c
-                       USES solver_strategy reference_strategy strategy_jobs)
+                       USES solver_strategy reference_strategy strategy_jobs scanner_forms)
 endforeach()
 target_link_libraries(test_strategy_report PRIVATE PkgConfig::jansson)
 target_link_options(test_strategy_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

@@ -1,5 +1,7 @@
 /* Which files the solver claims. */
+#include "base/buffer.h"
 #include "jobs.h"
+#include "scanner/forms.h"
 #include "support/unit.h"
 
 #include <spoold/plugin.h>
@@ -62,6 +64,23 @@ TEST(leaves_other_files_alone)
     assert_scores(TEXTS("If my last 2 letters were lost, say so.", "Trade. It pays."), 0, 5);
 }
 
+TEST(a_file_is_complete_from_its_end_mark)
+{
+    assert_complete_from(&spoold_plugin, "#", "\n");
+    assert_complete_from(&spoold_plugin, "TRADE. CHEAT. #", "\nThank you.\n");
+    assert_complete_from(&spoold_plugin, "IF MY LAST1\n#\nNULL THEN TRADE ELSE CHEAT.\n#", "\n");
+    assert_complete_from(&spoold_plugin, "IF MY LAST3 # NULL THEN TRADE ELSE CHAET. #", "\n");
+    assert_complete_from(&spoold_plugin, "TRADE. CHEAT #", "\n");
+    assert_complete_from(&spoold_plugin, "TRADE,\n #", "\n");
+
+    SCOPED_BUFFER(large);
+    buffer_add_text(&large, "");
+    for (int i = 0; i < 2000; i++)
+        buffer_add_text(&large, "IF MY LAST2\n#NULL THEN TRADE ELSE CHEAT.");
+    buffer_add_text(&large, "#");
+    assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +88,7 @@ int main(void)
         cmocka_unit_test(claims_a_job_cut_after_its_first_word),
         cmocka_unit_test(claims_damaged_jobs),
         cmocka_unit_test(leaves_other_files_alone),
+        cmocka_unit_test(a_file_is_complete_from_its_end_mark),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,6 +114,8 @@ void oracle_check(struct job *job, const struct buffer *file)
     layout_clean(&clean, file);
     struct script script = {0};
     bool valid = read_script(&script, &clean);
+    if (valid)
+        solver_check_complete(file, size_through_last(file, "tT"));
     /* Even a file that is wrong later on has its world set up, though not printed. */
     if (pace_allows(script.blocks / (valid ? 16 : 1024), job->file.data, job->file.size)) {
         SCOPED_RESULT(result, job, file);

@@ -87,6 +87,8 @@ void oracle_check(struct job *job, const struct buffer *file)
     layout_clean(&clean, file);
     struct positions positions;
     bool valid = positions_read(&positions, &clean);
+    if (valid)
+        solver_check_complete(file, size_through_last(file, "dD"));
     bool read_only = valid && !is_solvable(job, &positions);
     if (read_only) {
         job->process = domineering_check;

@@ -121,6 +121,8 @@ void oracle_check(struct job *job, const struct buffer *file)
     layout_clean(&clean, file);
     struct heaps heaps = {0};
     bool valid = result_agrees(&result, read_heaps(&heaps, &clean));
+    if (valid && file->data[file->size - 1] == '\n')
+        solver_check_complete(file, size_through_last(file, "0123456789") + 1);
     if (valid && result.format == FORMAT_JUDGE)
         check_judge(&result, &heaps);
     if (valid && result.format == FORMAT_JSON)

@@ -149,8 +149,10 @@ void oracle_check(struct job *job, const struct buffer *file)
 
     struct reference_field *field =
         shape.depth <= DEEPEST ? reference_parse(clean.data, clean.size) : NULL;
-    if (result_agrees(&result, field && reference_count(field) <= MOST_PROGRAMS))
+    if (result_agrees(&result, field && reference_count(field) <= MOST_PROGRAMS)) {
+        solver_check_complete(file, size_through_last(file, "#"));
         check_answers(job, &result, field);
+    }
     if (field)
         reference_free(field);
 }
