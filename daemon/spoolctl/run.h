@@ -1,0 +1,35 @@
+/* One job with no daemon, through the same router, pool and sandbox as the daemon's. */
+#ifndef SPOOLCTL_RUN_H
+#define SPOOLCTL_RUN_H
+
+#include "cli/cli.h"
+#include "pool/task.h"
+#include "spoolctl/runner.h"
+
+struct run_request {
+    const char *solver; /* NULL for the one that recognises the content. */
+    const char *plugins;
+    struct cli_list assignments; /* Each is KEY=VALUE. */
+    const char *path;            /* NULL for standard input. */
+};
+
+#define RUN_SOLVER_FLAG(request)                                            \
+    {                                                                       \
+        .name = "solver", .argument = "NAME",                               \
+        .help = "use this solver, not the one that recognises the content", \
+        .value = &(request)->solver                                         \
+    }
+
+#define RUN_OPTION_FLAG(request)                                           \
+    {                                                                      \
+        .name = "option", .letter = 'o', .argument = "KEY=VALUE",          \
+        .help = "set an option of the solver, or a limit such as timeout", \
+        .values = &(request)->assignments                                  \
+    }
+
+/* Both report any failure, and return the exit status. The first leaves the result in `outcome`,
+ * which the caller frees in any case. The second prints it. */
+int run_job(const struct run_request *request, struct outcome *outcome);
+int run_and_print(const struct run_request *request);
+
+#endif
