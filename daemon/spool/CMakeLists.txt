@@ -1,4 +1,4 @@
 spoold_add_module(spool SOURCES claim.c deliver.c folders.c input.c listing.c move.c names.c
                                 readiness.c recover.c spool.c
-                                drop.c status_file.c browse.c submission.c
+                                drop.c status_file.c browse.c submission.c sync.c
                   USES host)

@@ -11,27 +11,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* One syncfs is far cheaper than a sync of each of many files, but it also waits for whatever other
- * programs have written. A few jobs are not made to wait for that. */
-#define FEW 4
-
 /* A result this large is not started on a disk without room, lest it squeeze out smaller ones. */
 #define BULKY ((size_t)64 << 10)
 
-/* One queue's share of a group. Each folder is synced once for all the files that were put in it.
- */
+/* A sync that is made once in a pass, for all the deliveries that need it. */
+struct sync {
+    size_t pass; /* The last that made it. */
+    int error;
+};
+
+/* One queue's share of a group. */
 struct share {
     struct folders folders;
-    bool synced[AREA_COUNT];
-    int sync_errors[AREA_COUNT];
+    struct sync syncs[AREA_COUNT];
 };
 
 struct group {
     struct share *shares;
     size_t share_count;
-    bool together; /* Its drafts are synced by one syncfs. */
-    bool synced;
-    int sync_error;
+    size_t pass; /* From 1. */
+    enum sync_method method;
+    bool together;    /* Its drafts and inputs are synced by one syncfs. */
+    struct sync sync; /* Of the whole file system. */
 };
 
 typedef int step_function(struct group *group, struct share *share, struct delivery *delivery);
@@ -41,31 +42,48 @@ static enum area filing_area(const struct delivery *delivery)
     return delivery->failed ? AREA_FAILED : AREA_DONE;
 }
 
-static int sync_once(struct share *share, enum area area)
+static int sync_once(struct group *group, struct share *share, enum area area, bool whole)
 {
-    if (!share->synced[area]) {
-        int folder = folders_get(&share->folders, area);
-        share->sync_errors[area] = folder < 0 ? folder : fsync(folder) == 0 ? 0 : -errno;
-        share->synced[area] = true;
-    }
-    return share->sync_errors[area];
+    int folder = folders_get(&share->folders, area);
+    if (folder < 0)
+        return folder;
+    struct sync *sync = whole ? &group->sync : &share->syncs[area];
+    if (sync->pass != group->pass)
+        *sync = (struct sync){group->pass, whole ? sync_file_system(folder)
+                                                 : sync_folder(group->method, folder)};
+    return sync->error;
 }
 
-/* Few producers sync what they drop, and done/ must hold it whole. This also puts the claim on disk
- * ahead of the draft: a draft alone would pass for a committed one. */
-static int sync_input(int jobs, const struct label *label)
+/* The new name first, so that no power cut leaves a file with neither. */
+static int sync_renames(struct group *group, struct share *share, enum area from, enum area to)
+{
+    int error = sync_once(group, share, to, group->method == SYNC_WHOLE);
+    if (error || group->method != SYNC_CAUTIOUS || folders_get(&share->folders, from) < 0)
+        return error;
+    return sync_once(group, share, from, false);
+}
+
+/* A draft that reached the disk without its claim would pass for a committed one. */
+static int sync_claim(struct group *group, struct share *share, struct delivery *delivery)
+{
+    delivery->area = AREA_JOBS;
+    return group->method == SYNC_ORDERED ? 0 : sync_renames(group, share, AREA_IN, AREA_JOBS);
+}
+
+/* Few producers sync what they drop, and done/ must hold it whole. */
+static int sync_input(const struct group *group, int jobs, const struct label *label)
 {
     struct file_name name = names_input(label);
     struct stat status;
     if (fstatat(jobs, name.text, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return -errno;
     if (!S_ISREG(status.st_mode))
-        return fsync(jobs) == 0 ? 0 : -errno;
+        return sync_folder(group->method, jobs);
     SCOPED_FD fd = openat(jobs, name.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd >= 0)
         return fsync(fd) == 0 ? 0 : -errno;
     /* Nothing else reaches the bytes of a file that may not be opened. */
-    return (errno == EACCES || errno == EPERM) && syncfs(jobs) == 0 ? 0 : -errno;
+    return errno == EACCES || errno == EPERM ? sync_file_system(jobs) : -errno;
 }
 
 static int write_draft(int jobs, const struct delivery *delivery, bool sync)
@@ -100,7 +118,7 @@ static int draft(struct group *group, struct share *share, struct delivery *deli
         return jobs;
     if (delivery->size > BULKY && !spool_has_room(share->folders.spool, delivery->size))
         return -ENOSPC;
-    int error = group->together ? 0 : sync_input(jobs, &delivery->label);
+    int error = group->together ? 0 : sync_input(group, jobs, &delivery->label);
     if (!error)
         error = write_draft(jobs, delivery, !group->together);
     return error ? discard_draft(jobs, delivery, error) : 0;
@@ -111,23 +129,30 @@ static int draft(struct group *group, struct share *share, struct delivery *deli
 static int sync_draft(struct group *group, struct share *share, struct delivery *delivery)
 {
     int jobs = folders_get(&share->folders, AREA_JOBS);
-    if (group->together && !group->synced) {
-        group->sync_error = syncfs(jobs) == 0 ? 0 : -errno;
-        group->synced = true;
-    }
-    int error = group->together ? group->sync_error : sync_once(share, AREA_JOBS);
+    int error = sync_once(group, share, AREA_JOBS, group->together);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
-/* A rename can take effect and still report failure, on a network mount. Since nothing else removes
- * files from work/jobs/, one that is no longer there has been moved. */
+static bool is_same_file(int folder, const char *name, int other_folder, const char *other_name)
+{
+    struct stat one, other;
+    return fstatat(folder, name, &one, AT_SYMLINK_NOFOLLOW) == 0 && one.st_nlink > 1 &&
+           fstatat(other_folder, other_name, &other, AT_SYMLINK_NOFOLLOW) == 0 &&
+           one.st_ino == other.st_ino;
+}
+
 static int move_out_of_jobs(struct share *share, const char *from, enum area area, const char *to)
 {
-    int jobs = folders_get(&share->folders, AREA_JOBS);
-    int error = move_file(jobs, from, folders_get(&share->folders, area), to);
+    int jobs = folders_get(&share->folders, AREA_JOBS), folder = folders_get(&share->folders, area);
+    int error = move_file(jobs, from, folder, to);
+    /* A rename can take effect and still report failure, on a network mount. Since nothing else
+     * removes files from work/jobs/, one that is no longer there has been moved. */
     if (error == -ENOENT && jobs >= 0 &&
         fstatat(jobs, from, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT)
         return 0;
+    /* On btrfs, a power cut after a consumer's fsync of out/ leaves a result under both names. */
+    if (error == -EEXIST && is_same_file(jobs, from, folder, to))
+        return unlinkat(jobs, from, 0) == 0 ? 0 : -errno;
     return error;
 }
 
@@ -148,8 +173,7 @@ static int file_input(struct group *group, struct share *share, struct delivery 
 /* Without this, a power cut could undo the commit of a job whose result has been seen. */
 static int sync_filed(struct group *group, struct share *share, struct delivery *delivery)
 {
-    (void)group;
-    return sync_once(share, delivery->area = filing_area(delivery));
+    return sync_renames(group, share, AREA_JOBS, delivery->area = filing_area(delivery));
 }
 
 static int publish(struct group *group, struct share *share, struct delivery *delivery)
@@ -168,8 +192,8 @@ static int publish(struct group *group, struct share *share, struct delivery *de
  * worst that can come of it. */
 static int sync_published(struct group *group, struct share *share, struct delivery *delivery)
 {
-    (void)group, (void)delivery;
-    sync_once(share, AREA_OUT);
+    (void)delivery;
+    sync_renames(group, share, AREA_JOBS, AREA_OUT);
     return 0;
 }
 
@@ -189,13 +213,15 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         enum step from, to;
         step_function *run;
     } passes[] = {
-        {STEP_DRAFT, STEP_DRAFT, draft},          {STEP_DRAFT, STEP_FILE, sync_draft},
-        {STEP_FILE, STEP_SYNC_FILED, file_input}, {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed},
-        {STEP_PUBLISH, STEP_DONE, publish},       {STEP_DONE, STEP_DONE, sync_published},
+        {STEP_DRAFT, STEP_DRAFT, sync_claim},        {STEP_DRAFT, STEP_DRAFT, draft},
+        {STEP_DRAFT, STEP_FILE, sync_draft},         {STEP_FILE, STEP_SYNC_FILED, file_input},
+        {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed}, {STEP_PUBLISH, STEP_DONE, publish},
+        {STEP_DONE, STEP_DONE, sync_published},
     };
     struct group group = {
         .shares = memory_resize(NULL, count, sizeof(struct share)),
-        .together = count > FEW && spool_has_syncfs(spool),
+        .method = spool_sync_method(spool),
+        .together = sync_is_shared(spool_sync_method(spool), count),
     };
     struct share **share_of = memory_resize(NULL, count, sizeof(struct share *));
     for (size_t i = 0; i < count; i++) {
@@ -205,6 +231,7 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
 
     /* Each pass is over for the whole group before the next begins. */
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
+        group.pass++;
         for (size_t i = 0; i < count; i++) {
             struct delivery *delivery = deliveries[i];
             if (delivery->error || delivery->step != passes[pass].from)

@@ -1,5 +1,6 @@
 /* Makes outcomes durable and publishes them, a group at a time.
  *
+ *       sync    the claim, unless the file system keeps it ahead of the draft
  *     draft     write the outcome beside the input, in work/jobs/
  *       sync    the draft and the input
  *     file      rename the input into done/ or failed/           <- the commit

@@ -12,14 +12,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Up to this many files are synced one by one, since syncfs also waits for other programs' data. */
-#define FEW 8
-
 struct drop {
     int in, folder;
     struct file_name folder_name;
     gid_t group; /* The daemon's. */
     size_t count;
+    enum sync_method method;
     bool together;
     bool (*interrupted)(void);
     char chunk[256 << 10];
@@ -60,7 +58,8 @@ int drop_open(struct drop **drop, const struct spool *spool, const char *queue, 
     struct drop *made = memory_zeroed(sizeof *made);
     made->in = spool_folder(spool, AREA_IN, queue);
     made->count = count;
-    made->together = count > FEW && spool_has_syncfs(spool);
+    made->method = spool_sync_method(spool);
+    made->together = sync_is_shared(made->method, count);
     made->interrupted = interrupted;
     int error = make_folder(made, spool);
     *drop = error ? NULL : made;
@@ -116,7 +115,7 @@ int drop_copy(struct drop *drop, size_t number, int source, struct identity *ide
 /* Without this, a power cut could leave the name in in/ with half of its bytes. */
 int drop_sync_copies(struct drop *drop)
 {
-    return !drop->together || syncfs(drop->folder) == 0 ? 0 : -errno;
+    return drop->together ? sync_file_system(drop->folder) : 0;
 }
 
 static int place(int from_folder, const char *from, int in, const char *name)
@@ -140,7 +139,7 @@ int drop_close(struct drop *drop)
             unlinkat(drop->folder, name_of_copy(i).text, 0);
         unlinkat(drop->in, drop->folder_name.text, AT_REMOVEDIR);
     }
-    int error = fsync(drop->in) == 0 ? 0 : -errno;
+    int error = sync_folder(drop->method, drop->in);
     io_close(&drop->folder);
     io_close(&drop->in);
     free(drop);
@@ -154,15 +153,15 @@ int drop_again(const struct spool *spool, const struct label *label)
     return place(failed, names_input(label).text, in, label->name);
 }
 
-static int sync_folder(const struct spool *spool, enum area area, const char *queue)
+static int sync_area(const struct spool *spool, enum area area, const char *queue)
 {
     SCOPED_FD folder = spool_folder(spool, area, queue);
-    return folder < 0 ? folder : fsync(folder) == 0 ? 0 : -errno;
+    return sync_folder(spool_sync_method(spool), folder);
 }
 
 /* The new name first, so that no power cut leaves an input with neither. */
 int drop_sync_again(const struct spool *spool, const char *queue)
 {
-    int error = sync_folder(spool, AREA_IN, queue);
-    return error ? error : sync_folder(spool, AREA_FAILED, queue);
+    int error = sync_area(spool, AREA_IN, queue);
+    return error ? error : sync_area(spool, AREA_FAILED, queue);
 }

@@ -63,18 +63,23 @@ static int displace(struct spool *spool, int parent, const char *name)
     return error ? error : -ENOENT;
 }
 
+/* The sync keeps a power cut from taking away the folder, and with it what is renamed there. */
+static int create(const struct spool *spool, int parent, const char *name, mode_t mode)
+{
+    if (mkdirat(parent, name, mode & ACCESSPERMS) != 0 && errno != EEXIST)
+        return -errno;
+    int error = sync_folder(spool_sync_method(spool), parent);
+    return error ? error : open_step(parent, name);
+}
+
 static int make_step(struct spool *spool, int parent, const char *name, mode_t mode,
                      bool displacing)
 {
     int found = open_step(parent, name);
     if (found == -ENOTDIR && displacing)
         found = displace(spool, parent, name);
-    /* The sync keeps a power cut from taking away the folder, and with it what is renamed there. */
     if (found == -ENOENT)
-        found = (mkdirat(parent, name, mode & ACCESSPERMS) == 0 || errno == EEXIST) &&
-                        fsync(parent) == 0
-                    ? open_step(parent, name)
-                    : -errno;
+        found = create(spool, parent, name, mode);
     SCOPED_FD folder = found;
     int error = folder < 0 ? folder : set_mode(folder, mode);
     return error ? error : io_take(&folder);

@@ -41,7 +41,7 @@ static bool check_format(const struct spool *spool, bool *recorded, struct probl
 }
 
 /* By rename, so that a crash cannot leave half a version, which would lock everyone out. */
-static int record_format(int work)
+static int record_format(const struct spool *spool, int work)
 {
     SCOPED_FD file =
         openat(work, "format.new", O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0640);
@@ -50,9 +50,9 @@ static int record_format(int work)
     int error = io_write(file, FORMAT, strlen(FORMAT));
     if (error)
         return error;
-    return fsync(file) == 0 && renameat(work, "format.new", work, "format") == 0 && fsync(work) == 0
-               ? 0
-               : -errno;
+    if (fsync(file) != 0 || renameat(work, "format.new", work, "format") != 0)
+        return -errno;
+    return sync_folder(spool_sync_method(spool), work);
 }
 
 /* A POSIX lock: no worker inherits it, it ends with the daemon, and a client can ask who holds it
@@ -117,7 +117,7 @@ static bool take_over(struct spool *spool, struct problem *problem)
         return problem_set(problem, "work: %s", strerror(-work));
     if (!take_lock(spool, work, problem))
         return false;
-    int error = recorded ? 0 : record_format(work);
+    int error = recorded ? 0 : record_format(spool, work);
     if (error)
         return problem_set(problem, "work/format: %s", strerror(-error));
     return make_areas(spool, problem);
@@ -134,8 +134,11 @@ static int make_path(const char *path, mode_t mode)
     if (!error && mkdir(path, mode) != 0 && errno != EEXIST)
         error = -errno;
     SCOPED_FD above = error ? -1 : open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (above >= 0 && fsync(above) != 0)
-        error = -errno;
+    struct statfs status;
+    if (above >= 0)
+        error = fstatfs(above, &status) == 0
+                    ? sync_folder(sync_method_for((long)status.f_type), above)
+                    : -errno;
     free(copy);
     return error;
 }
@@ -230,8 +233,7 @@ bool spool_has_leases(const struct spool *spool)
            spool->file_system != (long)SMB2_SUPER_MAGIC;
 }
 
-/* FUSE passes fsync on to its server, but not syncfs. */
-bool spool_has_syncfs(const struct spool *spool)
+enum sync_method spool_sync_method(const struct spool *spool)
 {
-    return spool->file_system != FUSE_SUPER_MAGIC;
+    return sync_method_for(spool->file_system);
 }

@@ -7,6 +7,7 @@
 #define SPOOL_SPOOL_H
 
 #include "base/problem.h"
+#include "spool/sync.h"
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -52,6 +53,6 @@ bool spool_has_room(const struct spool *spool, uint64_t size);
 
 /* What the file system can do. */
 bool spool_has_leases(const struct spool *spool);
-bool spool_has_syncfs(const struct spool *spool);
+enum sync_method spool_sync_method(const struct spool *spool);
 
 #endif

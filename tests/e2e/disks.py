@@ -72,8 +72,18 @@ def spool_on_image(spool, kind, megabytes=320):
         image.unlink()
 
 
-def cut_power(image, point):
+def is_btrfs(point):
+    return subprocess.check_output(["stat", "--file-system", "-c", "%T", point]) == b"btrfs\n"
+
+
+def cut_power(image, point, daemon):
     """Stops the file system where it stands. What it has not written out is lost."""
+    if is_btrfs(point):
+        # Few kernels can shut it down, so the image is copied while nothing writes to it.
+        daemon.kill()
+        daemon.wait()
+        subprocess.run(["cp", "--sparse=always", image, image.with_suffix(".cut")], check=True)
+        return
     folder = os.open(point, os.O_RDONLY | os.O_DIRECTORY)
     try:
         # Aimed at any other file system, this would stop that one.
@@ -83,9 +93,13 @@ def cut_power(image, point):
         fcntl.ioctl(folder, FS_IOC_SHUTDOWN, WITHOUT_FLUSHING)
     finally:
         os.close(folder)
+    daemon.kill()
+    daemon.wait()
 
 
 def restore_power(image, point):
     # A killed daemon's workers may have an input open for a moment longer.
     wait_until(lambda: subprocess.run(["umount", point]).returncode == 0, "the unmount")
+    if image.with_suffix(".cut").exists():
+        image.with_suffix(".cut").replace(image)
     subprocess.run(["mount", "-o", "loop", image, point], check=True)

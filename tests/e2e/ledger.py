@@ -1,6 +1,7 @@
 """The judge of "exactly once": it knows what was dropped, and accounts for every file."""
 import os
 import re
+import subprocess
 import time
 from collections import defaultdict
 
@@ -62,14 +63,16 @@ class Ledger:
                 found[queue + name, ending].append((self.spool.root / area / file).read_bytes())
         return found
 
-    def consume(self):
-        """Removes the outcomes that are there, and makes their removal last."""
+    def consume(self, whole=False):
+        """Removes the outcomes that are there, and makes that last: if `whole`, by syncfs."""
         outcomes = self.visible()
         for file, content in outcomes.items():
             self.taken.append((file, content))
             (self.spool.root / "out" / file).unlink()
         for folder in {os.path.dirname(file) for file in outcomes}:
             sync(self.spool.root / "out" / folder)
+        if whole and outcomes:
+            subprocess.run(["sync", "--file-system", self.spool.root], check=True)
 
     def await_progress(self, chance, meanwhile):
         """Until a random share of in/ has been claimed, and a moment more, at any speed."""

@@ -1,18 +1,20 @@
 """Power cuts on a disk image, and proof that they would show a missing sync."""
 import errno
 import itertools
+import os
 import random
+import re
 import signal
 import subprocess
 
 import pytest
-from disks import cut_power, restore_power, spool_on_image
-from faults import CHANGES, SYNCS, faulty, nth, rule
+from disks import cut_power, is_btrfs, need_program, restore_power, spool_on, spool_on_image
+from faults import CHANGES, SYNCS, acts, faulty, nth, rule
 from ledger import LONG, sync
 from scenes import SCENES, empty, few, many, prepared
 
 
-@pytest.fixture(params=["ext4", "xfs"])
+@pytest.fixture(params=["ext4", "xfs", "btrfs"])
 def image(request, spool):
     with spool_on_image(spool, request.param) as path:
         yield path
@@ -28,37 +30,47 @@ def commit_journal(spool):
     sync(spool.home / "bystander")
 
 
+def sync_out(spool):
+    """As a consumer might. On btrfs this stores the new names in out/, and nothing else."""
+    for folder in ("out/puppet", "out"):
+        if (spool.root / folder).exists():
+            sync(spool.root / folder)
+
+
+def sync_in(spool):
+    """As a producer might."""
+    sync(spool.root / "in/puppet")
+
+
 def cut_and_check(ledger, image, seen):
     """What was seen before the cut may be hidden by it, but only until the next start."""
     spool = ledger.spool
-    cut_power(image, spool.home)
-    spool.daemon.kill()
-    spool.daemon.wait()
+    cut_power(image, spool.home, spool.daemon)
     restore_power(image, spool.home)
     ledger.finish()
     ledger.check_kept(seen)
 
 
-def cut_at(spool, image, scene, kill, journal, *more_rules):
+def cut_at(spool, image, scene, kill, bystander, *more_rules):
     """The daemon is killed at a step, and the power goes before anything else is written."""
     ledger, rules = scene(spool)
     flush(spool)
     status = spool.once(env=faulty(*rules, *more_rules, kill))
     seen = ledger.check_visible()
-    if journal:
-        commit_journal(spool)
+    if bystander:
+        bystander(spool)
     cut_and_check(ledger, image, seen)
     return status == -signal.SIGKILL
 
 
 @pytest.mark.parametrize("scene", SCENES if LONG else [few, many])
 def test_cut_at_every_step(spool, image, scene):
-    cuts = 0
+    cuts, bystanders = 0, [None, commit_journal, sync_out, sync_in]
     for step in itertools.count(1, 1 if LONG else 13):
         kill = nth(step, "kill", CHANGES, f"{spool.root}*")
-        journals = (False, True) if LONG else (step % 2 == 0,)
-        cuts += len(journals)
-        if not all([cut_at(spool, image, scene, kill, journal) for journal in journals]):
+        chosen = bystanders if LONG else [bystanders[step % len(bystanders)]]
+        cuts += len(chosen)
+        if not all([cut_at(spool, image, scene, kill, bystander) for bystander in chosen]):
             break
     print(f"{scene.__name__}: {cuts} cuts")
     assert cuts > 1
@@ -66,12 +78,15 @@ def test_cut_at_every_step(spool, image, scene):
 
 def test_random_cuts_under_load_with_a_consumer(spool, image):
     chance, cuts, interrupted = random.Random(2), 200 if LONG else 4, 0
+    whole = is_btrfs(spool.home)
     for _ in range(cuts):
         ledger = prepared(spool)
         ledger.drop_mixture(100)
         flush(spool)
         spool.start()
-        act = chance.choice([ledger.consume, ledger.visible, lambda: commit_journal(spool)])
+        act = chance.choice([lambda: ledger.consume(whole), ledger.visible,
+                             lambda: commit_journal(spool), lambda: sync_out(spool),
+                             lambda: sync_in(spool)])
         ledger.await_progress(chance, act)
         seen = ledger.visible()
         interrupted += 0 < len(seen) + len(ledger.taken) < ledger.count
@@ -83,7 +98,7 @@ def test_results_are_still_there_without_a_restart(spool, image):
     ledger, _ = few(spool)
     flush(spool)
     assert spool.once() == 1
-    cut_power(image, spool.home)
+    cut_power(image, spool.home, spool.daemon)
     restore_power(image, spool.home)
     ledger.check_final()
 
@@ -103,7 +118,7 @@ def test_so_is_one_that_the_daemon_may_not_read(spool, image):
     ledger = empty(spool)
     ledger.drop("puppet/private", b"its producer made no sync")
     assert spool.once(env=faulty(rule("fail", ("openat64",), "*private", errno.EACCES))) == 1
-    cut_power(image, spool.home)
+    cut_power(image, spool.home, spool.daemon)
     restore_power(image, spool.home)
     assert ledger.filed() == {("puppet/private", "err"): ledger.dropped["puppet/private"]}
 
@@ -123,12 +138,14 @@ def test_without_the_sync_of_the_input_it_is_torn(spool):
 
 def test_without_the_sync_of_the_draft_a_result_is_torn(spool):
     skip = rule("skip", SYNCS, "*[0-9]+*")
-    assert_damage(spool, "torn outcome", lambda image: cut_at(spool, image, few, "", True, skip))
+    assert_damage(spool, "torn outcome",
+                  lambda image: cut_at(spool, image, few, "", commit_journal, skip))
 
 
 def test_without_syncfs_a_result_is_torn(spool):
     skip = rule("skip", ("syncfs",), "*")
-    assert_damage(spool, "torn outcome", lambda image: cut_at(spool, image, many, "", True, skip))
+    assert_damage(spool, "torn outcome",
+                  lambda image: cut_at(spool, image, many, "", commit_journal, skip))
 
 
 def lone(spool):
@@ -140,11 +157,16 @@ def lone(spool):
 def test_without_the_sync_of_done_a_job_gives_two_results(spool):
     published, skip = nth(1, "kill", SYNCS, "*/out/puppet"), rule("skip", SYNCS, "*/done/puppet")
     assert_damage(spool, "has changed",
-                  lambda image: cut_at(spool, image, lone, published, False, skip))
+                  lambda image: cut_at(spool, image, lone, published, None, skip))
 
 
 def test_with_it_the_job_gives_one(spool, image):
-    assert cut_at(spool, image, lone, nth(1, "kill", SYNCS, "*/out/puppet"), False)
+    assert cut_at(spool, image, lone, nth(1, "kill", SYNCS, "*/out/puppet"), None)
+
+
+@pytest.mark.parametrize("bystander", [sync_out, sync_in])
+def test_so_it_does_when_somebody_else_syncs_one_folder(spool, image, bystander):
+    assert cut_at(spool, image, lone, nth(1, "kill", SYNCS, "*/out/puppet"), bystander)
 
 
 def test_recovery_syncs_a_commit_that_the_killed_daemon_had_not(spool, image):
@@ -155,3 +177,24 @@ def test_recovery_syncs_a_commit_that_the_killed_daemon_had_not(spool, image):
     seen = ledger.visible()
     assert seen
     cut_and_check(ledger, image, seen)
+
+
+def test_an_unknown_file_system_gets_every_sync_between_any_two_steps(spool):
+    need_program("bindfs")
+    behind = spool.home / "behind"
+    behind.mkdir()
+    with spool_on(spool, "bindfs", behind):
+        ledger, _ = lone(spool)
+        calls = (*SYNCS, "renameat2")
+        assert spool.once(env=faulty(rule("delay", calls, "*/puppet*"))) == 0
+        ledger.check_final()
+        steps = [re.sub(r"\d{16}|/puppet", "", f"{call} {os.path.relpath(path, spool.root)}")
+                 for call, path in acts(spool, "delay")]
+
+    def synced(*folders):
+        return [f"{call} {folder}" for folder in folders for call in ("syncfs", "fsync")]
+    assert steps == [
+        "renameat2 in/job0", *synced("work/jobs", "in"),
+        "fsync work/jobs/.job0", "fsync work/jobs/+job0.out", *synced("work/jobs"),
+        "renameat2 work/jobs/.job0", *synced("done", "work/jobs"),
+        "renameat2 work/jobs/+job0.out", *synced("out", "work/jobs")]

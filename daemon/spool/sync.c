@@ -1,0 +1,42 @@
+#include "spool/sync.h"
+
+#include <errno.h>
+#include <linux/magic.h>
+#include <unistd.h>
+
+/* One syncfs is far cheaper than a sync of each of many files, but it also waits for whatever other
+ * programs have written. A few files are not made to wait for that. */
+#define FEW 4
+
+enum sync_method sync_method_for(long file_system)
+{
+    switch (file_system) {
+    case EXT4_SUPER_MAGIC:
+    case XFS_SUPER_MAGIC:
+    case TMPFS_MAGIC:
+        return SYNC_ORDERED;
+    case BTRFS_SUPER_MAGIC:
+    case OVERLAYFS_SUPER_MAGIC: /* It passes syncfs on, and may lie on btrfs. */
+        return SYNC_WHOLE;
+    default: /* FUSE, for one, passes fsync on to its server, but not syncfs. */
+        return SYNC_CAUTIOUS;
+    }
+}
+
+bool sync_is_shared(enum sync_method method, size_t count)
+{
+    return method == SYNC_WHOLE || (method == SYNC_ORDERED && count > FEW);
+}
+
+int sync_file_system(int folder)
+{
+    return folder < 0 ? folder : syncfs(folder) == 0 ? 0 : -errno;
+}
+
+int sync_folder(enum sync_method method, int folder)
+{
+    if (folder < 0)
+        return folder;
+    int error = method == SYNC_ORDERED ? 0 : sync_file_system(folder);
+    return error || method == SYNC_WHOLE || fsync(folder) == 0 ? error : -errno;
+}
