@@ -97,6 +97,7 @@ void arrivals_free(struct arrivals *arrivals)
         next = table_next(&arrivals->table, entry);
         destroy(arrivals, arrival_of(entry));
     }
+    downloads_clear(&arrivals->downloads);
 }
 
 bool arrivals_knows(const struct arrivals *arrivals, const char *name)
@@ -200,7 +201,10 @@ static int64_t settled_at(const struct arrivals *arrivals, const struct arrival 
 
 struct sighting arrivals_begin(struct arrivals *arrivals, struct arrival *arrival, int64_t now)
 {
-    struct sighting sighting = {.name = arrival->name, .evidence = arrival->evidence};
+    struct sighting sighting = {.name = arrival->name,
+                                .evidence = arrival->evidence,
+                                .controls = downloads_find(&arrivals->downloads, arrival->name),
+                                .no_settle = arrivals->settle == 0};
     if (arrival->state == ARRIVAL_READY) {
         sighting.stamp = arrival->stamp;
         /* Settling starts only once the writer is known to have gone. */
@@ -250,7 +254,7 @@ void arrivals_looked(struct arrivals *arrivals, const struct sighting *sighting,
         move(arrivals, arrival, ARRIVAL_UNSEEN, OBSTACLE_NONE, 0);
     else if (sighting->finding == FINDING_GONE)
         forget(arrivals, arrival);
-    else if (arrival->evidence.renamed && sighting->finding == FINDING_UNSETTLED)
+    else if (sighting->marked || (arrival->evidence.renamed && sighting->no_settle))
         move(arrivals, arrival, ARRIVAL_READY, OBSTACLE_NONE, 0);
     else
         await_settling(arrivals, arrival);
@@ -282,6 +286,8 @@ bool arrivals_claimed(struct arrivals *arrivals, const struct sighting *sighting
     arrival->evidence.renamed = false;
     if (sighting->finding == FINDING_WRITER)
         obstruct(arrivals, arrival, OBSTACLE_WRITER, now);
+    else if (sighting->finding == FINDING_DOWNLOAD)
+        obstruct(arrivals, arrival, OBSTACLE_DOWNLOAD, now);
     else
         await_settling(arrivals, arrival);
     return false;

@@ -25,7 +25,7 @@ enum arrival_state {
 };
 
 /* Why time alone will not make a waiting file ready. */
-enum obstacle { OBSTACLE_NONE, OBSTACLE_WRITER, OBSTACLE_STUCK };
+enum obstacle { OBSTACLE_NONE, OBSTACLE_WRITER, OBSTACLE_DOWNLOAD, OBSTACLE_STUCK };
 
 struct arrival {
     struct table_node entry;
@@ -49,6 +49,7 @@ struct arrival {
 struct arrivals {
     int64_t settle, longest_delay;
     struct table table;
+    struct downloads downloads;
     struct list unseen;
     struct heap waiting, ready;
     size_t counts[ARRIVAL_BUSY + 1];

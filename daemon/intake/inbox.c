@@ -24,8 +24,10 @@ void inbox_free(struct inbox *inbox)
 void inbox_notice(struct inbox *inbox, const char *ignore, const char *name, enum sign sign)
 {
     bool known = arrivals_knows(&inbox->arrivals, name);
-    if (!known && names_ignored(ignore, name))
+    if (!known && names_ignored(ignore, name)) {
+        downloads_note(&inbox->arrivals.downloads, name);
         return;
+    }
     inbox->noticed += !known;
     arrivals_notice(&inbox->arrivals, name, sign);
 }
@@ -94,6 +96,8 @@ static void learn_scan(struct inbox *inbox, const char *ignore, const struct rou
         log_error("cannot use %s/%s: %s", spool_area_name(round->area), inbox->queue,
                   strerror(-round->error));
     inbox->error = round->error;
+    if (!round->error)
+        downloads_clear(&inbox->arrivals.downloads);
     for (size_t i = 0; i < round->listing.count; i++) {
         const char *name = listing_name(&round->listing, i);
         if (!round->listing.entries[i].is_folder && !arrivals_confirm(&inbox->arrivals, name))

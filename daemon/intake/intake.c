@@ -126,7 +126,7 @@ static void hand_over(struct intake *intake, const struct round *round)
         const struct sighting *sighting = &round->sightings[i];
         if (sighting->unleased && !intake->warned_of_leases) {
             log_warning("cannot ask whether in/%s%s%s is open for writing, which takes CAP_LEASE "
-                        "and a local disk; such files wait for 'settle' even after a rename",
+                        "and a local disk; only events and 'settle' protect such files",
                         round->queue, round->queue[0] ? "/" : "", sighting->name);
             intake->warned_of_leases = true;
         }

@@ -41,7 +41,10 @@ static void examine(struct part *part, const struct heap *heap, bool obstructed)
         if (arrived > 0 && arrived < part->oldest)
             part->oldest = arrived;
         if (obstructed)
-            list_file(part, arrival, arrival->obstacle == OBSTACLE_WRITER ? "writer" : "stuck");
+            list_file(part, arrival,
+                      arrival->obstacle == OBSTACLE_WRITER     ? "writer"
+                      : arrival->obstacle == OBSTACLE_DOWNLOAD ? "downloading"
+                                                               : "stuck");
         else if (arrival->state == ARRIVAL_WAITING)
             list_file(part, arrival, "settling");
     }

@@ -9,8 +9,12 @@
 #include "host/manifest.h"
 
 #define SETTINGS_DEFAULT_SPOOL "/var/spool/spoold"
-#define SETTINGS_DEFAULT_IGNORE \
-    ".* ~$* *~ *.tmp *.part *.partial *.filepart *.crdownload *.swp Thumbs.db desktop.ini"
+#define SETTINGS_DEFAULT_IGNORE                                                \
+    ".* ~$* *~ [#]*# *.swp *.swo *.swx *___jb_tmp___ *___jb_old___ "           \
+    "*.tmp *.part *.partial *.filepart *.writing *._COPYING_ *.gstmp *.!sync " \
+    "*.crdownload *.crswap *.opdownload *.download *.fdmdownload *.!qB *.!ut " \
+    "*.aria2 *.aria2__temp *.lftp-pget-status *.ytdl *.part-Frag*[0-9] "       \
+    "*Zone.Identifier *com.dropbox.attrs Thumbs.db ehthumbs.db desktop.ini"
 
 struct queue_key {
     char *key, *value;

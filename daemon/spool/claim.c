@@ -1,5 +1,6 @@
 #include "spool/claim.h"
 
+#include "spool/mark.h"
 #include "spool/move.h"
 
 #include <errno.h>
@@ -34,6 +35,7 @@ static bool note_status(struct sighting *sighting, int error, const struct stat 
         sighting->stamp.changed = stamp.changed;
     sighting->changed = memcmp(&stamp, &sighting->stamp, sizeof stamp) != 0;
     sighting->stamp = stamp;
+    sighting->marked = mark_is_set(status);
     sighting->finding = FINDING_UNSETTLED;
     return true;
 }
@@ -47,20 +49,27 @@ void claim_look(struct folders *folders, struct sighting *sighting)
     note_status(sighting, error, &status);
 }
 
-static bool is_ready(struct sighting *sighting, const struct input_file *file, bool seen_before)
+static bool is_ready(struct sighting *sighting, int in, const struct input_file *file,
+                     bool seen_before)
 {
+    bool empty = S_ISREG(file->status.st_mode) && file->status.st_size == 0;
     const struct file_facts facts = {
         .evidence = sighting->evidence,
         .writers = file->writers,
-        .empty = S_ISREG(file->status.st_mode) && file->status.st_size == 0,
+        .marked = sighting->marked,
+        .downloading = downloads_unfinished(sighting->controls, in, empty),
+        .empty = empty,
         .restamped = sighting->stamp.modified != sighting->stamp.changed,
         .changed = sighting->changed && seen_before,
         .settled = sighting->settled && seen_before,
+        .no_settle = sighting->no_settle,
     };
     enum readiness readiness = readiness_judge(&facts);
     sighting->unleased = file->fd >= 0 && file->writers == WRITERS_UNKNOWN;
     if (readiness == READINESS_WRITER)
         sighting->finding = FINDING_WRITER;
+    if (readiness == READINESS_DOWNLOAD)
+        sighting->finding = FINDING_DOWNLOAD;
     return readiness == READINESS_READY;
 }
 
@@ -91,7 +100,7 @@ void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max
     int in = folders_get(folders, AREA_IN);
     bool seen_before = sighting->stamp.changed != 0;
     int error = input_open(&file, folders->spool, in, sighting->name);
-    if (!note_status(sighting, error, &file.status) || !is_ready(sighting, &file, seen_before))
+    if (!note_status(sighting, error, &file.status) || !is_ready(sighting, in, &file, seen_before))
         return;
 
     /* From the moment that the file leaves in/, NAME.out can only be its own result. The claim

@@ -2,6 +2,7 @@
 #ifndef SPOOL_CLAIM_H
 #define SPOOL_CLAIM_H
 
+#include "spool/downloads.h"
 #include "spool/folders.h"
 #include "spool/input.h"
 
@@ -15,6 +16,7 @@ enum finding {
     FINDING_GONE, /* Or a folder. */
     FINDING_UNSETTLED,
     FINDING_WRITER,
+    FINDING_DOWNLOAD,
     FINDING_STUCK, /* `error` says why it cannot be taken. */
     FINDING_TAKEN,
 };
@@ -22,11 +24,13 @@ enum finding {
 struct sighting {
     const char *name;
     struct evidence evidence;
-    bool settled;
+    const struct control_file *controls;
+    bool settled, no_settle;
     struct stamp stamp; /* Going in, the last one seen; coming out, the present one. */
 
     enum finding finding;
     bool changed;
+    bool marked;   /* By `submit` or `retry`, so it need not settle. */
     bool unleased; /* Nothing but events and time could tell whether it has a writer. */
     int error;
 };

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "spool/mark.h"
 #include "spool/move.h"
 
 #include <errno.h>
@@ -105,6 +106,7 @@ int drop_copy(struct drop *drop, size_t number, int source, struct identity *ide
     struct stat status;
     if (!error && fstatat(drop->folder, name.text, &status, AT_SYMLINK_NOFOLLOW) == 0) {
         *identity = (struct identity){status.st_ino, status.st_mtim};
+        mark_set(drop->folder, name.text, &status);
         return 0;
     }
     error = error ? error : -errno;
@@ -150,7 +152,11 @@ int drop_again(const struct spool *spool, const struct label *label)
 {
     SCOPED_FD failed = spool_folder(spool, AREA_FAILED, label->queue);
     SCOPED_FD in = spool_folder(spool, AREA_IN, label->queue);
-    return place(failed, names_input(label).text, in, label->name);
+    struct file_name name = names_input(label);
+    struct stat status;
+    if (fstatat(failed, name.text, &status, AT_SYMLINK_NOFOLLOW) == 0)
+        mark_set(failed, name.text, &status);
+    return place(failed, name.text, in, label->name);
 }
 
 static int sync_area(const struct spool *spool, enum area area, const char *queue)

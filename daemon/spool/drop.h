@@ -1,4 +1,5 @@
-/* Puts files into one folder of in/, for a client. Nothing is ever replaced.
+/* Puts files into one folder of in/, for a client. Nothing is ever replaced, and each file is
+ * marked, so that it need not settle.
  *
  *     copy      into a hidden folder of the client's own, in in/
  *       sync    the copies

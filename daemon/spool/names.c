@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -89,16 +90,32 @@ enum entry_kind names_parse(const char *queue, const char *entry, struct label *
     return kind;
 }
 
+/* Nearly every pattern starts or ends with a plain character, which rules out most names at a
+ * fraction of the cost of fnmatch(). */
+static bool rules_out(char of_pattern, char of_name)
+{
+    return tolower((unsigned char)of_pattern) != tolower((unsigned char)of_name) &&
+           of_pattern != '*' && of_pattern != '?' && of_pattern != '[' && of_pattern != ']' &&
+           of_pattern != '\\';
+}
+
+static bool matches(const char *start, size_t size, const char *name, size_t name_size)
+{
+    char pattern[PATH_MAX];
+    if (size >= sizeof pattern || name_size == 0 ||
+        rules_out(start[size - 1], name[name_size - 1]) || rules_out(start[0], name[0]))
+        return false;
+    *(char *)mempcpy(pattern, start, size) = '\0';
+    return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
 bool names_ignored(const char *patterns, const char *name)
 {
+    size_t name_size = strlen(name);
     while (*(patterns += strspn(patterns, " \t"))) {
-        char pattern[PATH_MAX];
         size_t size = strcspn(patterns, " \t");
-        if (size < sizeof pattern) {
-            *(char *)mempcpy(pattern, patterns, size) = '\0';
-            if (fnmatch(pattern, name, 0) == 0)
-                return true;
-        }
+        if (matches(patterns, size, name, name_size))
+            return true;
         patterns += size;
     }
     return false;

@@ -43,7 +43,7 @@ struct file_name names_set_aside(const struct label *label, bool failed);
 /* The reverse of names_input() and names_draft(). */
 enum entry_kind names_parse(const char *queue, const char *entry, struct label *label);
 
-/* Whether one of the shell patterns, separated by blanks, matches the name. */
+/* Whether one of the shell patterns, separated by blanks, matches the name, in any letter case. */
 bool names_ignored(const char *patterns, const char *name);
 
 #endif

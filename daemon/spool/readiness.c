@@ -15,10 +15,15 @@ enum readiness readiness_judge(const struct file_facts *facts)
 {
     if (has_writer(facts))
         return READINESS_WRITER;
+    if (facts->marked)
+        return READINESS_READY;
+    if (facts->downloading)
+        return READINESS_DOWNLOAD;
     if (facts->changed)
         return READINESS_UNSETTLED;
-    /* A rename says "finished", unless it may have been done with the file open, or to an empty
-     * placeholder. */
-    bool vouched_for = facts->evidence.renamed && facts->writers == WRITERS_NONE && !facts->empty;
-    return facts->settled || vouched_for ? READINESS_READY : READINESS_UNSETTLED;
+    /* A renamed file settles too, since producers look at it afterwards. If there is no time to
+     * wait, it needs no second look: unless it may still be open, or is an empty placeholder. */
+    bool at_once = facts->no_settle && facts->evidence.renamed && facts->writers == WRITERS_NONE &&
+                   !facts->empty;
+    return facts->settled || at_once ? READINESS_READY : READINESS_UNSETTLED;
 }

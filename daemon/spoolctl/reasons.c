@@ -8,6 +8,9 @@ static const struct {
     const char *word, *sentence;
 } reasons[] = {
     [REASON_WRITER] = {"writer", "a program has it open for writing"},
+    [REASON_DOWNLOADING] =
+        {"downloading",
+         "its download is not finished: the downloader's control file lies beside it"},
     [REASON_STUCK] = {"stuck", "the daemon cannot take it, and keeps trying"},
     [REASON_SETTLING] = {"settling", "it has not yet been unchanged for 'settle'"},
     [REASON_BEHIND] = {"behind", "an earlier job of this name is not finished"},

@@ -21,7 +21,9 @@ GIVE_UP_AFTER = 5  # seconds without a new result
 
 
 def spoold(home):
-    return [Path(sys.argv[1]).resolve() / "bin/spoold", "--spool", home], RESULT
+    """With no wait for a file to settle, since the other two have none."""
+    (home / "conf").write_text(f"[spoold]\nspool = {home}\nsettle = 0ms\n")
+    return [Path(sys.argv[1]).resolve() / "bin/spoold", "--config", home / "conf"], RESULT
 
 
 def direvent(home):

@@ -59,8 +59,11 @@ class Spool:
         self.configure()
 
     def configure(self, sections="", **settings):
-        """Writes the settings: the defaults, the puppet plugin, and what is given here."""
-        keys = {"spool": self.root, "plugins": plugin_folder("puppet"), **settings}
+        """Writes the settings: the puppet plugin, no `settle`, and what is given here.
+
+        A key that is given as None has its default."""
+        keys = {"spool": self.root, "plugins": plugin_folder("puppet"), "settle": "0ms",
+                **settings}
         lines = "".join(f"{key} = {value}\n" for key, value in keys.items() if value is not None)
         self.config.write_text(f"[spoold]\n{lines}{sections}")
 

@@ -72,6 +72,7 @@ def test_a_daemon_that_has_lost_its_lock_stops(spool, loss):
 
 
 def test_once_says_how_it_went(spool):
+    spool.configure(settle=None)
     assert spool.once() == 0
     (spool.root / "in/puppet/copied").write_bytes(b"it settles first")
     assert spool.once() == 0
@@ -154,7 +155,7 @@ def test_a_mount_with_no_events_and_no_safe_rename(spool):
     behind.mkdir()
     uncached = "attr_timeout=0,entry_timeout=0,negative_timeout=0"
     with spool_on(spool, "bindfs", "-o", uncached, behind):
-        spool.configure(rescan="50ms")
+        spool.configure(rescan="50ms", settle=None)
         spool.start(env=faulty(rule("delay", ("renameat",), "*/in/*")))
         spool.home, spool.root = behind, behind / "spool"
         ledger = Ledger(spool)

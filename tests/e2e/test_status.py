@@ -37,10 +37,9 @@ def test_it_tells_why_each_file_waits(spool):
         writer.flush()
         os.rename(writer.name, spool.root / "in/open")
         await_reasons(spool, "", "waiting", {"open": "writer"})
-    spool.drop("puppet/a", b"sleep 50000")
+    ctl(spool, "submit", "--queue", "puppet", write(spool, "a", b"sleep 50000"))
     await_reasons(spool, "puppet", "running", {"a": "claimed"})
-    spool.drop("puppet/a", b"again")
-    spool.drop("puppet/b", b"next")
+    ctl(spool, "submit", "--queue", "puppet", write(spool, "a", b"again"), write(spool, "b", b"b"))
     (spool.root / "in/puppet/c").write_bytes(b"written in place")
     await_reasons(spool, "puppet", "waiting", {"a": "behind", "b": "queued", "c": "settling"})
     assert status(spool)["workers"]["busy"] == 1

@@ -277,10 +277,12 @@ def test_wait_outlasts_a_restart(spool):
 
 
 def test_wait_ends_when_its_queue_is_configured_away(spool):
-    spool.configure("[queue q]\nsolver = puppet\n", settle="1h")
+    spool.configure("[queue q]\nsolver = puppet\n")
     spool.start()
-    client = begin(spool, "--queue", "q", "--wait", write(spool, "empty", b""))
-    wait_until((spool.root / "in/q/empty").exists)
+    assert ctl(spool, "submit", "--queue", "q", write(spool, "1/a", b"sleep 50000")).returncode == 0
+    wait_until(lambda: spool.files("work/jobs"))
+    client = begin(spool, "--queue", "q", "--wait", write(spool, "2/a", b"behind"))
+    wait_until((spool.root / "in/q/a").exists)
     spool.configure()
     assert spool.reload()
     code, _, errors = finish(client)

@@ -1,7 +1,6 @@
 """Never half a file: every way in which a producer's file can come to be in in/."""
 import mmap
 import os
-import shutil
 import signal
 import subprocess
 import time
@@ -79,6 +78,7 @@ def test_a_writer_through_a_link_elsewhere(spool, inbox):
 
 def test_links_to_one_file_settle_side_by_side(spool):
     """Each rename of one changes the time of change of all. One by one they would take minutes."""
+    spool.configure(settle=None)
     assert spool.once() == 0
     (spool.home / "job").write_bytes(b"shared")
     for number in range(200):
@@ -89,6 +89,7 @@ def test_links_to_one_file_settle_side_by_side(spool):
 
 @pytest.mark.parametrize("pieces", [[b"a"] * 8, [b"", b"filled"]], ids=["appends", "empty first"])
 def test_a_writer_that_closes_and_comes_back_within_the_default_settle(spool, pieces):
+    spool.configure(settle=None)
     spool.start()
     append_slowly(spool.root / "in/puppet/job", pieces)
     assert spool.result("puppet/job") == b"".join(pieces)
@@ -96,6 +97,7 @@ def test_a_writer_that_closes_and_comes_back_within_the_default_settle(spool, pi
 
 
 def test_an_empty_placeholder_that_is_renamed_in_and_then_filled(spool):
+    spool.configure(settle=None)
     spool.start()
     spool.drop("puppet/first", b"echo")
     spool.outcome("puppet/first")
@@ -162,13 +164,3 @@ def test_an_upload_under_a_temporary_name(spool, inbox):
         file.write(b"whole")
     (inbox / "job.part").rename(inbox / "job")
     assert spool.result("puppet/job") == b"half, whole"
-
-
-def test_a_rename_starts_at_once_and_a_copy_does_not(spool):
-    spool.configure(settle="1h", rescan="1h")
-    spool.start()
-    wait_until(lambda: spool.drop("puppet/first", b"until it is watched") or spool.files("out"))
-    shutil.copy(spool.config, spool.root / "in/puppet/copied")
-    spool.drop("puppet/renamed", b"renamed")
-    assert spool.result("puppet/renamed") == b"renamed"
-    assert "puppet/copied" in spool.files("in")

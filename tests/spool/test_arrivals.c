@@ -56,14 +56,20 @@ static bool claim(struct arrivals *arrivals, const char *name, enum finding find
     return sighting.settled;
 }
 
-static void a_copy_settles_and_a_rename_does_not(void **state)
+static void only_a_marked_file_need_not_settle(void **state)
 {
     arrive(*state, "copied", SIGN_CREATED, 1);
     arrive(*state, "renamed", SIGN_RENAMED, 2);
-    assert_false(claim(*state, "renamed", FINDING_TAKEN, 0));
+    arrivals_notice(*state, "marked", SIGN_LISTED);
+    struct sighting sighting = arrivals_begin(*state, arrivals_next_unseen(*state), 0);
+    sighting.finding = FINDING_UNSETTLED;
+    sighting.marked = true;
+    arrivals_looked(*state, &sighting, 0);
+    assert_false(claim(*state, "marked", FINDING_TAKEN, 0));
     assert_int_equal(arrivals_wake(*state, SETTLE - 1), SETTLE);
     assert_null(arrivals_next_ready(*state));
     assert_true(claim(*state, "copied", FINDING_TAKEN, SETTLE));
+    assert_true(claim(*state, "renamed", FINDING_TAKEN, SETTLE));
 }
 
 static void the_oldest_goes_first(void **state)
@@ -87,19 +93,19 @@ static void settling_starts_when_the_writer_has_gone(void **state)
 static void a_name_waits_for_its_earlier_job(void **state)
 {
     arrive(*state, "a", SIGN_RENAMED, 1);
-    claim(*state, "a", FINDING_TAKEN, 0);
+    claim(*state, "a", FINDING_TAKEN, SETTLE);
     arrivals_notice(*state, "a", SIGN_RENAMED);
     assert_null(arrivals_next_ready(*state));
     look(*state, 2, 0);
     assert_null(arrivals_next_ready(*state));
     arrivals_release(*state, "a");
-    claim(*state, "a", FINDING_TAKEN, 0);
+    claim(*state, "a", FINDING_TAKEN, SETTLE);
 }
 
 static void a_file_that_comes_during_the_claim_of_its_name_is_not_forgotten(void **state)
 {
     arrive(*state, "a", SIGN_RENAMED, 1);
-    struct sighting sighting = begin_claim(*state, "a", 0);
+    struct sighting sighting = begin_claim(*state, "a", SETTLE);
     arrivals_notice(*state, "a", SIGN_RENAMED);
     sighting.finding = FINDING_TAKEN;
     arrivals_claimed(*state, &sighting, 0);
@@ -109,7 +115,7 @@ static void a_file_that_comes_during_the_claim_of_its_name_is_not_forgotten(void
 static void a_stuck_file_is_news_once_and_tried_ever_more_seldom(void **state)
 {
     arrive(*state, "a", SIGN_RENAMED, 1);
-    int64_t now = 0, delay = 0;
+    int64_t now = SETTLE, delay = 0;
     for (int i = 0; i < 20; i++) {
         struct sighting sighting = begin_claim(*state, "a", now += delay);
         sighting.finding = FINDING_STUCK;
@@ -124,7 +130,7 @@ static void after_an_overflow_no_rename_is_believed(void **state)
 {
     arrive(*state, "a", SIGN_RENAMED, 1);
     arrivals_doubt_signs(*state);
-    assert_false(begin_claim(*state, "a", 0).evidence.renamed);
+    assert_false(begin_claim(*state, "a", SETTLE).evidence.renamed);
 }
 
 static void assert_counts_agree(const struct arrivals *arrivals)
@@ -171,7 +177,7 @@ static void in_any_order_of_events_a_name_has_one_job_and_the_counts_agree(void 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_copy_settles_and_a_rename_does_not, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(only_a_marked_file_need_not_settle, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_oldest_goes_first, set_up, tear_down),
         cmocka_unit_test_setup_teardown(settling_starts_when_the_writer_has_gone, set_up,
                                         tear_down),

@@ -5,6 +5,8 @@
 #include "support/random.h"
 #include "support/unit.h"
 
+#include <fnmatch.h>
+
 TEST(the_names_are_those_of_format_1)
 {
     struct label label = names_label(42, "blocks", "a.txt");
@@ -68,6 +70,52 @@ TEST(a_pattern_matches_the_whole_name)
     assert_false(names_ignored("", "a"));
 }
 
+TEST(side_files_are_ignored_in_any_case_and_jobs_are_not)
+{
+    static const char *const side_files[] = {
+        "#draft.txt#",
+        "x.aria2",
+        "x.aria2__temp",
+        "x.lftp-pget-status",
+        "x:Zone.Identifier",
+        "x._COPYING_",
+        "x.!qB",
+        "x.writing",
+        "X.TMP",
+        "x.Part",
+        "THUMBS.DB",
+        "Desktop.ini",
+        "x.part-Frag12",
+    };
+    static const char *const jobs[] = {
+        "C#",   "#1",      "#1.txt",  "download",       "writing",
+        "part", "x.part1", "x.parts", "x.bak",          "x.lock",
+        "x.st", "x.temp",  "tmp.txt", "x.download.csv", "sediments",
+    };
+    for (size_t i = 0; i < COUNT_OF(side_files); i++)
+        assert_true(names_ignored(SETTINGS_DEFAULT_IGNORE, side_files[i]));
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        assert_false(names_ignored(SETTINGS_DEFAULT_IGNORE, jobs[i]));
+}
+
+static void fill(char *text, size_t size, struct random *random)
+{
+    static const char bytes[] = "aAb*?[]\\!-\xc3";
+    for (uint32_t i = 0, count = 1 + random_below(random, (uint32_t)size - 1); i < count; i++)
+        text[i] = bytes[random_below(random, sizeof bytes - 1)];
+}
+
+TEST(the_quick_check_agrees_with_fnmatch)
+{
+    struct random random = {1};
+    for (int i = 0; i < 200000; i++) {
+        char pattern[6] = "", name[4] = "";
+        fill(pattern, sizeof pattern, &random);
+        fill(name, sizeof name, &random);
+        assert_int_equal(names_ignored(pattern, name), fnmatch(pattern, name, FNM_CASEFOLD) == 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -75,6 +123,8 @@ int main(void)
         cmocka_unit_test(any_name_survives_the_way_there_and_back),
         cmocka_unit_test(other_entries_are_foreign),
         cmocka_unit_test(a_pattern_matches_the_whole_name),
+        cmocka_unit_test(side_files_are_ignored_in_any_case_and_jobs_are_not),
+        cmocka_unit_test(the_quick_check_agrees_with_fnmatch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

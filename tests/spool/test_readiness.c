@@ -18,12 +18,22 @@ TEST(a_file_must_hold_still)
     assert_judged(READY, .settled = true, .empty = true);
 }
 
-TEST(a_rename_spares_the_wait_only_if_nothing_casts_doubt_on_it)
+TEST(a_rename_spares_a_look_only_without_settle_and_without_doubt)
 {
-    assert_judged(READY, .evidence.renamed = true);
-    assert_judged(UNSETTLED, .evidence.renamed = true, .empty = true);
-    assert_judged(UNSETTLED, .evidence.renamed = true, .changed = true);
-    assert_judged(UNSETTLED, .evidence.renamed = true, .writers = WRITERS_UNKNOWN);
+#define RENAMED .evidence.renamed = true, .no_settle = true
+    assert_judged(UNSETTLED, .evidence.renamed = true);
+    assert_judged(READY, RENAMED);
+    assert_judged(UNSETTLED, RENAMED, .empty = true);
+    assert_judged(UNSETTLED, RENAMED, .changed = true);
+    assert_judged(UNSETTLED, RENAMED, .writers = WRITERS_UNKNOWN);
+}
+
+TEST(a_marked_file_waits_only_for_a_writer)
+{
+    assert_judged(READY, .marked = true, .empty = true, .writers = WRITERS_UNKNOWN);
+    assert_judged(READY, .marked = true, .downloading = true);
+    assert_judged(DOWNLOAD, .settled = true, .downloading = true);
+    assert_judged(WRITER, .marked = true, .writers = WRITERS_SOME);
 }
 
 TEST(without_a_lease_events_tell_of_writers)
@@ -43,7 +53,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lease_has_the_last_word_on_writers),
         cmocka_unit_test(a_file_must_hold_still),
-        cmocka_unit_test(a_rename_spares_the_wait_only_if_nothing_casts_doubt_on_it),
+        cmocka_unit_test(a_rename_spares_a_look_only_without_settle_and_without_doubt),
+        cmocka_unit_test(a_marked_file_waits_only_for_a_writer),
         cmocka_unit_test(without_a_lease_events_tell_of_writers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
