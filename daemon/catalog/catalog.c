@@ -1,5 +1,9 @@
 #include "catalog/catalog.h"
 
+#include "base/log.h"
+#include "base/memory.h"
+#include "catalog/ownership.h"
+#include "catalog/sealed_copy.h"
 #include "pool/worker.h"
 
 #include <dirent.h>
@@ -8,34 +12,38 @@
 #include <string.h>
 
 #define AT_ONCE 16
+#define RETRY_DELAY 10  /* ms */
+#define MAX_RETRIES 100 /* With no worker of ours running, which could have made room. */
 
 /* One plugin being asked. An empty path asks a worker only to prove the sandbox. */
 struct candidate {
-    struct loader *loader;
-    struct worker *worker;
-    struct solver solver;
+    struct catalog_loader *loader;
+    struct worker *worker; /* While it is being asked. */
+    struct solver *solver;
     struct problem problem; /* Empty if it answered. */
 };
 
-struct loader {
-    uv_idle_t stepper;
+struct catalog_loader {
+    uv_timer_t stepper;
     const struct layout *layout;
+    const struct catalog *previous;
     catalog_loaded *loaded;
     void *context;
     struct candidate *candidates;
     size_t count, started, finished;
+    unsigned retries;
     bool has_landlock;
     struct problem problem;
 };
 
-const struct solver *catalog_find(const struct catalog *catalog, const char *name,
-                                  struct problem *problem)
+struct solver *catalog_find(const struct catalog *catalog, const char *name,
+                            struct problem *problem)
 {
     SCOPED_BUFFER(names);
     for (size_t i = 0; i < catalog->solver_count; i++) {
-        if (strcmp(catalog->solvers[i].manifest.name, name) == 0)
-            return &catalog->solvers[i];
-        buffer_format(&names, "%s%s", i > 0 ? ", " : "", catalog->solvers[i].manifest.name);
+        if (strcmp(catalog->solvers[i]->manifest.name, name) == 0)
+            return catalog->solvers[i];
+        buffer_format(&names, "%s%s", i > 0 ? ", " : "", catalog->solvers[i]->manifest.name);
     }
     if (problem)
         problem_set(problem, "no solver is named '%s'; the solvers are: %s", name,
@@ -48,46 +56,69 @@ void catalog_free(struct catalog *catalog)
     if (!catalog)
         return;
     for (size_t i = 0; i < catalog->solver_count; i++)
-        free(catalog->solvers[i].path);
+        solver_release(catalog->solvers[i]);
+    for (size_t i = 0; i < catalog->broken_count; i++)
+        free(catalog->broken[i].path);
     free(catalog->solvers);
-    free(catalog->complaints);
+    free(catalog->broken);
     free(catalog);
 }
 
 static int by_name(const void *a, const void *b)
 {
-    return strcmp(((const struct solver *)a)->manifest.name,
-                  ((const struct solver *)b)->manifest.name);
+    return strcmp((*(struct solver *const *)a)->manifest.name,
+                  (*(struct solver *const *)b)->manifest.name);
 }
 
-static struct catalog *compile(struct loader *loader)
+static void add_solver(struct catalog *catalog, struct candidate *candidate)
 {
-    struct catalog *catalog = memory_zeroed(sizeof *catalog);
-    catalog->solvers = memory_resize(NULL, loader->count, sizeof *catalog->solvers);
-    catalog->complaints = memory_resize(NULL, loader->count, sizeof *catalog->complaints);
-    catalog->has_landlock = loader->has_landlock;
+    const char *name = candidate->solver->manifest.name;
+    const struct solver *earlier = catalog_find(catalog, name, NULL);
+    if (earlier)
+        problem_set(&candidate->problem, "its name '%s' is taken by %s", name, earlier->path);
+    else
+        catalog->solvers[catalog->solver_count++] = solver_hold(candidate->solver);
+}
 
-    for (struct candidate *candidate = loader->candidates + 1;
-         candidate < loader->candidates + loader->count; candidate++) {
-        const char *name = candidate->solver.manifest.name;
-        const struct solver *earlier = catalog_find(catalog, name, NULL);
-        if (earlier)
-            problem_set(&candidate->problem, "its name '%s' is taken by %s", name, earlier->path);
-        if (candidate->problem.text[0]) {
-            problem_prefix(&candidate->problem, "cannot load %s", candidate->solver.path);
-            catalog->complaints[catalog->complaint_count++] = candidate->problem;
-        } else {
-            catalog->solvers[catalog->solver_count++] = candidate->solver;
-            candidate->solver.path = NULL;
+static void add_broken(struct catalog *catalog, struct candidate *candidate,
+                       const struct catalog *previous)
+{
+    const char *path = candidate->solver->path;
+    problem_prefix(&candidate->problem, "cannot load %s", path);
+    for (size_t i = 0; previous && i < previous->solver_count; i++) {
+        struct solver *working = previous->solvers[i];
+        if (strcmp(working->path, path) == 0 &&
+            !catalog_find(catalog, working->manifest.name, NULL)) {
+            log_error("%s; the solver %s stays as it was", candidate->problem.text,
+                      working->manifest.name);
+            catalog->solvers[catalog->solver_count++] = solver_hold(working);
+            return;
         }
     }
-    qsort(catalog->solvers, catalog->solver_count, sizeof *catalog->solvers, by_name);
+    catalog->broken[catalog->broken_count++] =
+        (struct broken_plugin){memory_string(path), candidate->problem};
+}
+
+static struct catalog *compile(struct catalog_loader *loader)
+{
+    struct catalog *catalog = memory_zeroed(sizeof *catalog);
+    catalog->solvers = memory_resize(NULL, loader->count, sizeof(struct solver *));
+    catalog->broken = memory_resize(NULL, loader->count, sizeof *catalog->broken);
+    catalog->has_landlock = loader->has_landlock;
+
+    for (size_t i = 1; i < loader->count; i++)
+        if (!loader->candidates[i].problem.text[0])
+            add_solver(catalog, &loader->candidates[i]);
+    for (size_t i = 1; i < loader->count; i++)
+        if (loader->candidates[i].problem.text[0])
+            add_broken(catalog, &loader->candidates[i], loader->previous);
+    qsort(catalog->solvers, catalog->solver_count, sizeof(struct solver *), by_name);
     return catalog;
 }
 
 static void conclude(uv_handle_t *stepper)
 {
-    struct loader *loader = stepper->data;
+    struct catalog_loader *loader = stepper->data;
     const struct problem *sandbox = &loader->candidates[0].problem;
     if (sandbox->text[0])
         problem_set(&loader->problem, "no plugin runs without its sandbox: %s", sandbox->text);
@@ -95,23 +126,41 @@ static void conclude(uv_handle_t *stepper)
                    &loader->problem);
 
     for (size_t i = 0; i < loader->count; i++)
-        free(loader->candidates[i].solver.path);
+        solver_release(loader->candidates[i].solver);
     free(loader->candidates);
     free(loader);
 }
 
-static void step(uv_idle_t *stepper);
+static void end_loading(struct catalog_loader *loader)
+{
+    if (uv_is_closing((uv_handle_t *)&loader->stepper))
+        return;
+    for (size_t i = 0; i < loader->count; i++)
+        if (loader->candidates[i].worker)
+            worker_stop(loader->candidates[i].worker);
+    uv_close((uv_handle_t *)&loader->stepper, conclude);
+}
+
+void catalog_cancel(struct catalog_loader *loader)
+{
+    problem_set(&loader->problem, "the loading was cancelled");
+    end_loading(loader);
+}
+
+static void step(uv_timer_t *stepper);
 
 static void finish(struct candidate *candidate)
 {
+    candidate->worker = NULL;
     candidate->loader->finished++;
-    uv_idle_start(&candidate->loader->stepper, step);
+    candidate->loader->retries = 0;
+    uv_timer_start(&candidate->loader->stepper, step, 0, 0);
 }
 
 static void on_greeted(void *owner, const struct greeting *greeting)
 {
     struct candidate *candidate = owner;
-    candidate->solver.manifest = greeting->manifest;
+    candidate->solver->manifest = greeting->manifest;
     if (candidate == candidate->loader->candidates)
         candidate->loader->has_landlock = greeting->has_landlock;
     worker_stop(candidate->worker);
@@ -126,37 +175,76 @@ static void on_ended(void *owner, bool lost, const char *cause)
     finish(candidate);
 }
 
-static void ask(struct loader *loader, struct candidate *candidate)
+/* These two return false for a shortage on the machine, which says nothing of the plugin. */
+static bool copy(struct candidate *candidate, struct problem *shortage)
 {
-    static const struct worker_events events = {.greeted = on_greeted, .ended = on_ended};
-    struct limits limits = limits_default();
-    limits.max_input = limits.max_output = 1;
-    struct solver_config *config = solver_config_new(candidate->solver.path, NULL, "", limits);
-    /* Failing to start a worker is the machine's fault, and says nothing of the plugin. */
-    candidate->worker = worker_start(loader->stepper.loop, loader->layout->worker, config, &events,
-                                     candidate, &loader->problem);
-    solver_config_release(config);
-    if (!candidate->worker)
-        finish(candidate);
+    struct solver *solver = candidate->solver;
+    if (solver->fd >= 0 || !solver->path[0] || !ownership_check(solver->path, &candidate->problem))
+        return true;
+    int fd = sealed_copy_make(solver->path);
+    if (fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM)
+        return problem_set(shortage, "cannot copy %s: %s", solver->path, strerror(-fd));
+    if (fd < 0)
+        problem_set(&candidate->problem, "%s", strerror(-fd));
+    else
+        solver->fd = fd;
+    return true;
 }
 
-static void step(uv_idle_t *stepper)
+static bool ask(struct candidate *candidate, struct problem *shortage)
 {
-    struct loader *loader = stepper->data;
-    uv_idle_stop(stepper);
+    static const struct worker_events events = {.greeted = on_greeted, .ended = on_ended};
+    if (candidate->problem.text[0]) {
+        finish(candidate);
+        return true;
+    }
+    const struct catalog_loader *loader = candidate->loader;
+    struct limits limits = limits_default();
+    limits.max_input = limits.max_output = 1;
+    struct solver_config *config = solver_config_new(candidate->solver, "", limits);
+    candidate->worker = worker_start(loader->stepper.loop, loader->layout->worker, config, &events,
+                                     candidate, shortage);
+    solver_config_release(config);
+    return candidate->worker != NULL;
+}
+
+/* A worker that is running will make room when it ends, and one that has ended soon will. */
+static void wait_for_room(struct catalog_loader *loader, const struct problem *shortage)
+{
+    if (loader->started > loader->finished)
+        return;
+    if (loader->retries++ < MAX_RETRIES) {
+        uv_timer_start(&loader->stepper, step, RETRY_DELAY, 0);
+    } else {
+        loader->problem = *shortage;
+        end_loading(loader);
+    }
+}
+
+static void step(uv_timer_t *stepper)
+{
+    struct catalog_loader *loader = stepper->data;
+    while (loader->started < loader->count && loader->started - loader->finished < AT_ONCE) {
+        struct candidate *candidate = &loader->candidates[loader->started];
+        struct problem shortage;
+        if (!copy(candidate, &shortage) || !ask(candidate, &shortage)) {
+            wait_for_room(loader, &shortage);
+            return;
+        }
+        loader->started++;
+    }
     if (loader->finished == loader->count)
-        uv_close((uv_handle_t *)stepper, conclude);
-    while (loader->started < loader->count && loader->started - loader->finished < AT_ONCE)
-        ask(loader, &loader->candidates[loader->started++]);
+        end_loading(loader);
 }
 
 /* Takes over `path`. */
-static void add_candidate(struct loader *loader, char *path)
+static void add_candidate(struct catalog_loader *loader, char *path)
 {
     loader->candidates =
         memory_resize(loader->candidates, loader->count + 1, sizeof(struct candidate));
-    loader->candidates[loader->count] = (struct candidate){.loader = loader};
-    loader->candidates[loader->count++].solver.path = path;
+    loader->candidates[loader->count++] =
+        (struct candidate){.loader = loader, .solver = solver_new(path)};
+    free(path);
 }
 
 static int is_plugin(const struct dirent *entry)
@@ -165,8 +253,8 @@ static int is_plugin(const struct dirent *entry)
 }
 
 /* Leaves the folder's real path in `real`. It is skipped if that is `done`. */
-static void add_folder(struct loader *loader, const char *folder, char real[static PATH_MAX],
-                       const char *done)
+static void add_folder(struct catalog_loader *loader, const char *folder,
+                       char real[static PATH_MAX], const char *done)
 {
     struct dirent **entries;
     int count = realpath(folder, real) ? scandir(real, &entries, is_plugin, alphasort) : -1;
@@ -184,26 +272,29 @@ static void add_folder(struct loader *loader, const char *folder, char real[stat
 }
 
 /* The first candidate is the sandbox's own. Add the others before the loop runs. */
-static struct loader *start_loader(uv_loop_t *loop, const struct layout *layout,
-                                   catalog_loaded *loaded, void *context)
+static struct catalog_loader *start_loader(uv_loop_t *loop, const struct layout *layout,
+                                           catalog_loaded *loaded, void *context)
 {
-    struct loader *loader = memory_zeroed(sizeof *loader);
-    *loader = (struct loader){.layout = layout, .loaded = loaded, .context = context};
+    struct catalog_loader *loader = memory_zeroed(sizeof *loader);
+    *loader = (struct catalog_loader){.layout = layout, .loaded = loaded, .context = context};
     add_candidate(loader, memory_string(""));
-    uv_idle_init(loop, &loader->stepper);
+    uv_timer_init(loop, &loader->stepper);
     loader->stepper.data = loader;
-    uv_idle_start(&loader->stepper, step);
+    uv_timer_start(&loader->stepper, step, 0, 0);
     return loader;
 }
 
-void catalog_load(uv_loop_t *loop, const struct layout *layout, const char *folder,
-                  catalog_loaded *loaded, void *context)
+struct catalog_loader *catalog_load(uv_loop_t *loop, const struct layout *layout,
+                                    const char *folder, const struct catalog *previous,
+                                    catalog_loaded *loaded, void *context)
 {
-    struct loader *loader = start_loader(loop, layout, loaded, context);
+    struct catalog_loader *loader = start_loader(loop, layout, loaded, context);
+    loader->previous = previous;
     char bundled[PATH_MAX] = "", added[PATH_MAX];
     add_folder(loader, layout->plugins, bundled, "");
     if (folder)
         add_folder(loader, folder, added, bundled);
+    return loader;
 }
 
 struct waiter {
@@ -222,7 +313,7 @@ struct catalog *catalog_load_now(uv_loop_t *loop, const struct layout *layout, c
                                  struct problem *problem)
 {
     struct waiter waiter = {.problem = problem};
-    catalog_load(loop, layout, folder, on_loaded_now, &waiter);
+    catalog_load(loop, layout, folder, NULL, on_loaded_now, &waiter);
     uv_run(loop, UV_RUN_DEFAULT);
     return waiter.catalog;
 }
@@ -234,7 +325,7 @@ struct catalog *catalog_load_bundled_now(uv_loop_t *loop, const struct layout *l
         return NULL;
     struct problem ignored;
     struct waiter waiter = {.problem = &ignored};
-    struct loader *loader = start_loader(loop, layout, on_loaded_now, &waiter);
+    struct catalog_loader *loader = start_loader(loop, layout, on_loaded_now, &waiter);
     loader->started = loader->finished = 1; /* A plugin that loads has proved the sandbox. */
     add_candidate(loader, memory_format("%s/%s.so", layout->plugins, name));
     uv_run(loop, UV_RUN_DEFAULT);

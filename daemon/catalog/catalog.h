@@ -1,35 +1,46 @@
 /* The solvers that are installed. Each plugin is asked for its manifest in a worker of its own, so
- * no plugin's code ever runs in this process. */
+ * no plugin's code ever runs in this process. What is loaded is a sealed copy of its file, so a
+ * solver's code changes only with the catalog. */
 #ifndef CATALOG_CATALOG_H
 #define CATALOG_CATALOG_H
 
-#include "host/manifest.h"
 #include "pool/layout.h"
+#include "pool/solver.h"
 
 #include <uv.h>
 
-struct solver {
+/* A plugin that did not load. */
+struct broken_plugin {
     char *path;
-    struct manifest manifest;
+    struct problem problem; /* "cannot load PATH: CAUSE" */
 };
 
 struct catalog {
-    struct solver *solvers; /* By name. */
+    struct solver **solvers; /* By name. */
     size_t solver_count;
-    struct problem *complaints; /* One for each plugin that could not be loaded. */
-    size_t complaint_count;
+    struct broken_plugin *broken; /* Those with no working earlier version. */
+    size_t broken_count;
     bool has_landlock;
 };
 
-/* Gets the catalog to keep; or NULL, if a folder cannot be read or there is no working sandbox. */
+struct catalog_loader;
+
+/* Gets the catalog to keep; or NULL, if a folder cannot be read, no worker can be started, there is
+ * no working sandbox, or the load was cancelled. */
 typedef void catalog_loaded(void *context, struct catalog *catalog, const struct problem *problem);
 
 /* Loads the bundled plugins, then those of `folder` unless it is NULL. Of two plugins with one
- * name the first is kept. `loaded` is called later, on the loop. `layout` must last until then. */
-void catalog_load(uv_loop_t *loop, const struct layout *layout, const char *folder,
-                  catalog_loaded *loaded, void *context);
+ * name the first is kept. If a plugin does not load, the solver that `previous` has from its path
+ * is kept, and that is logged. `loaded` is called later, on the loop. `layout` and `previous`,
+ * which may be NULL, must last until then, and the loader does. */
+struct catalog_loader *catalog_load(uv_loop_t *loop, const struct layout *layout,
+                                    const char *folder, const struct catalog *previous,
+                                    catalog_loaded *loaded, void *context);
 
-/* The same, for a loop that has nothing else to do yet. */
+/* Kills the loader's workers, so that `loaded` is called within a turn or two of the loop. */
+void catalog_cancel(struct catalog_loader *loader);
+
+/* A first load, for a loop that has nothing else to do yet. */
 MUST_USE struct catalog *catalog_load_now(uv_loop_t *loop, const struct layout *layout,
                                           const char *folder, struct problem *problem);
 
@@ -39,8 +50,8 @@ struct catalog *catalog_load_bundled_now(uv_loop_t *loop, const struct layout *l
                                          const char *name);
 
 /* The problem, if one is asked for, names the solvers that there are. */
-const struct solver *catalog_find(const struct catalog *catalog, const char *name,
-                                  struct problem *problem);
+struct solver *catalog_find(const struct catalog *catalog, const char *name,
+                            struct problem *problem);
 
 void catalog_free(struct catalog *catalog);
 

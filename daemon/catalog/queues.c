@@ -17,17 +17,17 @@ bool queues_set_key(struct limits *limits, struct buffer *options, const struct 
                  : options_add(options, manifest, key, value, problem);
 }
 
-static void add_queue(struct queues *queues, const char *name, const struct solver *solver,
+static void add_queue(struct queues *queues, const char *name, struct solver *solver,
                       const char *options, struct limits limits)
 {
     struct queue_config *queue = &queues->queue[queues->count++];
     memcpy(queue->name, name, strlen(name) + 1);
-    queue->config = solver_config_new(solver->path, &solver->manifest, options, limits);
+    queue->config = solver_config_new(solver, options, limits);
     if (solver->manifest.has_probe && strcmp(name, solver->manifest.name) == 0) {
-        queue->routed = solver_config_new(solver->path, &solver->manifest, options, limits);
+        queue->routed = solver_config_new(solver, options, limits);
         limits.timeout = PROBE_TIMEOUT;
         limits.max_input = limits.max_output = 1;
-        queue->probe = solver_config_new(solver->path, &solver->manifest, "", limits);
+        queue->probe = solver_config_new(solver, "", limits);
     }
 }
 
@@ -45,13 +45,13 @@ static bool add_section(struct queues *queues, const struct queue_section *secti
                         struct problem *problem)
 {
     const struct queue_key *named = solver_key(section);
-    const struct solver *own = catalog_find(catalog, section->name, NULL);
-    const struct solver *solver = named ? catalog_find(catalog, named->value, problem) : own;
+    struct solver *own = catalog_find(catalog, section->name, NULL);
+    struct solver *solver = named ? catalog_find(catalog, named->value, problem) : own;
     *line = named ? named->line : section->line;
     if (own && solver != own)
         return problem_set(problem, "the queue '%s' belongs to the solver of that name",
                            section->name);
-    if (!solver && catalog->complaint_count > 0) {
+    if (!solver && catalog->broken_count > 0) {
         log_error("the queue '%s' is closed, since its solver is not loaded", section->name);
         return true;
     }
@@ -90,7 +90,7 @@ struct queues *queues_make(const struct settings *settings, const struct catalog
         }
     }
     for (size_t i = 0; i < catalog->solver_count; i++) {
-        const struct solver *solver = &catalog->solvers[i];
+        struct solver *solver = catalog->solvers[i];
         if (!queues_find(queues, solver->manifest.name))
             add_queue(queues, solver->manifest.name, solver, "", settings->limits);
     }

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "cluster/limits.h"
+#include "host/options.h"
 
 #include <string.h>
 
@@ -38,9 +39,11 @@ void offers_set(struct offers *offers, struct queues *queues, struct presence *p
 static struct solver_config *add_config(struct offers *offers, const struct solver_config *own,
                                         const char *options, struct limits limits)
 {
-    struct solver_config *config = solver_config_new(own->path, NULL, options, limits);
-    memcpy(config->solver, own->solver, sizeof own->solver);
-    memcpy(config->version, own->version, sizeof own->version);
+    struct options values;
+    struct problem ignored;
+    if (!options_parse(&values, &own->code->manifest, options, &ignored))
+        return NULL;
+    struct solver_config *config = solver_config_new(own->code, options, limits);
     offers->configs =
         memory_resize(offers->configs, offers->config_count + 1, sizeof(struct solver_config *));
     return offers->configs[offers->config_count++] = config;

@@ -1,5 +1,6 @@
 #include "host/arena.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 /* The step of growth is a huge page. The first step stays on small pages, and its start is never
@@ -48,4 +49,11 @@ void arena_release(struct arena *arena, size_t size)
 {
     if (size > KEPT)
         madvise(arena->data + KEPT, size / KEPT * KEPT - KEPT, MADV_DONTNEED);
+}
+
+void arena_clear(struct arena *arena, size_t size)
+{
+    memset(arena->data, 0, size < KEPT ? size : KEPT);
+    if (size > KEPT)
+        madvise(arena->data + KEPT, arena->usable - KEPT, MADV_DONTNEED);
 }

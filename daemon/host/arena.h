@@ -24,4 +24,7 @@ MUST_USE bool arena_extend(struct arena *arena, size_t size);
  * kernel. They stay usable. */
 void arena_release(struct arena *arena, size_t size);
 
+/* Makes it all zeros again, after no more than its first `size` bytes were written. */
+void arena_clear(struct arena *arena, size_t size);
+
 #endif

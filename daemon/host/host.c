@@ -59,10 +59,28 @@ enum verdict host_solve(struct host *host, const char *data, size_t size)
     return output->verdict;
 }
 
+enum verdict host_generate(struct host *host, uint64_t seed, uint64_t size)
+{
+    struct output *output = &host->output;
+    output_reset(output);
+    enum spoold_status status =
+        host->manifest.has_generate
+            ? host->plugin->generate(seed, size, &output->services)
+            : spoold_error(&output->services, SPOOLD_NOWHERE, "the solver cannot generate inputs");
+    if (output->verdict == VERDICT_SOLVED)
+        take_status(output, status);
+    return output->verdict;
+}
+
 int host_probe(const struct host *host, const char *data, size_t size)
 {
     if (!host->plugin->probe)
         return 0;
-    int score = host->plugin->probe(data, size < SPOOLD_PROBE_SIZE ? size : SPOOLD_PROBE_SIZE);
+    int score = host->plugin->probe(data, size);
     return score < 0 ? 0 : score > SPOOLD_PROBE_MAX ? SPOOLD_PROBE_MAX : score;
+}
+
+bool host_complete(const struct host *host, const char *data, size_t size)
+{
+    return host->manifest.has_complete && host->plugin->complete(data, size);
 }

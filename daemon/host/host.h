@@ -1,5 +1,6 @@
 /* Calls a plugin, in this process. The worker, the unit tests and the fuzz harnesses all run jobs
- * through here; confining the process is the caller's business. */
+ * through here; confining the process is the caller's business, and so is the zero byte that
+ * plugins are promised after every input. */
 #ifndef HOST_HOST_H
 #define HOST_HOST_H
 
@@ -28,7 +29,14 @@ MUST_USE bool host_attach(struct host *host, const struct spoold_plugin *plugin,
  * the diagnostic, which has no message if the job passed a limit. */
 enum verdict host_solve(struct host *host, const char *data, size_t size);
 
-/* The plugin's score for a file that starts with these bytes, from 0 to SPOOLD_PROBE_MAX. */
+/* Has the plugin write an input, which host->output then holds as it would a result. */
+enum verdict host_generate(struct host *host, uint64_t seed, uint64_t size);
+
+/* The plugin's score, from 0 to SPOOLD_PROBE_MAX, for a file that starts with these bytes: at most
+ * SPOOLD_PROBE_SIZE of them. */
 int host_probe(const struct host *host, const char *data, size_t size);
+
+/* Whether the plugin takes this for a whole file. False if it cannot tell. */
+bool host_complete(const struct host *host, const char *data, size_t size);
 
 #endif

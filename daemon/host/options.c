@@ -50,9 +50,10 @@ bool options_parse(struct options *options, const struct manifest *manifest, con
             return false;
     }
 
-    SCOPED_BUFFER(copy);
-    buffer_add_text(&copy, lines);
-    char *rest = buffer_text(&copy);
+    /* Not on the heap, which in a worker an earlier job may have used up. */
+    char copy[OPTIONS_MAX_SIZE + 1], *rest = copy;
+    if (!memccpy(copy, lines, '\0', sizeof copy))
+        return problem_set(problem, "the options take more than %zu bytes", OPTIONS_MAX_SIZE);
     for (char *line; (line = strtok_r(rest, "\n", &rest));) {
         const char *key = strsep(&line, "=");
         if (!line)

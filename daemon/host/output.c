@@ -38,13 +38,20 @@ static char *make_room(struct output *output, size_t size)
     take_back_room(output);
     if (!arena_extend(&output->arena, output->size + size))
         fail(output, VERDICT_NO_MEMORY, "");
-    return output->verdict == VERDICT_SOLVED ? output->arena.data + output->size : NULL;
+    if (output->verdict != VERDICT_SOLVED)
+        return NULL;
+    if (output->touched < output->size + size)
+        output->touched = output->size + size;
+    return output->arena.data + output->size;
 }
 
 static bool fits(struct output *output, size_t size)
 {
-    if (size > output->limit - output->size)
+    if (output->verdict == VERDICT_SOLVED && size > output->limit - output->size) {
         fail(output, VERDICT_OUTPUT_TOO_LARGE, "");
+        if (output->overflowed)
+            output->overflowed(output);
+    }
     return output->verdict == VERDICT_SOLVED;
 }
 
@@ -138,8 +145,10 @@ void output_close(struct output *output)
 void output_reset(struct output *output)
 {
     take_back_room(output);
-    arena_release(&output->arena, output->size);
-    output->size = 0;
+    arena_clear(&output->arena, output->touched);
+    if (output->verdict != VERDICT_SOLVED)
+        output->diagnostic = (struct diagnostic){0};
+    output->size = output->touched = 0;
     output->verdict = VERDICT_SOLVED;
     output->error_offset = SPOOLD_NOWHERE;
 }

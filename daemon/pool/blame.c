@@ -21,6 +21,21 @@ void blame_limit(struct outcome *outcome, enum verdict verdict, const struct lim
                        quantity_show(QUANTITY_SIZE, limits->max_output).text);
 }
 
+/* No setting gives a probe or `complete` more time, so there is no advice. */
+void blame_inspection_time(struct outcome *outcome, int64_t limit)
+{
+    diagnostic_set(outcome_fail(outcome, VERDICT_TIMED_OUT), "timed out after %s",
+                   quantity_show(QUANTITY_DURATION, limit).text);
+}
+
+void blame_printing(struct outcome *outcome, int64_t limit)
+{
+    diagnostic_set(outcome_fail(outcome, VERDICT_OUTPUT_TOO_LARGE),
+                   "output too large: the solver printed more than %s on standard output and "
+                   "error; the setting 'max_output' allows more",
+                   quantity_show(QUANTITY_SIZE, limit).text);
+}
+
 void blame_input_size(struct outcome *outcome, int64_t max_input)
 {
     diagnostic_set(outcome_fail(outcome, VERDICT_REFUSED),

@@ -7,6 +7,8 @@
 /* For VERDICT_TIMED_OUT, VERDICT_NO_MEMORY and VERDICT_OUTPUT_TOO_LARGE. */
 void blame_limit(struct outcome *outcome, enum verdict verdict, const struct limits *limits);
 
+void blame_inspection_time(struct outcome *outcome, int64_t limit);
+void blame_printing(struct outcome *outcome, int64_t limit);
 void blame_input_size(struct outcome *outcome, int64_t max_input);
 void blame_system_call(struct outcome *outcome, int number);
 void blame_stack(struct outcome *outcome);

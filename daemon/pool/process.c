@@ -7,9 +7,11 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PIPE_SIZE 65536
+#define TAIL_SIZE ((size_t)16 << 10)
 #define READS_IN_A_TURN 16 /* A large result must not keep the loop from its other work. */
 
 #ifdef SPOOLD_SANITIZE
@@ -20,9 +22,11 @@
 
 struct process {
     uv_process_t child;
-    uv_poll_t poll;
+    uv_poll_t poll, printing;
     int open_handles;
-    int socket, printed; /* `printed` is the far end of its standard error. */
+    int socket, printed; /* `printed` is the far end of its standard output and error. */
+    struct buffer tail;  /* The end of what it has printed. */
+    uint64_t printed_size;
     int watched;
     bool exited;
 
@@ -50,6 +54,7 @@ static void on_closed(uv_handle_t *handle)
     io_close(&process->printed);
     replies_free(&process->replies);
     buffer_free(&process->unsent);
+    buffer_free(&process->tail);
     free(process);
 }
 
@@ -57,6 +62,7 @@ void process_kill(struct process *process)
 {
     process->events = NULL;
     uv_close((uv_handle_t *)&process->poll, on_closed);
+    uv_close((uv_handle_t *)&process->printing, on_closed);
     if (!process->exited)
         uv_process_kill(&process->child, SIGKILL);
 }
@@ -145,24 +151,69 @@ void process_send(struct process *process, struct buffer *messages, int file)
     flush(process);
 }
 
-/* Nobody reads the pipe until now. It does not block, so a worker that fills it loses the rest,
- * and its last line is not known. A pipe may be full with half of each page unused. */
-static void read_last_line(int fd, struct buffer *line)
+bool process_amid_result(const struct process *process)
+{
+    return replies_amid_result(&process->replies);
+}
+
+uint64_t process_printed(const struct process *process)
+{
+    return process->printed_size;
+}
+
+struct process_activity process_activity(const struct process *process)
+{
+    char text[512] = "", path[32];
+    snprintf(path, sizeof path, "/proc/%d/stat", process->child.pid);
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
+    const char *name_end =
+        fd >= 0 && read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    clockid_t clock;
+    struct timespec used;
+    if (!name_end || clock_getcpuclockid(process->child.pid, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
+        return (struct process_activity){0};
+    char state = name_end[2];
+    return (struct process_activity){
+        .runnable = state == 'R' || state == 'D',
+        .stopped = state == 'T',
+        .processor_time = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec,
+    };
+}
+
+/* Takes all that the pipe holds. Returns whether more may come. */
+static bool read_printed(struct process *process)
+{
+    char text[PIPE_SIZE];
+    ssize_t count = read(process->printed, text, sizeof text);
+    if (count <= 0)
+        return count < 0 && errno == EAGAIN;
+    struct buffer *tail = &process->tail;
+    if (tail->size > 2 * TAIL_SIZE)
+        buffer_drop_front(tail, tail->size - TAIL_SIZE);
+    buffer_add(tail, text, (size_t)count);
+    process->printed_size += (size_t)count;
+    return true;
+}
+
+static void on_printing(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    if (!read_printed(poll->data))
+        uv_poll_stop(poll);
+}
+
+static const char *last_line(struct buffer *tail)
 {
     enum { SHOWN = 300 };
-    char *text = buffer_room(line, PIPE_SIZE);
-    ssize_t count = read(fd, text, PIPE_SIZE);
-    size_t end = count > 0 ? (size_t)count : 0;
-    pass_on_report(text, end);
-    if (end >= PIPE_SIZE / 2)
-        return;
-    while (end > 0 && text[end - 1] == '\n')
+    char *text = buffer_text(tail), *end = text + tail->size;
+    pass_on_report(text, tail->size);
+    while (end > text && end[-1] == '\n')
         end--;
-    const char *previous = memrchr(text, '\n', end);
-    line->size = end;
-    buffer_drop_front(line, previous ? (size_t)(previous + 1 - text) : 0);
-    if (line->size > SHOWN)
-        line->size = SHOWN;
+    char *previous = memrchr(text, '\n', (size_t)(end - text));
+    char *line = previous ? previous + 1 : text;
+    *(end - line > SHOWN ? line + SHOWN : end) = '\0';
+    return line;
 }
 
 static void on_child_exit(uv_process_t *child, int64_t status, int signal)
@@ -172,23 +223,24 @@ static void on_child_exit(uv_process_t *child, int64_t status, int signal)
     uv_close((uv_handle_t *)child, on_closed);
     while (process_receive(process))
         continue;
-    SCOPED_BUFFER(line);
-    read_last_line(process->printed, &line);
+    read_printed(process);
+    const char *line = last_line(&process->tail);
     if (process->events)
-        process->events->died(process->owner, status, signal, buffer_text(&line));
+        process->events->died(process->owner, status, signal, line);
 }
 
 /* The worker gets no environment, and a session of its own, out of reach of the terminal. */
 static int spawn(uv_loop_t *loop, struct process *process, const char *program, int socket,
-                 int printing)
+                 int printing, int plugin)
 {
     char name[] = "spoold-worker";
     char *arguments[] = {name, NULL}, *environment[] = {NULL};
-    uv_stdio_container_t descriptors[MESSAGE_FD + 1] = {
+    uv_stdio_container_t descriptors[PLUGIN_FD + 1] = {
         [STDIN_FILENO] = {.flags = UV_IGNORE},
-        [STDOUT_FILENO] = {.flags = UV_IGNORE},
+        [STDOUT_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = printing},
         [STDERR_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = printing},
         [MESSAGE_FD] = {.flags = UV_INHERIT_FD, .data.fd = socket},
+        [PLUGIN_FD] = {.flags = plugin < 0 ? UV_IGNORE : UV_INHERIT_FD, .data.fd = plugin},
     };
     const uv_process_options_t options = {
         .exit_cb = on_child_exit,
@@ -200,14 +252,10 @@ static int spawn(uv_loop_t *loop, struct process *process, const char *program, 
         .stdio_count = (int)COUNT_OF(descriptors),
         .stdio = descriptors,
     };
-    int error = uv_spawn(loop, &process->child, &options);
-    /* libuv makes a child's first three descriptors block. This undoes it at their shared end. */
-    if (!error)
-        fcntl(printing, F_SETFL, O_NONBLOCK);
-    return error;
+    return uv_spawn(loop, &process->child, &options);
 }
 
-int process_start(uv_loop_t *loop, const char *program, uint64_t max_result,
+int process_start(uv_loop_t *loop, const char *program, int plugin, uint64_t max_result,
                   const struct process_events *events, void *owner, struct process **started)
 {
     int sockets[2], pipe[2];
@@ -215,7 +263,7 @@ int process_start(uv_loop_t *loop, const char *program, uint64_t max_result,
         return -errno;
     SCOPED_FD ours = sockets[0];
     SCOPED_FD theirs = sockets[1];
-    if (pipe2(pipe, O_CLOEXEC | O_NONBLOCK) != 0)
+    if (pipe2(pipe, O_CLOEXEC) != 0)
         return -errno;
     SCOPED_FD printed = pipe[0];
     SCOPED_FD printing = pipe[1];
@@ -232,15 +280,21 @@ int process_start(uv_loop_t *loop, const char *program, uint64_t max_result,
     process->replies.max_result = max_result;
     process->events = events;
     process->owner = owner;
-    process->open_handles = 2;
+    process->poll.data = process->printing.data = process->child.data = process;
 
-    error = spawn(loop, process, program, theirs, printing);
-    process->poll.data = process->child.data = process;
-    if (error) {
+    process->open_handles = 1;
+    if ((error = uv_poll_init(loop, &process->printing, process->printed))) {
         uv_close((uv_handle_t *)&process->poll, on_closed);
+        return error;
+    }
+    process->open_handles = 3;
+    if ((error = spawn(loop, process, program, theirs, printing, plugin))) {
+        process->exited = true;
+        process_kill(process);
         uv_close((uv_handle_t *)&process->child, on_closed);
         return error;
     }
+    uv_poll_start(&process->printing, UV_READABLE, on_printing);
     *started = process;
     return 0;
 }

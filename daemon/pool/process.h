@@ -13,12 +13,12 @@ struct process_events {
     void (*replied)(void *owner, struct reply *reply);
     /* The stream is beyond repair: REPLIES_GARBLED or REPLIES_NO_MEMORY. */
     void (*broke)(void *owner, enum replies_status status);
-    /* After every reply that it sent. `last_line` is the last on its stderr, or empty. */
+    /* After every reply that it sent. `last_line` is the last that it printed, or empty. */
     void (*died)(void *owner, int64_t status, int signal, const char *last_line);
 };
 
-/* Returns 0 or a negative errno. */
-MUST_USE int process_start(uv_loop_t *loop, const char *program, uint64_t max_result,
+/* `plugin` becomes its PLUGIN_FD, unless it is -1. Returns 0 or a negative errno. */
+MUST_USE int process_start(uv_loop_t *loop, const char *program, int plugin, uint64_t max_result,
                            const struct process_events *events, void *owner,
                            struct process **started);
 
@@ -28,6 +28,21 @@ void process_send(struct process *process, struct buffer *messages, int file);
 
 /* Handles what has arrived, without waiting for the loop. Returns whether anything had. */
 bool process_receive(struct process *process);
+
+/* Whether a part of a result has come, and the rest has not. */
+bool process_amid_result(const struct process *process);
+
+/* How many bytes it has written on standard output and error, as far as they have been read. */
+uint64_t process_printed(const struct process *process);
+
+struct process_activity {
+    bool runnable; /* It is running, or waits for the processor or the disk. */
+    bool stopped;
+    uint64_t processor_time; /* In ns. */
+};
+
+/* Asks the kernel, which takes a few system calls. All zeros if it cannot be asked. */
+struct process_activity process_activity(const struct process *process);
 
 /* The owner's last call, also after a death. The rest is reaped and freed on the loop. */
 void process_kill(struct process *process);

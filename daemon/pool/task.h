@@ -12,7 +12,7 @@ struct outcome {
     enum verdict verdict;
     char *result; /* If solved. */
     size_t size;
-    int score;                     /* For a probe that ran. */
+    int score;                     /* A probe's; or 1 or 0, from `complete`. */
     struct diagnostic *diagnostic; /* If not solved. */
     bool unusable;                 /* Postponed because the plugin can no longer be loaded. */
     uint64_t nanoseconds;          /* How long the solver took. */
@@ -24,7 +24,13 @@ struct diagnostic *outcome_fail(struct outcome *outcome, enum verdict verdict);
 /* Leaves it zeroed. */
 void outcome_free(struct outcome *outcome);
 
-enum task_kind { TASK_SOLVE, TASK_PROBE };
+/* A probe and `complete` have 2 s each, whatever the config's `timeout`. */
+enum task_kind {
+    TASK_SOLVE,
+    TASK_PROBE,    /* Needs only the head of its input, which may be larger than `max_input`. */
+    TASK_COMPLETE, /* Reads the whole input, as a solve does, so that must fit `max_input`. */
+    TASK_GENERATE, /* Has a seed and a size in place of an input. Its outcome is as a solve's. */
+};
 
 /* What other machines have found out about a job. It carries over when the job is postponed. */
 struct task_past {
@@ -33,13 +39,14 @@ struct task_past {
     uint64_t rests_until; /* In the loop's time. */
 };
 
-/* The owner sets the first five fields, zeroes the rest, and keeps it all until `done`. */
+/* The owner sets the fields before `outcome`, zeroes the rest, and keeps it all until `done`. */
 struct task {
     enum task_kind kind;
     struct solver_config *config;
     const struct payload *input;
     void (*done)(struct task *task);
     struct task_past past;
+    uint64_t seed, size; /* For TASK_GENERATE. */
 
     struct outcome outcome;
 

@@ -1,37 +1,50 @@
 #include "pool/worker.h"
 
+#include "base/memory.h"
 #include "pool/blame.h"
 #include "pool/process.h"
+#include "pool/stopwatch.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#define LOADING_TIMEOUT 10000 /* ms */
-#define BATCH_TIMEOUT 20      /* ms that the rest of a batch waits behind one task */
+#define LOADING_TIMEOUT 10000   /* ms */
+#define TRANSFER_TIMEOUT 10000  /* ms, at least, to move a large input or result */
+#define INSPECTION_TIMEOUT 2000 /* ms for a probe or `complete` */
+#define TRIM_DELAY 250          /* ms that a worker is idle before it gives back its free memory */
+#define BATCH_TIMEOUT 20        /* ms that the rest of a batch waits behind one task */
 
 /* A larger result ends its batch, so that the pool can pause before more of them pile up. */
 #define BULKY_RESULT ((uint64_t)1 << 20)
+
+/* However small `max_output` is, a solver may print this much for debugging. */
+#define LEAST_PRINTING ((int64_t)16 << 20)
 
 struct worker {
     uv_timer_t timer;
     struct process *process; /* NULL once stopped. */
     struct solver_config *config;
+    char *options; /* Those that it was last sent. */
     const struct worker_events *events;
     void *owner;
 
     bool ready;
     bool spent; /* It was sent tasks that have been taken back, so it cannot be used again. */
     struct list tasks;
-    uint64_t answered;   /* Also the serial number of the running task. */
-    uint64_t started_at; /* Of the running task, in ns. */
-    bool copying;  /* The running task's large input is being read, and the plugin is yet to run. */
-    bool extended; /* The running task is past its time, but its result is arriving. */
+    uint64_t answered; /* Also the serial number of the running task. */
+    bool copying; /* The running task's large input is being read, and the plugin is yet to run. */
+
+    struct stopwatch stopwatch;       /* For the loading, the copying or the running task. */
+    struct process_activity activity; /* At its last reading, if that asked. */
+    uint64_t printed;                 /* Before it was started. */
 };
 
 static void on_closed(uv_handle_t *handle)
 {
     struct worker *worker = handle->data;
     solver_config_release(worker->config);
+    free(worker->options);
     free(worker);
 }
 
@@ -60,11 +73,29 @@ static struct task *running(const struct worker *worker)
     return list_first(&worker->tasks, struct task, link);
 }
 
+static bool is_inspection(const struct task *task)
+{
+    return task->kind == TASK_PROBE || task->kind == TASK_COMPLETE;
+}
+
+/* In ms, for what it is doing now. The solver's time is not spent on moving its input or result. */
+static uint64_t time_limit(const struct worker *worker)
+{
+    if (!worker->ready)
+        return LOADING_TIMEOUT;
+    const struct task *task = running(worker);
+    uint64_t own =
+        is_inspection(task) ? INSPECTION_TIMEOUT : (uint64_t)task->config->limits.timeout;
+    uint64_t transfer = MAX(own, TRANSFER_TIMEOUT);
+    return worker->copying ? transfer : process_amid_result(worker->process) ? own + transfer : own;
+}
+
 static void finish_running(struct worker *worker)
 {
     struct task *task = running(worker);
     list_remove(&task->link);
-    task->outcome.nanoseconds = worker->ready ? uv_hrtime() - worker->started_at : 0;
+    task->outcome.nanoseconds =
+        worker->ready ? stopwatch_read(&worker->stopwatch, uv_hrtime(), STOPWATCH_ALL) : 0;
     worker->events->finished(worker->owner, task);
 }
 
@@ -74,7 +105,7 @@ static void fail_loading(struct worker *worker, const char *cause, bool unusable
     while (!list_empty(&worker->tasks)) {
         struct outcome *outcome = &running(worker)->outcome;
         diagnostic_set(outcome_fail(outcome, VERDICT_POSTPONED), "cannot load %s: %s",
-                       worker->config->path, cause);
+                       worker->config->code->path, cause);
         outcome->unusable = unusable;
         finish_running(worker);
     }
@@ -82,12 +113,12 @@ static void fail_loading(struct worker *worker, const char *cause, bool unusable
 }
 
 /* Ends the worker, and gives `failure` to the running task. An earlier job may have leaked or
- * corrupted memory, and a kill from outside is nobody's fault: after those the task is first tried
- * in a new worker. */
+ * corrupted memory, and a signal from outside is nobody's fault: after those the task is first
+ * tried in a new worker. */
 static void fail(struct worker *worker, struct outcome *failure, bool killed)
 {
-    bool doubtful = (worker->answered > 0 || killed) && failure->verdict != VERDICT_TIMED_OUT &&
-                    failure->verdict != VERDICT_POSTPONED;
+    bool doubtful = killed || (worker->answered > 0 && failure->verdict != VERDICT_TIMED_OUT &&
+                               failure->verdict != VERDICT_POSTPONED);
     if (!worker->ready) {
         fail_loading(worker, failure->diagnostic->message, !killed);
         outcome_free(failure);
@@ -112,6 +143,20 @@ static void fail_at_limit(struct worker *worker, enum verdict verdict)
     fail(worker, &failure, false);
 }
 
+static void time_out(struct worker *worker)
+{
+    struct outcome failure = {0};
+    if (!worker->ready)
+        diagnostic_set(outcome_fail(&failure, VERDICT_TIMED_OUT), "timed out while loading");
+    else if (worker->copying)
+        diagnostic_set(outcome_fail(&failure, VERDICT_POSTPONED), "timed out reading the input");
+    else if (is_inspection(running(worker)))
+        blame_inspection_time(&failure, INSPECTION_TIMEOUT);
+    else
+        blame_limit(&failure, VERDICT_TIMED_OUT, &running(worker)->config->limits);
+    fail(worker, &failure, worker->ready && !worker->copying && worker->activity.stopped);
+}
+
 static void fail_with(struct worker *worker, void (*blame)(struct outcome *))
 {
     struct outcome failure = {0};
@@ -131,14 +176,35 @@ bool worker_has_only(const struct worker *worker, const struct task *task)
     return worker->tasks.next == &task->link && !has_company(worker);
 }
 
-static void start_clock(struct worker *worker)
+static void set_timer(struct worker *worker)
 {
-    uint64_t timeout = (uint64_t)worker->config->limits.timeout;
-    worker->started_at = uv_hrtime();
-    worker->extended = false;
+    uint64_t limit = time_limit(worker);
+    if (worker->ready && has_company(worker))
+        limit = MIN(limit, BATCH_TIMEOUT);
     uv_update_time(worker->timer.loop);
     uv_timer_start(&worker->timer, on_timer,
-                   has_company(worker) && BATCH_TIMEOUT < timeout ? BATCH_TIMEOUT : timeout, 0);
+                   stopwatch_plan(&worker->stopwatch, limit * MILLISECOND) / MILLISECOND, 0);
+}
+
+static void start_clock(struct worker *worker)
+{
+    stopwatch_start(&worker->stopwatch, uv_hrtime());
+    worker->activity = (struct process_activity){0};
+    worker->printed = process_printed(worker->process);
+    set_timer(worker);
+}
+
+/* The limits that no setting can raise count only the processor time that a busy worker has got,
+ * since on a crowded machine that may be very little. */
+static uint64_t read_clock(struct worker *worker)
+{
+    struct process_activity before = worker->activity;
+    if (!worker->ready || worker->copying || is_inspection(running(worker)))
+        worker->activity = process_activity(worker->process);
+    uint64_t most = worker->activity.runnable && before.processor_time > 0
+                        ? worker->activity.processor_time - before.processor_time
+                        : STOPWATCH_ALL;
+    return stopwatch_read(&worker->stopwatch, uv_hrtime(), most) / MILLISECOND;
 }
 
 /* The running task is a slow one, and the rest of its batch should not wait for it. */
@@ -155,47 +221,68 @@ static void on_timer(uv_timer_t *timer)
 {
     struct worker *worker = timer->data;
     /* If it was the daemon that was held up, the answer may be waiting. */
-    uint64_t started_at = worker->started_at;
-    bool talking = process_receive(worker->process);
-    if (!worker->process || worker->started_at != started_at ||
+    uint64_t read_at = worker->stopwatch.read_at;
+    process_receive(worker->process);
+    if (!worker->process || worker->stopwatch.read_at != read_at ||
         (worker->ready && list_empty(&worker->tasks)))
         return;
-    if (!worker->ready) {
-        fail_loading(worker, "timed out while loading", true);
-        return;
-    }
 
-    if (has_company(worker))
+    if (worker->ready && has_company(worker))
         return_company(worker);
-    uint64_t timeout = (uint64_t)worker->config->limits.timeout;
-    uint64_t elapsed = (uv_hrtime() - worker->started_at) / 1000000;
-    if (elapsed < timeout) {
-        uv_timer_start(timer, on_timer, timeout - elapsed, 0);
-    } else if (talking && !worker->extended) {
-        worker->extended = true;
-        uv_timer_start(timer, on_timer, timeout, 0);
+    int64_t most_printed = MAX(worker->config->limits.max_output, LEAST_PRINTING);
+    if (process_printed(worker->process) - worker->printed > (uint64_t)most_printed) {
+        struct outcome failure = {0};
+        blame_printing(&failure, most_printed);
+        fail(worker, &failure, false);
+    } else if (read_clock(worker) >= time_limit(worker)) {
+        time_out(worker);
     } else {
-        fail_at_limit(worker, VERDICT_TIMED_OUT);
+        set_timer(worker);
     }
+}
+
+static void on_idle_timer(uv_timer_t *timer)
+{
+    const struct worker *worker = timer->data;
+    SCOPED_BUFFER(message);
+    message_put_header(&message, (struct message_header){.type = MESSAGE_TRIM});
+    process_send(worker->process, &message, -1);
 }
 
 static bool is_large(const struct task *task)
 {
-    return task->kind == TASK_SOLVE && task->input->fd >= 0;
+    return (task->kind == TASK_SOLVE || task->kind == TASK_COMPLETE) && task->input->fd >= 0;
+}
+
+static void put_options(struct buffer *to, struct worker *worker, const char *options)
+{
+    if (strcmp(worker->options, options) == 0)
+        return;
+    free(worker->options);
+    worker->options = memory_string(options);
+    message_put_header(
+        to, (struct message_header){MESSAGE_OPTIONS, 0, FIELD_NUMBER_SIZE + strlen(options)});
+    field_put_text(to, options);
 }
 
 static void put_request(struct buffer *to, const struct task *task, uint64_t serial)
 {
     const struct payload *input = task->input;
-    if (task->kind == TASK_PROBE) {
+    bool solve = task->kind == TASK_SOLVE;
+    if (task->kind == TASK_GENERATE) {
+        message_put_header(
+            to, (struct message_header){MESSAGE_GENERATE, serial, 2 * FIELD_NUMBER_SIZE});
+        field_put_number(to, task->seed);
+        field_put_number(to, task->size);
+    } else if (task->kind == TASK_PROBE) {
         message_put(to, MESSAGE_PROBE, serial, input->data,
                     input->held < SPOOLD_PROBE_SIZE ? input->held : SPOOLD_PROBE_SIZE);
     } else if (is_large(task)) {
-        message_put_header(to,
-                           (struct message_header){MESSAGE_SOLVE_FILE, serial, FIELD_NUMBER_SIZE});
+        enum message_type type = solve ? MESSAGE_SOLVE_FILE : MESSAGE_COMPLETE_FILE;
+        message_put_header(to, (struct message_header){type, serial, FIELD_NUMBER_SIZE});
         field_put_number(to, input->size);
     } else {
-        message_put(to, MESSAGE_SOLVE, serial, input->data, input->held);
+        message_put(to, solve ? MESSAGE_SOLVE : MESSAGE_COMPLETE, serial, input->data, input->held);
     }
 }
 
@@ -203,12 +290,24 @@ static void send_tasks(struct worker *worker)
 {
     SCOPED_BUFFER(requests);
     uint64_t serial = worker->answered;
-    list_each (link, &worker->tasks)
-        put_request(&requests, CONTAINER_OF(link, struct task, link), serial++);
+    list_each (link, &worker->tasks) {
+        const struct task *task = CONTAINER_OF(link, struct task, link);
+        if (task->kind == TASK_SOLVE)
+            put_options(&requests, worker, task->config->options);
+        put_request(&requests, task, serial++);
+    }
     const struct task *first = running(worker);
     worker->copying = is_large(first);
     process_send(worker->process, &requests, worker->copying ? first->input->fd : -1);
     start_clock(worker);
+}
+
+bool worker_serves(const struct worker *worker, const struct solver_config *config)
+{
+    const struct limits *own = &worker->config->limits, *other = &config->limits;
+    return worker->config->code == config->code && own->memory == other->memory &&
+           own->max_input == other->max_input && own->max_output == other->max_output &&
+           own->jobs_per_worker == other->jobs_per_worker;
 }
 
 void worker_give(struct worker *worker, struct list *tasks, size_t most)
@@ -221,7 +320,7 @@ void worker_give(struct worker *worker, struct list *tasks, size_t most)
         if (count > 0 && (alone || bytes > PAYLOAD_SMALL))
             break;
         list_move_to_end(&worker->tasks, &task->link);
-        bytes += task->input->held;
+        bytes += task->kind == TASK_GENERATE ? 0 : task->input->held;
         if (alone)
             break;
     }
@@ -253,7 +352,7 @@ static void advance(struct worker *worker)
     } else if (!list_empty(&worker->tasks)) {
         start_clock(worker);
     } else {
-        uv_timer_stop(&worker->timer);
+        uv_timer_start(&worker->timer, on_idle_timer, TRIM_DELAY, 0);
         worker->events->idle(worker->owner);
     }
 }
@@ -261,12 +360,17 @@ static void advance(struct worker *worker)
 static void take_failure(struct worker *worker, const struct reply *reply)
 {
     struct outcome *outcome = &running(worker)->outcome;
+    if (is_inspection(running(worker)) && reply->verdict != VERDICT_POSTPONED) {
+        fail_with(worker, blame_garbage);
+        return;
+    }
     switch (reply->verdict) {
     case VERDICT_NO_MEMORY:
         fail_at_limit(worker, reply->verdict);
         return;
     case VERDICT_OUTPUT_TOO_LARGE:
         blame_limit(outcome, reply->verdict, &worker->config->limits);
+        worker->spent = true; /* It exits, since the plugin might print for ever. */
         break;
     case VERDICT_POSTPONED:
         /* Once the plugin runs this could be its word, and the job would come back for ever. */
@@ -286,27 +390,23 @@ static void take_failure(struct worker *worker, const struct reply *reply)
     advance(worker);
 }
 
-static bool answers(const struct worker *worker, const struct reply *reply, enum task_kind kind)
-{
-    return worker->ready && !list_empty(&worker->tasks) && running(worker)->kind == kind &&
-           reply->header.serial == worker->answered;
-}
-
 static void on_reply(void *owner, struct reply *reply)
 {
     struct worker *worker = owner;
     enum message_type type = reply->header.type;
-    if (type == MESSAGE_RESULT && answers(worker, reply, TASK_SOLVE)) {
+    bool answers =
+        worker->ready && !list_empty(&worker->tasks) && reply->header.serial == worker->answered;
+    if (type == MESSAGE_RESULT && answers && !is_inspection(running(worker))) {
         running(worker)->outcome =
             (struct outcome){.result = reply->result, .size = (size_t)reply->header.size};
         worker->spent |= reply->header.size > BULKY_RESULT && has_company(worker);
         advance(worker);
-    } else if (type == MESSAGE_SCORE && answers(worker, reply, TASK_PROBE)) {
+    } else if (type == MESSAGE_SCORE && answers && is_inspection(running(worker))) {
         running(worker)->outcome = (struct outcome){.score = (int)reply->number};
         advance(worker);
-    } else if (type == MESSAGE_FAILURE && answers(worker, reply, TASK_SOLVE)) {
+    } else if (type == MESSAGE_FAILURE && answers) {
         take_failure(worker, reply);
-    } else if (type == MESSAGE_COPIED && answers(worker, reply, TASK_SOLVE) && worker->copying) {
+    } else if (type == MESSAGE_COPIED && answers && worker->copying) {
         worker->copying = false;
         start_clock(worker);
     } else if (type == MESSAGE_READY && !worker->ready) {
@@ -355,8 +455,7 @@ static void send_setup(struct worker *worker)
         .max_output = (uint64_t)config->limits.max_output,
         .parent = (uint64_t)getpid(),
     };
-    snprintf(setup.path, sizeof setup.path, "%s", config->path);
-    snprintf(setup.options, sizeof setup.options, "%s", config->options);
+    snprintf(setup.path, sizeof setup.path, "%s", config->code->path);
 
     SCOPED_BUFFER(body);
     SCOPED_BUFFER(message);
@@ -371,21 +470,21 @@ struct worker *worker_start(uv_loop_t *loop, const char *program, struct solver_
 {
     static const struct process_events process_events = {on_reply, on_break, on_death};
     struct worker *worker = memory_zeroed(sizeof *worker);
-    int error = process_start(loop, program, (uint64_t)config->limits.max_output, &process_events,
-                              worker, &worker->process);
+    int error = process_start(loop, program, config->code->fd, (uint64_t)config->limits.max_output,
+                              &process_events, worker, &worker->process);
     if (error) {
         problem_set(problem, "cannot start %s: %s", program, strerror(-error));
         free(worker);
         return NULL;
     }
     worker->config = solver_config_hold(config);
+    worker->options = memory_string("");
     worker->events = events;
     worker->owner = owner;
     list_init(&worker->tasks);
     uv_timer_init(loop, &worker->timer);
     worker->timer.data = worker;
-    uv_update_time(loop);
-    uv_timer_start(&worker->timer, on_timer, LOADING_TIMEOUT, 0);
+    start_clock(worker);
     send_setup(worker);
     return worker;
 }

@@ -26,13 +26,20 @@ struct worker_events {
     void (*ended)(void *owner, bool lost, const char *cause);
 };
 
+/* Fails if the machine is short of processes or descriptors. Those of a worker that has ended come
+ * free only in later turns of the loop. */
 MUST_USE struct worker *worker_start(uv_loop_t *loop, const char *program,
                                      struct solver_config *config,
                                      const struct worker_events *events, void *owner,
                                      struct problem *problem);
 
+/* Whether it can run tasks of this config: one with the same code and the same limits, apart from
+ * `timeout`. That and the options come from each task's own config. */
+bool worker_serves(const struct worker *worker, const struct solver_config *config);
+
 /* Moves up to `most` tasks, and at least one, from the front of `tasks` to a worker that has none.
- * A suspect may only be at the front for a new worker. */
+ * It must serve them all; their kinds and configs may differ. A suspect may only be at the front
+ * for a new worker. */
 void worker_give(struct worker *worker, struct list *tasks, size_t most);
 
 /* Whether this is the one task that it has. */

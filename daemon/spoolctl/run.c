@@ -15,7 +15,7 @@ struct run {
     const struct run_request *request;
     struct limits limits;
     struct payload input;
-    const struct solver *solver;
+    struct solver *solver;
     struct outcome outcome;
     struct task task;
     bool waiting;
@@ -78,8 +78,8 @@ static bool solve(struct run *run, struct problem *problem)
     SCOPED_BUFFER(options);
     if (!apply_assignments(run, &options, problem))
         return false;
-    struct solver_config *config = solver_config_new(run->solver->path, &run->solver->manifest,
-                                                     buffer_text(&options), run->limits);
+    struct solver_config *config =
+        solver_config_new(run->solver, buffer_text(&options), run->limits);
     run->task = (struct task){.config = config, .input = &run->input, .done = on_solved};
     run->waiting = true;
     pool_submit(run->pool, &run->task);

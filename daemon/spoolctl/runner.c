@@ -41,8 +41,8 @@ bool runner_open(struct runner *runner, const char *plugins, const char *solver)
         runner_close(runner);
         return false;
     }
-    for (size_t i = 0; i < runner->catalog->complaint_count; i++)
-        log_warning("%s", runner->catalog->complaints[i].text);
+    for (size_t i = 0; i < runner->catalog->broken_count; i++)
+        log_warning("%s", runner->catalog->broken[i].problem.text);
     return true;
 }
 

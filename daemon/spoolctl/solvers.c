@@ -18,14 +18,14 @@ static void list_solvers(struct buffer *to, const struct catalog *catalog)
 {
     size_t name_width = 0, version_width = 0;
     for (size_t i = 0; i < catalog->solver_count; i++) {
-        const struct manifest *manifest = &catalog->solvers[i].manifest;
+        const struct manifest *manifest = &catalog->solvers[i]->manifest;
         if (strlen(manifest->name) > name_width)
             name_width = strlen(manifest->name);
         if (strlen(manifest->version) > version_width)
             version_width = strlen(manifest->version);
     }
     for (size_t i = 0; i < catalog->solver_count; i++) {
-        const struct manifest *manifest = &catalog->solvers[i].manifest;
+        const struct manifest *manifest = &catalog->solvers[i]->manifest;
         add_cell(to, manifest->name, name_width);
         add_cell(to, manifest->version, version_width);
         escape_text(to, manifest->summary);

@@ -28,8 +28,8 @@ static void on_catalog(void *context, struct catalog *catalog, const struct prob
     struct problem problem = *failure;
     configuration->catalog = catalog;
     if (catalog) {
-        for (size_t i = 0; i < catalog->complaint_count; i++)
-            log_error("%s", catalog->complaints[i].text);
+        for (size_t i = 0; i < catalog->broken_count; i++)
+            log_error("%s", catalog->broken[i].problem.text);
         if (!catalog->has_landlock)
             log_warning("this kernel has no Landlock, so a plugin can read files while it loads");
         configuration->queues = queues_make(configuration->settings, catalog, &problem);
@@ -49,8 +49,9 @@ static void override(char **setting, const char *flag)
     *setting = memory_string(flag);
 }
 
-void configuration_load(uv_loop_t *loop, const struct origin *origin, configuration_loaded *loaded,
-                        void *context)
+struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *origin,
+                                          const struct configuration *previous,
+                                          configuration_loaded *loaded, void *context)
 {
     struct problem problem;
     struct settings *settings =
@@ -59,7 +60,7 @@ void configuration_load(uv_loop_t *loop, const struct origin *origin, configurat
     if (!settings || !access_make(&access, settings, origin->join, &problem)) {
         settings_free(settings);
         loaded(context, NULL, &problem);
-        return;
+        return NULL;
     }
     override(&settings->spool, origin->spool);
     override(&settings->plugins, origin->plugins);
@@ -68,5 +69,6 @@ void configuration_load(uv_loop_t *loop, const struct origin *origin, configurat
     *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context};
     loading->configuration->settings = settings;
     loading->configuration->access = access;
-    catalog_load(loop, &origin->layout, settings->plugins, on_catalog, loading);
+    return catalog_load(loop, &origin->layout, settings->plugins,
+                        previous ? previous->catalog : NULL, on_catalog, loading);
 }

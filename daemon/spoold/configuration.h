@@ -24,9 +24,11 @@ struct configuration {
 typedef void configuration_loaded(void *context, struct configuration *configuration,
                                   const struct problem *problem);
 
-/* `loaded` may be called at once, or later on the loop. Plugins that fail are logged. */
-void configuration_load(uv_loop_t *loop, const struct origin *origin, configuration_loaded *loaded,
-                        void *context);
+/* `loaded` is called at once, and NULL returned; or later on the loop, and until then the loader
+ * may be cancelled. Plugins that fail are logged. `previous` is the one in force, or NULL. */
+struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *origin,
+                                          const struct configuration *previous,
+                                          configuration_loaded *loaded, void *context);
 
 void configuration_free(struct configuration *configuration);
 

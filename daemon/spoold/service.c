@@ -7,19 +7,22 @@
 #include <malloc.h>
 #include <systemd/sd-daemon.h>
 
+#define RELOAD_GAP 250 /* ms after a reload in which further requests are merged into one */
+
 static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct service {
     uv_loop_t loop;
     uv_signal_t signals[COUNT_OF(signals)];
-    uv_timer_t ticker, watchdog;
+    uv_timer_t ticker, watchdog, reloader;
     uv_idle_t stopper;
 
     const struct origin *origin;
     const struct role *role;
     void *state; /* The role's, once it has started. */
     struct configuration *configuration;
-    bool loading, load_again, stopping;
+    struct catalog_loader *loader; /* While loading. */
+    bool resting, load_again, stopping;
     int status;
 };
 
@@ -32,6 +35,9 @@ static void stop(uv_idle_t *stopper)
     /* The signals stay caught, so that a second one does not cut the last commit short. */
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         uv_unref((uv_handle_t *)&service->signals[i]);
+    if (service->loader)
+        catalog_cancel(service->loader);
+    uv_close((uv_handle_t *)&service->reloader, NULL);
     uv_close((uv_handle_t *)&service->ticker, NULL);
     uv_close((uv_handle_t *)&service->watchdog, NULL);
     uv_close((uv_handle_t *)stopper, NULL);
@@ -80,7 +86,7 @@ static void adopt(struct service *service, struct configuration *configuration)
 static int report_check(const struct configuration *configuration)
 {
     const struct catalog *catalog = configuration->catalog;
-    if (catalog->complaint_count > 0)
+    if (catalog->broken_count > 0)
         return EXIT_TROUBLE;
     printf("The settings and plugins are in order: %zu solvers, %zu queues.\n",
            catalog->solver_count, configuration->queues->count);
@@ -120,12 +126,23 @@ static void reload(struct service *service, struct configuration *configuration,
 
 static void load(struct service *service);
 
+static void on_rested(uv_timer_t *reloader)
+{
+    struct service *service = reloader->loop->data;
+    service->resting = false;
+    if (service->load_again)
+        load(service);
+}
+
 static void on_loaded(void *context, struct configuration *configuration,
                       const struct problem *failure)
 {
     struct service *service = context;
     struct problem problem = *failure;
-    service->loading = false;
+    service->loader = NULL;
+    service->resting = service->state && !service->stopping;
+    if (service->resting)
+        uv_timer_start(&service->reloader, on_rested, RELOAD_GAP, 0);
     if (service->stopping)
         configuration_free(configuration);
     else if (service->state)
@@ -138,13 +155,14 @@ static void on_loaded(void *context, struct configuration *configuration,
 
 static void load(struct service *service)
 {
-    service->load_again = service->loading; /* The files may have changed since it read them. */
-    if (service->loading || service->stopping)
+    /* The files may have changed since they were read. */
+    service->load_again = service->loader || service->resting;
+    if (service->load_again || service->stopping)
         return;
     if (service->state)
         sd_notify(0, "RELOADING=1");
-    service->loading = true;
-    configuration_load(&service->loop, service->origin, on_loaded, service);
+    service->loader = configuration_load(&service->loop, service->origin, service->configuration,
+                                         on_loaded, service);
 }
 
 static void on_signal(uv_signal_t *handle, int signal)
@@ -165,6 +183,7 @@ static void open_handles(struct service *service)
     uv_idle_init(loop, &service->stopper);
     uv_timer_init(loop, &service->ticker);
     uv_timer_init(loop, &service->watchdog);
+    uv_timer_init(loop, &service->reloader);
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         uv_signal_init(loop, &service->signals[i]);
         uv_signal_start(&service->signals[i], on_signal, signals[i]);

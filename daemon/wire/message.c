@@ -2,7 +2,7 @@
 
 /* "spoold" and the protocol's revision fill the bytes above the type, so that stray output on the
  * socket, or a worker of another revision, is not taken for a message. */
-#define MARK UINT64_C(0x73706f6f6c640100)
+#define MARK UINT64_C(0x73706f6f6c640200)
 
 #define GET_TEXT(cursor, array) field_get_text(cursor, array, sizeof(array))
 
@@ -17,7 +17,7 @@ bool message_get_header(const char data[static MESSAGE_HEADER_SIZE], struct mess
 {
     struct cursor cursor = {.data = data, .size = MESSAGE_HEADER_SIZE};
     uint64_t type = field_get_number(&cursor, UINT64_MAX) - MARK;
-    if (type > MESSAGE_COPIED)
+    if (type > MESSAGE_TRIM)
         return false;
     header->type = (enum message_type)type;
     header->serial = field_get_number(&cursor, UINT64_MAX);
@@ -35,7 +35,6 @@ void message_put(struct buffer *to, enum message_type type, uint64_t serial, con
 void message_put_setup(struct buffer *to, const struct setup *setup)
 {
     field_put_text(to, setup->path);
-    field_put_text(to, setup->options);
     field_put_number(to, setup->memory);
     field_put_number(to, setup->max_input);
     field_put_number(to, setup->max_output);
@@ -45,7 +44,6 @@ void message_put_setup(struct buffer *to, const struct setup *setup)
 void message_get_setup(struct cursor *cursor, struct setup *setup)
 {
     GET_TEXT(cursor, setup->path);
-    GET_TEXT(cursor, setup->options);
     setup->memory = field_get_number(cursor, SIZE_MAX / 4);
     setup->max_input = field_get_number(cursor, SIZE_MAX / 4);
     setup->max_output = field_get_number(cursor, SIZE_MAX / 4);

@@ -1,7 +1,8 @@
 /* What the daemon and a worker say to each other, over a socket that is the worker's descriptor 3.
  *
  * The daemon sends SETUP, and the worker answers READY or UNUSABLE. Then the daemon sends requests,
- * several at a time, and the worker answers each in turn under the request's serial number. */
+ * several at a time, and the worker answers each in turn under the request's serial number. OPTIONS
+ * and TRIM get no answer. */
 #ifndef WIRE_MESSAGE_H
 #define WIRE_MESSAGE_H
 
@@ -14,6 +15,7 @@
 #include <linux/limits.h>
 
 #define MESSAGE_FD 3
+#define PLUGIN_FD 4 /* A worker starts with the plugin's sealed copy here, if it has a plugin. */
 #define MESSAGE_HEADER_SIZE (3 * FIELD_NUMBER_SIZE)
 #define MESSAGE_MAX_BODY ((size_t)64 << 10) /* For every type but RESULT. */
 
@@ -32,6 +34,12 @@ enum message_type {
     MESSAGE_STARVED,    /* from the crash handler: it crashed just after an allocation had failed */
     MESSAGE_OVERFLOWED, /* from the crash handler: it ran out of stack */
     MESSAGE_COPIED,     /* it has its copy of a large input, and now calls the plugin */
+
+    MESSAGE_COMPLETE,      /* as SOLVE; the answer is a SCORE of 1 or 0 */
+    MESSAGE_COMPLETE_FILE, /* as SOLVE_FILE */
+    MESSAGE_GENERATE,      /* a seed and a size; answered as SOLVE is */
+    MESSAGE_OPTIONS,       /* for the jobs that follow, as text; until then the defaults hold */
+    MESSAGE_TRIM,          /* the worker is idle, and should give back its free memory */
 };
 
 struct message_header {
@@ -40,8 +48,7 @@ struct message_header {
 };
 
 struct setup {
-    char path[PATH_MAX];
-    char options[OPTIONS_MAX_SIZE + 1];
+    char path[PATH_MAX]; /* Where the plugin was found, or empty if there is none. */
     uint64_t memory, max_input, max_output;
     uint64_t parent;
 };

@@ -115,6 +115,11 @@ enum replies_status replies_next(struct replies *replies, struct reply *reply)
     return decode(reply, body) ? REPLIES_GOT : REPLIES_GARBLED;
 }
 
+bool replies_amid_result(const struct replies *replies)
+{
+    return replies->result != NULL;
+}
+
 void replies_free(struct replies *replies)
 {
     buffer_free(&replies->received);

@@ -38,6 +38,9 @@ char *replies_room(struct replies *replies, size_t *size);
 void replies_fill(struct replies *replies, size_t size);
 enum replies_status replies_next(struct replies *replies, struct reply *reply);
 
+/* Whether a part of a result has come, and the rest has not. */
+bool replies_amid_result(const struct replies *replies);
+
 void replies_free(struct replies *replies);
 
 #endif

@@ -1,4 +1,4 @@
-add_executable(spoold-worker filter.c landlock.c crash_handler.c link.c load.c main.c ownership.c)
+add_executable(spoold-worker filter.c landlock.c crash_handler.c link.c load.c main.c)
 # AddressSanitizer opens /proc when instrumented code leaves a handler's own stack for good.
 set_source_files_properties(crash_handler.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
 # libm is loaded whether or not the worker calls it, so that a plugin has nothing to link.

@@ -82,7 +82,7 @@ static const struct rule loading[] = {
     ALLOW_IF(mmap, 1, BITS(2, PROT_EXEC, 0)),
     ALLOW_IF(mmap, 2, BITS(2, PROT_WRITE, 0), BITS(3, MAP_ANONYMOUS, 0)),
     ALLOW(readlink), /* The loader, for a search path that holds $ORIGIN. */
-    ALLOW(readlinkat),
+    ALLOW(readlinkat), ALLOW(getcwd), ALLOW(chdir), /* Out of the plugin's folder. */
     ALLOW_IF(seccomp, 2, IS(0, SECCOMP_SET_MODE_FILTER), IS(1, 0)), /* The next filter. */
 };
 

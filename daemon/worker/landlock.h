@@ -5,8 +5,8 @@
 
 #include "base/problem.h"
 
-/* Leaves read access to the plugin and the system's libraries, and to nothing else. On a kernel
- * without Landlock it succeeds with *enforced false. */
-MUST_USE bool landlock_confine(const char *plugin, bool *enforced, struct problem *problem);
+/* Leaves read access to the file open as `plugin`, unless that is -1, and to the system's
+ * libraries, and to nothing else. On a kernel without Landlock it succeeds with *enforced false. */
+MUST_USE bool landlock_confine(int plugin, bool *enforced, struct problem *problem);
 
 #endif

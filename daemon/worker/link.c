@@ -11,7 +11,8 @@ static void receive_some(struct link *link)
 {
     link->size -= link->taken;
     memmove(link->received, link->received + link->taken, link->size);
-    link->taken = 0;
+    memset(link->received + link->size, 0, link->taken);
+    link->taken = link->wiped = 0;
 
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     struct iovec room = {link->received + link->size, sizeof link->received - link->size};
@@ -39,6 +40,8 @@ static const char *take(struct link *link, size_t size)
 
 struct cursor link_receive(struct link *link, struct message_header *header)
 {
+    memset(link->received + link->wiped, 0, link->taken - link->wiped);
+    link->wiped = link->taken;
     if (!message_get_header(take(link, MESSAGE_HEADER_SIZE), header) ||
         header->size > MESSAGE_MAX_BODY)
         _exit(2);
@@ -47,10 +50,11 @@ struct cursor link_receive(struct link *link, struct message_header *header)
 
 void link_send(struct link *link, struct message_header header, const char *body, size_t size)
 {
-    link->sending.size = 0;
     message_put_header(&link->sending, header);
     buffer_add(&link->sending, body, size);
     link_send_more(link->sending.data, link->sending.size);
+    memset(link->sending.data, 0, link->sending.size);
+    link->sending.size = 0;
 }
 
 void link_send_more(const char *data, size_t size)

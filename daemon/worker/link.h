@@ -1,4 +1,5 @@
-/* The worker's end of its socket. It blocks, and ends the process when the daemon has gone. */
+/* The worker's end of its socket. It blocks, and ends the process when the daemon has gone.
+ * It wipes each message that it is done with, so that no job finds an earlier one's bytes here. */
 #ifndef WORKER_LINK_H
 #define WORKER_LINK_H
 
@@ -7,7 +8,7 @@
 /* Zero it, and set `file` to -1. */
 struct link {
     char received[2 * MESSAGE_MAX_BODY];
-    size_t taken, size;
+    size_t wiped, taken, size;
     int file; /* A descriptor that came with a message, for the caller to close. */
     struct buffer sending;
 };

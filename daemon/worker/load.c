@@ -5,13 +5,14 @@
 #include "worker/crash_handler.h"
 #include "worker/filter.h"
 #include "worker/landlock.h"
-#include "worker/ownership.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <linux/capability.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -67,7 +68,7 @@ static bool limit_process(const struct setup *setup, struct problem *problem)
     signal(SIGTERM, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
-    closefrom(MESSAGE_FD + 1);
+    closefrom(setup->path[0] ? PLUGIN_FD + 1 : PLUGIN_FD);
 
     if (!limit_memory(setup->memory) || !limit_stack() ||
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0 ||
@@ -81,17 +82,36 @@ static bool limit_process(const struct setup *setup, struct problem *problem)
     return true;
 }
 
-static bool open_plugin(const char *path, const struct spoold_plugin **plugin,
-                        struct problem *problem)
+/* For a plugin that finds its libraries by $ORIGIN: see catalog/origin.h. Any other can do without
+ * its folder, which may be gone by now. */
+static void enter_folder(const char *plugin)
 {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", plugin);
+    if (chdir(dirname(path)) != 0)
+        errno = 0;
+}
+
+static bool leave_folder(struct problem *problem)
+{
+    return chdir("/") == 0 || problem_set(problem, "cannot change to /: %s", strerror(errno));
+}
+
+static bool open_plugin(const struct spoold_plugin **plugin, struct problem *problem)
+{
+    char path[32];
+    size_t size = (size_t)snprintf(path, sizeof path, "/proc/self/fd/%d", PLUGIN_FD);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        return problem_set(problem, "%s", dlerror());
+    if (!library) {
+        const char *cause = dlerror(); /* That path would mean nothing to the user. */
+        return problem_set(problem, "%s",
+                           strncmp(cause, path, size) == 0 ? cause + size + strlen(": ") : cause);
+    }
     *plugin = dlsym(library, "spoold_plugin");
     if (!*plugin)
         return problem_set(problem, "it has no symbol spoold_plugin; use SPOOLD_PLUGIN()");
 
-    /* Whatever a constructor opened. */
+    /* The copy, and whatever a constructor opened. */
     for (int fd = MESSAGE_FD + 1; fd < MAX_DESCRIPTORS; fd++)
         close(fd);
     return true;
@@ -121,10 +141,11 @@ bool load_confined(const struct setup *setup, const struct spoold_plugin **plugi
                    bool *has_landlock, struct problem *problem)
 {
     bool rehearsal = setup->path[0] == '\0';
-    return (rehearsal || ownership_check(setup->path, problem)) && drop_capabilities(problem) &&
-           settle_time_zone(problem) && crash_handler_install(problem) &&
-           limit_process(setup, problem) && landlock_confine(setup->path, has_landlock, problem) &&
-           filter_install(FILTER_LOADING, problem) &&
-           (rehearsal || open_plugin(setup->path, plugin, problem)) &&
-           filter_install(FILTER_SOLVING, problem);
+    if (!rehearsal)
+        enter_folder(setup->path);
+    return drop_capabilities(problem) && settle_time_zone(problem) &&
+           crash_handler_install(problem) && limit_process(setup, problem) &&
+           landlock_confine(rehearsal ? -1 : PLUGIN_FD, has_landlock, problem) &&
+           filter_install(FILTER_LOADING, problem) && (rehearsal || open_plugin(plugin, problem)) &&
+           leave_folder(problem) && filter_install(FILTER_SOLVING, problem);
 }

@@ -134,16 +134,31 @@ static void show(const struct host *host, const char *data, size_t size)
     fprintf(stderr, "job: --solver %s%s\n", host->manifest.name, buffer_text(&line));
 }
 
+/* The bytes and the zero that plugins are promised, with nothing readable on either side. */
+static char *terminated_copy(const void *data, size_t size)
+{
+    char *copy = memory_zeroed(size + 1);
+    return size > 0 ? memcpy(copy, data, size) : copy;
+}
+
+/* Frees the copy. */
+static void check_unchanged(char *copy, const void *data, size_t size)
+{
+    PROMISE((size == 0 || memcmp(copy, data, size) == 0) && copy[size] == '\0',
+            "the plugin wrote to its input");
+    free(copy);
+}
+
 enum verdict job_run(const struct job *job, const void *data, size_t size)
 {
     const struct output *output = &job->host->output;
     if (kept.show)
         show(job->host, data, size);
-    SCOPED_EXACT(file, data, size);
+    char *file = terminated_copy(data, size);
     kept.plugin.process = job->process;
-    enum verdict verdict = host_solve(job->host, file.data, size);
+    enum verdict verdict = host_solve(job->host, file, size);
 
-    PROMISE(size == 0 || memcmp(file.data, data, size) == 0, "the plugin wrote to its input");
+    check_unchanged(file, data, size);
     PROMISE(verdict != VERDICT_CRASHED, "%s", output->diagnostic.message);
     PROMISE(output->error_offset <= size || output->error_offset == SPOOLD_NOWHERE,
             "an error points at byte %zu of %zu", output->error_offset, size);
@@ -155,8 +170,19 @@ int job_probe(const void *data, size_t size)
     if (!spoold_plugin.probe)
         return 0;
     size = size < SPOOLD_PROBE_SIZE ? size : SPOOLD_PROBE_SIZE;
-    SCOPED_EXACT(start, data, size);
-    int score = spoold_plugin.probe(start.data, size);
+    char *start = terminated_copy(data, size);
+    int score = spoold_plugin.probe(start, size);
+    check_unchanged(start, data, size);
     PROMISE(score >= 0 && score <= SPOOLD_PROBE_MAX, "the probe gave the score %d", score);
     return score;
+}
+
+bool job_complete(const void *data, size_t size)
+{
+    if (!spoold_plugin.complete)
+        return false;
+    char *file = terminated_copy(data, size);
+    bool complete = spoold_plugin.complete(file, size);
+    check_unchanged(file, data, size);
+    return complete;
 }

@@ -29,9 +29,10 @@ void job_set(const struct job *job, const char *name, const char *value);
 /* The number that the plugin sees for an option, which must exist. */
 int64_t job_option(const struct job *job, const char *name);
 
-/* Each gives the plugin a copy of exactly these bytes. With SPOOLD_FUZZ_SHOW set, a run first
- * prints its options and its file. */
+/* Each gives the plugin a copy of exactly these bytes, and a zero byte. With SPOOLD_FUZZ_SHOW set,
+ * a run first prints its options and its file. */
 enum verdict job_run(const struct job *job, const void *data, size_t size);
 int job_probe(const void *data, size_t size);
+bool job_complete(const void *data, size_t size);
 
 #endif

@@ -9,8 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SCOPED_BUFFER(file);
     if (stretch(&file, job.file)) {
         job_probe(file.data, file.size);
-        SCOPED_EXACT(exact, file.data, file.size);
-        spoold_plugin.complete(exact.data, file.size);
+        job_complete(file.data, file.size);
         oracle_check(&job, &file);
     }
     return 0;

@@ -82,7 +82,8 @@ def test_a_job_fails_alone_among_others(spool, padding):
     ("return 1", "memory=1G", "the solver rejected the input, and gave no reason"),
     ("return 2", "memory=32M", NO_MEMORY),
     ("return 9", "memory=1G", "crashed: the solver returned the unknown status 9"),
-    ("chatter-exit", "memory=1G", "crashed: the solver exited with status 1"),
+    ("chatter-exit", "memory=1G",
+     "crashed: the solver exited with status 1; it last printed: enough"),
     pytest.param("eat 40", "memory=32M", NO_MEMORY, marks=needs_memory_limit),
     pytest.param("gulp 40", "memory=32M", NO_MEMORY, marks=needs_memory_limit),
     pytest.param("recurse 6000", "memory=2M", NO_MEMORY.replace("32M", "2M"),
@@ -187,7 +188,7 @@ def test_a_worker_inherits_nothing(spool, tmp_path):
     spool.drop("puppet/large", b"whoami" + b"\n" * 100_000)
     process = Path("/proc") / spool.result("puppet/large").split()[1].decode()
     descriptors = {fd.name: os.readlink(fd).split(":")[0] for fd in (process / "fd").iterdir()}
-    assert descriptors == {"0": os.devnull, "1": os.devnull, "2": "pipe", "3": "socket"}
+    assert descriptors == {"0": os.devnull, "1": "pipe", "2": "pipe", "3": "socket"}
     assert (process / "environ").read_bytes() == b""
     assert os.readlink(process / "cwd") == "/"
     status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines())

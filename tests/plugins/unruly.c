@@ -120,6 +120,7 @@ static void chatter(const char *argument)
 static void chatter_and_exit(const char *argument)
 {
     chatter(argument);
+    fputs("\nenough\n", stderr);
     exit(1);
 }
 

@@ -13,7 +13,7 @@ struct answer answer_bytes(const struct spoold_plugin *plugin, const char *optio
         !host_attach(&host, plugin, options, &problem))
         fail_msg("%s", problem.text);
 
-    char *exact = memcpy(memory_zeroed(size), data, size);
+    char *exact = memcpy(memory_zeroed(size + 1), data, size);
     enum verdict verdict = host_solve(&host, exact, size);
     free(exact);
 

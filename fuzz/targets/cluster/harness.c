@@ -216,7 +216,10 @@ static void open_world(struct world *world)
 
     struct limits limits = limits_default();
     limits.max_output = MAX_SIZE;
-    world->task.config = solver_config_new("", &(struct manifest){.name = "any"}, "", limits);
+    struct solver *solver = solver_new("");
+    solver->manifest = (struct manifest){.name = "any"};
+    world->task.config = solver_config_new(solver, "", limits);
+    solver_release(solver);
 }
 
 static void close_world(struct world *world)

@@ -68,10 +68,14 @@ struct spoold_value {
     const char *text; /* The value as written, for every type. */
 };
 
-/* Input: read-only, and valid until process() returns. */
+/* Input: read-only, and valid until process() returns.
+ *
+ * A zero byte follows every input, also that of probe() and complete(), and `size` does not count
+ * it. So text can be read as a string, which ends early if the input itself holds a zero byte.
+ */
 
 struct spoold_input {
-    const char *data; /* Any bytes. Never NULL, and not terminated. */
+    const char *data; /* Any bytes. Never NULL. */
     size_t size;
     const struct spoold_value *options; /* One for each row of the plugin's table, in its order. */
     size_t memory_limit;                /* About how many bytes the job may allocate. */
@@ -79,8 +83,9 @@ struct spoold_input {
 
 /* Output
  *
- * Failure sticks: once the result has outgrown its limit, every later call does nothing and the
- * job fails with "output too large", whatever process() returns. So a plugin need never check.
+ * The call that takes the result past its limit ends the job with "output too large", and need not
+ * return. Any other failure sticks: every later call does nothing, and the job fails whatever
+ * process() returns. So a plugin need never check.
  */
 
 /* The host's services. Call them through the functions below. */

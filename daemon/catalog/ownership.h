@@ -1,6 +1,6 @@
 /* Whoever can replace a plugin reads its jobs and writes their answers, so not just anyone may. */
-#ifndef WORKER_OWNERSHIP_H
-#define WORKER_OWNERSHIP_H
+#ifndef CATALOG_OWNERSHIP_H
+#define CATALOG_OWNERSHIP_H
 
 #include "base/problem.h"
 

@@ -1,4 +1,4 @@
-#include "worker/ownership.h"
+#include "catalog/ownership.h"
 
 #include "base/buffer.h"
 

@@ -1,0 +1,20 @@
+/* A solver's code as it was at a start or a reload, and what it says of itself. It lasts for as
+ * long as a catalog or a config holds it. References are counted on the loop's thread only. */
+#ifndef POOL_SOLVER_H
+#define POOL_SOLVER_H
+
+#include "host/manifest.h"
+
+struct solver {
+    size_t references;
+    char *path;               /* Where the plugin was found. That file may have changed since. */
+    int fd;                   /* The sealed copy that workers load, or -1. */
+    struct manifest manifest; /* Its name is empty until a worker has been asked. */
+};
+
+/* With no copy and no manifest yet. */
+struct solver *solver_new(const char *path);
+struct solver *solver_hold(struct solver *solver);
+void solver_release(struct solver *solver);
+
+#endif
