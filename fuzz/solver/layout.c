@@ -9,8 +9,11 @@
 
 #define MARK "\xef\xbb\xbf"
 
-/* The no-break spaces of Unicode, and that of Latin-1. */
-static const char *const wide_blanks[] = {"\u00a0", "\u202f", "\u2007", "\xa0"};
+/* Unicode's white space, less the space, CR and LF; and the no-break space of Latin-1. */
+static const char *const other_blanks[] = {
+    "\t",     "\v",     "\f",     "\xc2\x85", "\u00a0", "\u1680", "\u2000", "\u2001",
+    "\u2002", "\u2003", "\u2004", "\u2005",   "\u2006", "\u2007", "\u2008", "\u2009",
+    "\u200a", "\u2028", "\u2029", "\u202f",   "\u205f", "\u3000", "\xa0"};
 
 static size_t prefix_size(const char *at, const char *end, const char *prefix)
 {
@@ -18,23 +21,58 @@ static size_t prefix_size(const char *at, const char *end, const char *prefix)
     return (size_t)(end - at) >= size && memcmp(at, prefix, size) == 0 ? size : 0;
 }
 
+/* Where the text ends: at the first Ctrl-Z that only others, ASCII blanks and line ends follow. */
+static const char *text_end(const struct buffer *file)
+{
+    const char *end = file->data + file->size, *first = NULL;
+    for (const char *at = file->data; at < end; at++)
+        if (*at == '\x1a')
+            first = first ? first : at;
+        else if (*at != ' ' && *at != '\t' && *at != '\r' && *at != '\n')
+            first = NULL;
+    return first ? first : end;
+}
+
+size_t layout_line_end(const char *at, const char *end)
+{
+    return prefix_size(at, end, "\r\n") ? 2 : *at == '\r' || *at == '\n';
+}
+
+size_t layout_blank(const char *at, const char *end)
+{
+    size_t size = *at == ' ';
+    for (size_t i = 0; (*at < ' ' || *at > '~') && !size && i < COUNT_OF(other_blanks); i++)
+        size = prefix_size(at, end, other_blanks[i]);
+    return size;
+}
+
+struct span layout_text(const struct buffer *file)
+{
+    const char *end = text_end(file);
+    return (struct span){file->data + prefix_size(file->data, end, MARK), end};
+}
+
 void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed)
 {
-    static const char *const blanks[] = {" ", "\t", "  ", "\u00a0", " \t\u202f"};
-    static const char *const ends[] = {"\n", "\r\n", "\r", " \n", "\n\n\t"};
+    static const char *const blanks[] = {" ", "\t", "  ", "\u00a0", " \t\u202f", "\f", "\u3000"};
+    /* The last adds an empty line, which would part two rows of a Domineering picture. */
+    static const char *const ends[] = {"\n", "\r\n", "\r ", " \n", "\n\n\t"};
     struct random random = {seed};
-    const char *at = file->data, *end = at + file->size;
-    at += prefix_size(at, end, MARK);
+    struct span text = layout_text(file);
+    const char *at = text.at, *end = text.end;
     if (random_below(&random, 2) || prefix_size(at, end, MARK))
         buffer_add_text(to, MARK);
     while (random_below(&random, 2) && at < end && end[-1] == '\n')
         end--;
 
-    for (; at < end; at++) {
-        if (*at == ' ') {
+    for (size_t size; at < end; at += size ? size : 1) {
+        size = layout_line_end(at, end);
+        if (size) {
+            bool after_word = at > text.at && isalnum((unsigned char)at[-1]);
+            buffer_add_text(to,
+                            ends[random_below(&random, (uint32_t)COUNT_OF(ends) - !after_word)]);
+        } else if (*at == ' ') {
             buffer_add_text(to, blanks[random_below(&random, COUNT_OF(blanks))]);
-        } else if (*at == '\n') {
-            buffer_add_text(to, ends[random_below(&random, COUNT_OF(ends))]);
         } else {
             bool flip = isalpha((unsigned char)*at) && random_below(&random, 2);
             *buffer_room(to, 1) = (char)(flip ? *at ^ ('a' - 'A') : *at);
@@ -43,18 +81,18 @@ void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed)
     }
     if (random_below(&random, 2))
         buffer_add_text(to, ends[random_below(&random, COUNT_OF(ends))]);
+    if (random_below(&random, 2))
+        buffer_add_text(to, "\x1a");
 }
 
 void layout_clean(struct buffer *to, const struct buffer *file)
 {
-    const char *at = file->data, *end = at + file->size;
+    struct span text = layout_text(file);
     char *out = buffer_room(to, file->size + 1);
-    for (at += prefix_size(at, end, MARK); at < end;) {
-        size_t blank = *at == '\t';
-        for (size_t i = 0; *at & 0x80 && !blank && i < COUNT_OF(wide_blanks); i++)
-            blank = prefix_size(at, end, wide_blanks[i]);
-        *out++ = (char)(blank ? ' ' : *at == '\r' ? '\n' : tolower((unsigned char)*at));
-        at += blank ? blank : 1;
+    for (const char *at = text.at; at < text.end;) {
+        size_t blank = layout_blank(at, text.end), line_end = layout_line_end(at, text.end);
+        *out++ = (char)(blank ? ' ' : line_end ? '\n' : tolower((unsigned char)*at));
+        at += blank + line_end ? blank + line_end : 1;
     }
     *out = '\0';
     to->size = (size_t)(out - to->data);

@@ -6,6 +6,17 @@
 
 #include <stdint.h>
 
+struct span {
+    const char *at, *end;
+};
+
+/* The file without its byte-order mark and its final Ctrl-Z. */
+struct span layout_text(const struct buffer *file);
+
+/* The size of the line end, or of the blank, that starts at `at`. 0 if none does. */
+size_t layout_line_end(const char *at, const char *end);
+size_t layout_blank(const char *at, const char *end);
+
 /* Appends the file with other line ends, blanks and letter case, as `seed` decides. */
 void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed);
 

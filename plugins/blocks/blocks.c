@@ -68,7 +68,7 @@ static bool complete(const char *data, size_t size)
     return scanner_tail_has_word(data, size, "quit");
 }
 
-SPOOLD_PLUGIN(.name = "blocks", .version = "1.0",
+SPOOLD_PLUGIN(.name = "blocks", .version = "1.1",
               .summary = "Stacks blocks as a robot arm is told to (UVa 101, HDU 1612)",
               .process = process, .probe = blocks_probe, .options = options, .complete = complete,
               .reusable = true);

@@ -8,7 +8,7 @@
 static const char *missing_end_mark(struct scanner ahead)
 {
     scanner_skip_token(&ahead);
-    scanner_skip_space(&ahead);
+    scanner_skip_to_token(&ahead);
     return scanner_at_end(&ahead) ? " and later the end mark 'quit'" : "";
 }
 
@@ -17,7 +17,7 @@ static bool read_block(struct blocks_reader *reader, uint32_t *block)
 {
     struct scanner *scanner = &reader->scanner;
     uint64_t number;
-    scanner_skip_space(scanner);
+    scanner_skip_to_token(scanner);
     if (!scanner_number(scanner, reader->blocks - 1, &number)) {
         scanner_expected(scanner, "a block from 0 to %" PRIu32 "%s", reader->blocks - 1,
                          missing_end_mark(*scanner));
@@ -30,7 +30,7 @@ static bool read_block(struct blocks_reader *reader, uint32_t *block)
 /* "onto" | "over" */
 static bool read_preposition(struct scanner *scanner, bool *onto)
 {
-    scanner_skip_space(scanner);
+    scanner_skip_to_token(scanner);
     *onto = scanner_word(scanner, "onto");
     if (*onto || scanner_word(scanner, "over"))
         return true;
@@ -54,7 +54,7 @@ static bool read_command(struct blocks_reader *reader, struct command *command)
 
 static bool read_end(struct blocks_reader *reader)
 {
-    scanner_skip_space(&reader->scanner);
+    scanner_skip_to_token(&reader->scanner);
     reader->finished = scanner_at_end(&reader->scanner);
     if (!reader->finished)
         scanner_expected(&reader->scanner, "the end of the file after 'quit'");
@@ -66,7 +66,8 @@ bool blocks_reader_open(struct blocks_reader *reader, const struct spoold_input 
 {
     if (!scanner_open(&reader->scanner, input, output))
         return false;
-    scanner_skip_space(&reader->scanner);
+    reader->scanner.separators = BLOCKS_SEPARATORS;
+    scanner_skip_to_token(&reader->scanner);
 
     struct scanner first = reader->scanner;
     uint64_t blocks;
@@ -86,7 +87,7 @@ bool blocks_reader_next(struct blocks_reader *reader)
     reader->count = 0;
     while (reader->count < BLOCKS_BATCH) {
         struct command *next = &reader->commands[reader->count];
-        scanner_skip_space(scanner);
+        scanner_skip_to_token(scanner);
         size_t count = 0;
         if (reader->path == PATH_FAST)
             count = blocks_read_fast(scanner, reader->blocks, next, BLOCKS_BATCH - reader->count);

@@ -2,6 +2,8 @@
  *
  *     file    = count { command } "quit"
  *     command = ("move" | "pile") block ("onto" | "over") block
+ *
+ * What a spreadsheet puts between and around its cells separates words, as blanks do.
  */
 #ifndef BLOCKS_READER_H
 #define BLOCKS_READER_H
@@ -10,6 +12,7 @@
 #include "scanner/scanner.h"
 #include "scanner/word.h"
 
+#define BLOCKS_SEPARATORS ",;\""
 #define BLOCKS_MAX 1000000
 #define BLOCKS_BATCH 256
 

@@ -65,7 +65,7 @@ static bool complete(const char *data, size_t size)
     return scanner_tail_has_word(data, size, "end");
 }
 
-SPOOLD_PLUGIN(.name = "domineering", .version = "1.0",
+SPOOLD_PLUGIN(.name = "domineering", .version = "1.1",
               .summary = "Solves Domineering on any board or sum of boards", .process = process,
               .probe = domineering_probe, .options = options, .complete = complete,
               .reusable = true);

@@ -117,6 +117,26 @@ static bool ends_early(const struct scanner *scanner)
     return scanner_at_end(&ahead);
 }
 
+/* The width of a line that is one row and nothing else, or else 0. Moves to the next line. */
+static size_t take_lone_row(struct scanner *scanner)
+{
+    scanner_skip_blanks(scanner);
+    size_t width = 0;
+    for (; at_cell(scanner); scanner->at++)
+        width++;
+    scanner_skip_blanks(scanner);
+    bool lone =
+        scanner_take(scanner, "\r\n") || scanner_take(scanner, "\n") || scanner_take(scanner, "\r");
+    return lone ? width : 0;
+}
+
+/* Rows of one width, each under the other, may be several boards or a picture of one. */
+static bool starts_picture(struct scanner ahead)
+{
+    size_t width = take_lone_row(&ahead);
+    return width > 0 && take_lone_row(&ahead) == width;
+}
+
 /* file = { position line-end } "end" */
 enum reading reader_next(struct scanner *scanner, struct position *position)
 {
@@ -125,6 +145,12 @@ enum reading reader_next(struct scanner *scanner, struct position *position)
     if (ends_early(scanner)) {
         scanner->at = scanner->end;
         scanner_expected(scanner, "'end' after the last position");
+        return READ_ERROR;
+    }
+    if (starts_picture(*scanner)) {
+        spoold_error(scanner->output, scanner_offset(scanner),
+                     "expected one position a line, found rows that may be one picture: for one "
+                     "board, join the rows with '|'; for several, put an empty line between them");
         return READ_ERROR;
     }
     if (!scanner_word(scanner, "end"))

@@ -58,12 +58,13 @@ bool game_complete(const char *data, size_t size)
 
     struct scanner scanner;
     struct scanner_sample sample;
-    scanner_open_probe(&scanner, &sample, data, size);
+    scanner_open_head(&scanner, &sample, data, size);
     while (!scanner_at_digit(&scanner) && !scanner_at_end(&scanner))
         scanner.at++;
     uint64_t announced;
     if (!scanner_digits(&scanner, HEAP_COUNT_MAX, &announced))
         return false;
+    scanner_take(&scanner, "\"");
 
     uint64_t cases = skip_cases(&scanner, false);
     while (cases < announced && !scanner_at_end(&scanner)) {

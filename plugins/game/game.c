@@ -30,7 +30,7 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
     return game_solve(input, output, PATH_FAST);
 }
 
-SPOOLD_PLUGIN(.name = "game", .version = "1.0",
+SPOOLD_PLUGIN(.name = "game", .version = "1.1",
               .summary = "Finds who wins Domineering on a heap of four-cell boards (HDU 4023)",
               .process = process, .probe = game_probe, .options = options,
               .complete = game_complete, .reusable = true);

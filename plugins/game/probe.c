@@ -12,8 +12,7 @@ struct tally {
     size_t numbers, near_misses, others;
 };
 
-/* Takes a count in a spelling that the format does not allow, such as "7" in quotes, 7.0, or the
- * 1E+15 that a spreadsheet makes of a large one. */
+/* Takes a count as a spreadsheet may spell it: "7" in quotes, 7.0, or 1E+15. */
 static bool take_near_miss(struct scanner *scanner)
 {
     struct scanner ahead = *scanner;
@@ -31,8 +30,8 @@ static bool take_near_miss(struct scanner *scanner)
 static struct tally tally_line(struct scanner *scanner)
 {
     struct tally line = {0};
-    for (game_skip_separators(scanner); !scanner_at_line_end(scanner);
-         game_skip_separators(scanner)) {
+    for (scanner_skip_separators(scanner); !scanner_at_line_end(scanner);
+         scanner_skip_separators(scanner)) {
         if (scanner_numeral(scanner)) {
             line.numbers++;
         } else if (take_near_miss(scanner)) {

@@ -4,23 +4,31 @@
 
 #include <inttypes.h>
 
-void game_skip_separators(struct scanner *scanner)
+/* Skips what follows a number on its line. Taking an empty cell for 0, or for nothing, would be a
+ * guess, so one before another number is an error. */
+static bool skip_gap(struct scanner *scanner)
 {
-    do
-        scanner_skip_blanks(scanner);
-    while (scanner_take(scanner, ",") || scanner_take(scanner, ";"));
+    struct scanner cell = *scanner;
+    if (scanner_skip_separators(scanner) < 2 ||
+        (!scanner_at_digit(scanner) && scanner_peek(scanner) != '"'))
+        return true;
+    scanner_skip_blanks(&cell);
+    spoold_error(cell.output, scanner_offset(&cell) + 1,
+                 "expected a count, found an empty cell: write 0 there, or delete the cell");
+    return false;
 }
 
-/* Skips to the next token. True if that is on a later line. */
-static bool skip_to_token(struct scanner *scanner)
+/* count = digits | '"' digits '"' */
+static bool read_count(struct scanner *scanner, uint64_t *count)
 {
-    game_skip_separators(scanner);
-    bool later = scanner_at_line_end(scanner);
-    while (scanner_at_line_end(scanner) && !scanner_at_end(scanner)) {
-        scanner_skip_space(scanner);
-        game_skip_separators(scanner);
-    }
-    return later;
+    if (scanner_number(scanner, HEAP_COUNT_MAX, count))
+        return true;
+    struct scanner ahead = *scanner;
+    if (!scanner_take(&ahead, "\"") || !scanner_digits(&ahead, HEAP_COUNT_MAX, count) ||
+        !scanner_word(&ahead, "\""))
+        return false;
+    scanner->at = ahead.at;
+    return true;
 }
 
 /* Reports a case whose line has ended after `counts` of them. */
@@ -28,7 +36,7 @@ static void report_short_case(const struct game_reader *reader, int counts, bool
 {
     const struct scanner *scanner = &reader->scanner;
     struct scanner ahead = *scanner;
-    skip_to_token(&ahead);
+    scanner_skip_to_token(&ahead);
     uint64_t number = reader->cases_read + 1;
 
     if (scanner_at_end(&ahead))
@@ -56,12 +64,13 @@ static bool read_case(struct game_reader *reader, struct heap *heap, bool starts
         return false;
     }
     for (int type = 0; type < HEAP_TYPES; type++) {
-        game_skip_separators(scanner);
+        if (!skip_gap(scanner))
+            return false;
         if (scanner_at_line_end(scanner)) {
             report_short_case(reader, type, starts_line);
             return false;
         }
-        if (!scanner_number(scanner, HEAP_COUNT_MAX, &heap->counts[type])) {
+        if (!read_count(scanner, &heap->counts[type])) {
             scanner_expected(scanner, "a count from 0 to 10^15");
             return false;
         }
@@ -71,7 +80,7 @@ static bool read_case(struct game_reader *reader, struct heap *heap, bool starts
 
 static bool read_end(struct game_reader *reader)
 {
-    skip_to_token(&reader->scanner);
+    scanner_skip_to_token(&reader->scanner);
     reader->finished = scanner_at_end(&reader->scanner);
     if (!reader->finished)
         scanner_expected(&reader->scanner, "the end of the file after %" PRIu64 " %s of %d counts",
@@ -86,8 +95,8 @@ bool game_reader_open(struct game_reader *reader, const struct spoold_input *inp
     if (!scanner_open(scanner, input, output))
         return false;
     scanner->separators = GAME_SEPARATORS;
-    skip_to_token(scanner);
-    if (!scanner_number(scanner, HEAP_COUNT_MAX, &reader->cases)) {
+    scanner_skip_to_token(scanner);
+    if (!read_count(scanner, &reader->cases)) {
         scanner_expected(scanner, "the number of cases, from 0 to 10^15");
         return false;
     }
@@ -103,7 +112,10 @@ bool game_reader_next(struct game_reader *reader)
     size_t wanted = left < GAME_BATCH ? (size_t)left : GAME_BATCH;
     for (reader->count = 0; reader->count < wanted;) {
         struct heap *next = &reader->heaps[reader->count];
-        bool starts_line = skip_to_token(&reader->scanner);
+        if (!skip_gap(&reader->scanner))
+            return false;
+        bool starts_line = scanner_at_line_end(&reader->scanner);
+        scanner_skip_to_token(&reader->scanner);
         size_t count = 0;
         if (reader->path == PATH_FAST)
             count = game_read_fast(&reader->scanner, next, wanted - reader->count);

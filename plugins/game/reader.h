@@ -3,7 +3,7 @@
  *     file = cases { case }
  *     case = 15 counts, all on one line
  *
- * Blanks, commas and semicolons separate the numbers, in runs of any length. */
+ * Blanks, and at most one comma or semicolon, separate two numbers on a line. */
 #ifndef GAME_READER_H
 #define GAME_READER_H
 
@@ -27,8 +27,5 @@ struct game_reader {
 bool game_reader_open(struct game_reader *reader, const struct spoold_input *input,
                       struct spoold_output *output, enum path path);
 bool game_reader_next(struct game_reader *reader);
-
-/* Skips what separates numbers, within the line. */
-void game_skip_separators(struct scanner *scanner);
 
 #endif

@@ -1,45 +1,43 @@
 #include "scanner/scanner.h"
 
+#include "scanner/unicode.h"
+
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #define FOUND_MAX 24 /* How many bytes of a token an error quotes. */
+#define CONTROL_Z '\x1a'
 
-static bool starts_with(const struct scanner *scanner, const char *bytes)
+static struct character next_character(const struct scanner *scanner)
 {
-    size_t size = strlen(bytes);
-    return (size_t)(scanner->end - scanner->at) >= size && memcmp(scanner->at, bytes, size) == 0;
+    return unicode_read(scanner->at, scanner->end);
 }
 
 /* How many bytes the blank at the cursor has; 0 if there is none. */
-static size_t blank_size(const struct scanner *scanner)
+static inline size_t blank_size(const struct scanner *scanner)
 {
-    switch (scanner_peek(scanner)) {
-    case ' ':
-    case '\t':
-    case 0xa0: /* The no-break space of Latin-1 and Windows-1252. */
-        return 1;
-    case 0xc2:
-        return starts_with(scanner, "\u00a0") ? 2 : 0;
-    case 0xe2:
-        return starts_with(scanner, "\u202f") || starts_with(scanner, "\u2007") ? 3 : 0;
-    default:
+    if (scanner_at_end(scanner))
         return 0;
-    }
+    unsigned char byte = (unsigned char)*scanner->at;
+    if (byte < 0x80)
+        return byte == ' ' || byte == '\t' || byte == '\v' || byte == '\f';
+    /* Of the bytes that are not UTF-8, only A0 is a blank in Latin-1 and Windows-1252 alike. */
+    struct character wide = next_character(scanner);
+    return byte == 0xa0 || (wide.size > 1 && unicode_is_blank(wide.code)) ? wide.size : 0;
+}
+
+static bool at_separator(const struct scanner *scanner)
+{
+    for (const char *mark = scanner->separators; *mark && !scanner_at_end(scanner); mark++)
+        if (*scanner->at == *mark)
+            return true;
+    return false;
 }
 
 static bool at_token_end(const struct scanner *scanner)
 {
-    return scanner_at_line_end(scanner) || blank_size(scanner) > 0 ||
-           (*scanner->at != '\0' && strchr(scanner->separators, *scanner->at));
-}
-
-static void skip_character(struct scanner *scanner)
-{
-    if ((unsigned char)*scanner->at++ < 0xc0)
-        return;
-    for (int tail = 0; tail < 3 && (scanner_peek(scanner) & 0xc0) == 0x80; tail++)
-        scanner->at++;
+    return scanner_at_line_end(scanner) || blank_size(scanner) > 0 || at_separator(scanner);
 }
 
 void scanner_skip_blanks(struct scanner *scanner)
@@ -57,10 +55,37 @@ void scanner_skip_space(struct scanner *scanner)
     }
 }
 
+size_t scanner_skip_separators(struct scanner *scanner)
+{
+    size_t count = 0;
+    for (scanner_skip_blanks(scanner); at_separator(scanner); scanner_skip_blanks(scanner)) {
+        scanner->at++;
+        count++;
+    }
+    return count;
+}
+
+void scanner_skip_to_token(struct scanner *scanner)
+{
+    do
+        scanner_skip_space(scanner);
+    while (scanner_skip_separators(scanner) > 0);
+}
+
 void scanner_skip_token(struct scanner *scanner)
 {
     while (!at_token_end(scanner))
-        skip_character(scanner);
+        scanner->at += next_character(scanner).size;
+}
+
+/* DOS ends a text with Ctrl-Z, and some editors then add a line end. */
+static void drop_control_z(struct scanner *scanner)
+{
+    static const char trailing[] = {CONTROL_Z, '\n', '\r', ' ', '\t'};
+    for (const char *at = scanner->end;
+         at > scanner->at && memchr(trailing, at[-1], sizeof trailing);)
+        if (*--at == CONTROL_Z)
+            scanner->end = at;
 }
 
 enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
@@ -70,13 +95,14 @@ enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
 static enum encoding begin(struct scanner *scanner, const char *data, size_t size)
 {
     *scanner = (struct scanner){.start = data, .at = data, .end = data + size, .separators = ""};
-    if (scanner_take(scanner, "\ufeff"))
-        return UTF8;
-    bool unmarked = size >= 4 && !data[0] == !data[2] && !data[1] == !data[3];
-    if (scanner_take(scanner, "\xff\xfe") || (unmarked && data[0] && !data[1]))
-        return UTF16_LITTLE;
-    if (scanner_take(scanner, "\xfe\xff") || (unmarked && !data[0] && data[1]))
-        return UTF16_BIG;
+    if (!scanner_take(scanner, "\ufeff")) {
+        bool unmarked = size >= 4 && !data[0] == !data[2] && !data[1] == !data[3];
+        if (scanner_take(scanner, "\xff\xfe") || (unmarked && data[0] && !data[1]))
+            return UTF16_LITTLE;
+        if (scanner_take(scanner, "\xfe\xff") || (unmarked && !data[0] && data[1]))
+            return UTF16_BIG;
+    }
+    drop_control_z(scanner);
     return UTF8;
 }
 
@@ -109,12 +135,28 @@ static void narrow(struct scanner *scanner, struct scanner_sample *sample, enum 
     scanner->end = sample->text + count;
 }
 
-void scanner_open_probe(struct scanner *scanner, struct scanner_sample *sample, const char *data,
-                        size_t size)
+void scanner_open_head(struct scanner *scanner, struct scanner_sample *sample, const char *data,
+                       size_t size)
 {
     enum encoding encoding = begin(scanner, data, size);
     if (encoding != UTF8)
         narrow(scanner, sample, encoding);
+}
+
+void scanner_open_probe(struct scanner *scanner, struct scanner_sample *sample, const char *data,
+                        size_t size)
+{
+    scanner_open_head(scanner, sample, data,
+                      size < sizeof sample->text ? size : sizeof sample->text);
+    char *kept = sample->text;
+    while (!scanner_at_end(scanner)) {
+        struct character next = next_character(scanner);
+        if (next.size == 1 || !unicode_is_invisible(next.code))
+            kept = (char *)memmove(kept, scanner->at, next.size) + next.size;
+        scanner->at += next.size;
+    }
+    scanner->start = scanner->at = sample->text;
+    scanner->end = kept;
     scanner_skip_space(scanner);
 }
 
@@ -197,8 +239,10 @@ bool scanner_numeral(struct scanner *scanner)
     return ahead.at > scanner->at && accept_token(scanner, &ahead);
 }
 
+#define FOUND_SIZE (FOUND_MAX * sizeof "<U+0000>" + sizeof "'...'")
+
 /* Names what is at the cursor, in `room` if it must be quoted. */
-static const char *describe(const struct scanner *scanner, char *room, size_t room_size)
+static const char *describe(const struct scanner *scanner, char room[FOUND_SIZE])
 {
     if (scanner_at_end(scanner))
         return "the end of the file";
@@ -208,26 +252,29 @@ static const char *describe(const struct scanner *scanner, char *room, size_t ro
         return "a blank";
 
     struct scanner ahead = *scanner;
-    bool separator = at_token_end(&ahead);
-    do
-        skip_character(&ahead);
-    while (!separator && !at_token_end(&ahead) && ahead.at - scanner->at < FOUND_MAX);
-
-    size_t size = (size_t)(ahead.at - scanner->at);
-    if (memchr(scanner->at, '\0', size))
-        return "a NUL byte";
-    snprintf(room, room_size, "'%.*s%s'", (int)size, scanner->at,
-             separator || at_token_end(&ahead) ? "" : "...");
+    bool separator = at_separator(&ahead);
+    char *out = stpcpy(room, "'");
+    do {
+        struct character next = next_character(&ahead);
+        if (next.code == 0)
+            return "a NUL byte";
+        if (unicode_is_utf8(next) && unicode_is_invisible(next.code))
+            out += snprintf(out, sizeof "<U+000000>", "<U+%04" PRIX32 ">", next.code);
+        else
+            out = mempcpy(out, ahead.at, next.size);
+        ahead.at += next.size;
+    } while (!separator && !at_token_end(&ahead) && ahead.at - scanner->at < FOUND_MAX);
+    stpcpy(out, separator || at_token_end(&ahead) ? "'" : "...'");
     return room;
 }
 
 enum spoold_status scanner_expected(const struct scanner *scanner, const char *format, ...)
 {
-    char expected[160], found[FOUND_MAX + 16];
+    char expected[160], found[FOUND_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(expected, sizeof expected, format, arguments);
     va_end(arguments);
     return spoold_error(scanner->output, scanner_offset(scanner), "expected %s, found %s", expected,
-                        describe(scanner, found, sizeof found));
+                        describe(scanner, found));
 }

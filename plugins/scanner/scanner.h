@@ -1,7 +1,7 @@
 /* A cursor over a job's text, with the rules that all the bundled formats share.
  *
- * A blank is a space, a tab or a no-break space. A line ends in LF, CRLF or CR. A token runs to the
- * next blank, line end or separator. Letter case means nothing.
+ * A line ends in LF, CRLF or CR, and any other white space of Unicode is a blank. A token runs to
+ * the next blank, line end or separator. Letter case means nothing, and nor does a final Ctrl-Z.
  *
  * Nothing skips blanks unasked, and a function that returns false has not moved the cursor, so
  * scanner_expected() then points at the culprit. To look ahead, copy the struct.
@@ -24,11 +24,15 @@ bool scanner_open(struct scanner *scanner, const struct spoold_input *input,
 
 /* Room for a probe's text. */
 struct scanner_sample {
-    char text[SPOOLD_PROBE_SIZE / 2];
+    char text[SPOOLD_PROBE_SIZE];
 };
 
-/* Starts a probe at the first token. UTF-16 is narrowed into `sample`, so that the file still
- * reaches its solver, which tells the owner what is wrong with it. */
+/* Starts a look at a file that may be damaged. The start of UTF-16 is narrowed into `sample`, so
+ * that the file still reaches its solver, which tells the owner what is wrong with it. */
+void scanner_open_head(struct scanner *scanner, struct scanner_sample *sample, const char *data,
+                       size_t size);
+
+/* Starts a probe at the first token. For the same reason, it sees no invisible characters. */
 void scanner_open_probe(struct scanner *scanner, struct scanner_sample *sample, const char *data,
                         size_t size);
 
@@ -79,9 +83,13 @@ static inline size_t scanner_offset(const struct scanner *scanner)
     return (size_t)(scanner->at - scanner->start);
 }
 
-void scanner_skip_blanks(struct scanner *scanner); /* Within the line. */
-void scanner_skip_space(struct scanner *scanner);  /* Blanks and line ends. */
+void scanner_skip_blanks(struct scanner *scanner);   /* Within the line. */
+void scanner_skip_space(struct scanner *scanner);    /* Blanks and line ends. */
+void scanner_skip_to_token(struct scanner *scanner); /* Those and separators. */
 void scanner_skip_token(struct scanner *scanner);
+
+/* Skips blanks and separators within the line, and returns how many separators there were. */
+size_t scanner_skip_separators(struct scanner *scanner);
 
 /* Take `text`, given in lower case, or decimal digits worth at most `max` (itself at most 10^18),
  * whatever follows them. */
@@ -95,7 +103,8 @@ bool scanner_number(struct scanner *scanner, uint64_t max, uint64_t *value);
 /* Takes a token of digits, however large. */
 bool scanner_numeral(struct scanner *scanner);
 
-/* Fails the job at the cursor with "expected <format>, found <what is there>". */
+/* Fails the job at the cursor with "expected <format>, found <what is there>". An invisible
+ * character is named, as in 'mo<U+00AD>ve'. */
 __attribute__((format(printf, 2, 3))) enum spoold_status
 scanner_expected(const struct scanner *scanner, const char *format, ...);
 

@@ -93,7 +93,7 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
     return strategy_solve(input, output, tournament_play);
 }
 
-SPOOLD_PLUGIN(.name = "strategy", .version = "1.0",
+SPOOLD_PLUGIN(.name = "strategy", .version = "1.1",
               .summary = "Plays a tournament between programs that trade or cheat (UVa 174)",
               .process = process, .probe = strategy_probe, .options = options,
               .complete = strategy_complete, .reusable = true);

@@ -120,6 +120,18 @@ TEST(a_file_is_complete_from_its_end_mark)
     assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
 }
 
+TEST(takes_what_a_spreadsheet_saves)
+{
+    const char *result = "0:\n1: 1 2 0\n2:\n";
+    assert_solves_every_form(&spoold_plugin, "3,,,\nmove,2,onto,1\n,,,\npile,0,over,2\nquit,,,\n",
+                             result);
+    assert_solves_every_form(&spoold_plugin,
+                             ";3\n\"move\";2;\"onto\";1\n\"pile 0 over 2\"\n\"quit\";;\n", result);
+    assert_int_equal(probe_text(&spoold_plugin, ",,,\n3,,,\nquit,,,\n"), SPOOLD_PROBE_MAX);
+    assert_rejects(&spoold_plugin, "", "3,,,\nmove,,onto,1\nquit,,,\n",
+                   "2:7: error: expected a block");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +145,7 @@ int main(void)
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_from_its_end_mark),
+        cmocka_unit_test(takes_what_a_spreadsheet_saves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

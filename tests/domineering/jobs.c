@@ -42,7 +42,7 @@ void job_add_position(struct buffer *job, const struct board *boards, int count)
                 buffer_add_text(job, "|");
             buffer_add_text(job, boards[i].free >> cell & 1 ? "." : "#");
         }
-        buffer_add_text(job, i + 1 < count ? " + " : "\n");
+        buffer_add_text(job, i + 1 < count ? " + " : "\n\n");
     }
 }
 

@@ -137,6 +137,19 @@ TEST(a_file_is_complete_from_its_end_mark)
     assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
 }
 
+TEST(rows_that_may_be_a_picture_are_an_error)
+{
+    const char *advice = "join the rows with '|'; for several, put an empty line between them";
+    assert_rejects(&spoold_plugin, "", "...\n...\n...\nend\n", advice);
+    assert_rejects(&spoold_plugin, "", "2x2\r\n .# \r\n\t..\r\nend", "input:2:2: error");
+    assert_rejects(&spoold_plugin, "", ".\r.\rend", advice);
+    assert_int_equal(probe_text(&spoold_plugin, "...\n...\n...\nend\n"), SPOOLD_PROBE_MAX);
+
+    assert_solves(&spoold_plugin, "", "...|...|...\nend\n", "Case #1: First\n");
+    assert_solves(&spoold_plugin, "", "..\r\n\r\n..\n...\n...|###\nend\n",
+                  "Case #1: Bob\nCase #2: Bob\nCase #3: Bob\nCase #4: Bob\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +162,7 @@ int main(void)
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_from_its_end_mark),
+        cmocka_unit_test(rows_that_may_be_a_picture_are_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,7 +60,6 @@ TEST(a_count_too_few_or_too_many_is_an_error_on_its_line)
 {
     rejects("2\n5" ZEROS "\n1 " BOB,
             "2:28: error: expected 15 counts for case 1, found 14 on this line");
-    rejects("2\n5,,0,0,0,0,0,0,0,0,0,0,0,0,0\n" BOB, "found 14 on this line");
     rejects("2\n" ALICE " 7\n5" ZEROS,
             "2:32: error: expected whole cases of 15 counts on this line, found 1 left over");
     rejects("1\n" ALICE " 7\n",
@@ -173,6 +172,25 @@ TEST(a_file_is_complete_with_all_its_cases_and_a_line_end)
     assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
 }
 
+TEST(an_empty_cell_between_numbers_is_an_error)
+{
+    rejects("1\n1,,2" ZEROS "\n", "2:3: error: expected a count, found an empty cell");
+    rejects("1\n1 ; ;2" ZEROS "\n", "2:4: error: expected a count, found an empty cell");
+    rejects("1,," ALICE, "1:3: error: expected a count, found an empty cell");
+    SCOPED_BUFFER(padded); /* Between two cases of the fast path. */
+#define CELLS "1,0,0,0,0,0,0,0,0,0,0,0,0,0,0"
+    buffer_format(&padded, "   2\n" CELLS ",," CELLS "\n%400s", "");
+    rejects(buffer_text(&padded), "2:31: error: expected a count, found an empty cell");
+    assert_solves(&spoold_plugin, "", ",,1,,\n,," CELLS ",,,\n", "Case #1: Alice\n");
+}
+
+TEST(a_count_may_be_in_quotes)
+{
+    assert_solves_every_form(&spoold_plugin, "\"1\"\n\"5\",\"4\"" ZEROS "\n", "Case #1: Alice\n");
+    rejects("1\n\"1,000\"" ZEROS, "found '\"1'");
+    rejects("1\n\"1\"2 0" ZEROS, "found '\"1\"2'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +205,8 @@ int main(void)
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_with_all_its_cases_and_a_line_end),
+        cmocka_unit_test(an_empty_cell_between_numbers_is_an_error),
+        cmocka_unit_test(a_count_may_be_in_quotes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

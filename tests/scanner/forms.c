@@ -9,17 +9,20 @@
 static const struct form {
     const char *start, *blank, *line_end;
     bool upper_case, no_final_line_end;
+    const char *finish;
 } forms[] = {
-    {"", " ", "\n", false, false},
-    {"", " ", "\r\n", false, false},
-    {"", " ", "\r", false, false},
-    {"\ufeff", " ", "\r\n", false, true},
-    {"", " ", "\n", true, true},
-    {"\n\n", "\t", "\n\n", false, false},
-    {"  ", "  \t ", " \n \n ", true, false},
-    {"\u00a0", "\u00a0", "\u00a0\n", false, false},
-    {"", "\xa0", "\n", false, false},
-    {"", "\u202f", "\u2007\n", false, false},
+    {"", " ", "\n", false, false, ""},
+    {"", " ", "\r\n", false, false, "\x1a"},
+    {"", " ", "\r", false, false, ""},
+    {"\ufeff", " ", "\r\n", false, true, ""},
+    {"", " ", "\n", true, true, "\x1a\x1a\n"},
+    {"\n\n", "\t", "\n\n", false, false, ""},
+    {"  ", "  \t ", " \n \n ", true, false, ""},
+    {"\u00a0", "\u00a0", "\u00a0\n", false, false, ""},
+    {"", "\xa0", "\n", false, false, ""},
+    {"", "\u202f", "\u2007\n", false, false, ""},
+    {"\u3000", "\u2002", "\n\f", false, false, "\u2003"},
+    {"\f", "\u1680\u2000\u200a\u205f\v", "\xc2\x85\u2028\u2029\n", false, false, ""},
 };
 
 static void save(struct buffer *text, const char *job, const struct form *form)
@@ -33,6 +36,7 @@ static void save(struct buffer *text, const char *job, const struct form *form)
         else if (job[1] || !form->no_final_line_end)
             buffer_add_text(text, form->line_end);
     }
+    buffer_add_text(text, form->finish);
 }
 
 static void assert_names_utf16(const struct spoold_plugin *plugin, const char *job,
@@ -51,6 +55,16 @@ static void assert_names_utf16(const struct spoold_plugin *plugin, const char *j
     answer_free(&answer);
 }
 
+static void assert_names_invisible(const struct spoold_plugin *plugin, const char *job)
+{
+    for (size_t at = 0; job[at]; at++) {
+        SCOPED_BUFFER(text);
+        buffer_format(&text, "%.*s\u00ad%s", (int)at, job, job + at);
+        assert_rejects(plugin, "", buffer_text(&text), "<U+00AD>");
+        assert_int_equal(probe_text(plugin, text.data), probe_text(plugin, job));
+    }
+}
+
 void assert_solves_every_form(const struct spoold_plugin *plugin, const char *job,
                               const char *result)
 {
@@ -61,6 +75,7 @@ void assert_solves_every_form(const struct spoold_plugin *plugin, const char *jo
         assert_int_equal(probe_text(plugin, text.data), probe_text(plugin, job));
         assert_true(forms[i].no_final_line_end || plugin->complete(text.data, text.size));
     }
+    assert_names_invisible(plugin, job);
     assert_names_utf16(plugin, job, "\xff\xfe", false);
     assert_names_utf16(plugin, job, "\xfe\xff", true);
     assert_names_utf16(plugin, job, "", false);

@@ -5,8 +5,8 @@
 #include "support/answer.h"
 
 /* `job` is in lower case, with single spaces and LF. Saved in each ordinary way it must give
- * `result`, and as UTF-16 an error that says so; and the probe must claim it every time. With its
- * last line end, it must be complete. */
+ * `result`, and as UTF-16 or with a soft hyphen an error that says so; and the probe must claim it
+ * every time. With its last line end, it must be complete. */
 void assert_solves_every_form(const struct spoold_plugin *plugin, const char *job,
                               const char *result);
 

@@ -101,8 +101,18 @@ TEST(a_probe_reads_utf16_as_far_as_its_sample_goes)
     struct scanner_sample sample;
     scanner_open_probe(&scanner, &sample, wide, sizeof wide);
     assert_true(scanner_numeral(&scanner));
-    assert_int_equal(scanner_offset(&scanner), sizeof sample.text);
+    assert_int_equal(scanner_offset(&scanner), SPOOLD_PROBE_SIZE / 2);
     assert_int_equal(scanner_peek(&scanner), SCANNER_END);
+}
+
+TEST(errors_name_invisible_characters)
+{
+    rejects("s\u00adum 1", "found 's<U+00AD>um'");
+    rejects("sum \u200b1\ufeff", "found '<U+200B>1<U+FEFF>'");
+    rejects("sum 1\U000e0001", "found '1<U+E0001>'");
+    rejects("sum \x1a 1", "found '<U+001A>'");
+    rejects("sum \x85", "found '\\x85'"); /* In Windows-1252 it is an ellipsis. */
+    rejects("\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1", "<U+0001>...'");
 }
 
 int main(void)
@@ -116,6 +126,7 @@ int main(void)
         cmocka_unit_test(characters_that_share_bytes_with_a_blank_are_no_blanks),
         cmocka_unit_test(a_file_of_nothing_is_empty),
         cmocka_unit_test(a_probe_reads_utf16_as_far_as_its_sample_goes),
+        cmocka_unit_test(errors_name_invisible_characters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

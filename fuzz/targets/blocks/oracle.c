@@ -34,7 +34,7 @@ static bool read_command(struct words *words, uint64_t blocks, struct reference_
 
 static bool read_script(struct script *script, const struct buffer *clean)
 {
-    struct words words = words_open(clean, " \n");
+    struct words words = words_open(clean, " \n,;\"");
     script->commands =
         memory_resize(NULL, clean->size / sizeof "move 0 onto 0" + 1, sizeof *script->commands);
     uint64_t blocks;

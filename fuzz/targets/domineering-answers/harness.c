@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         unsigned room = 1 + (unsigned)choose_below(&job.file, MOST_FREE);
         for (uint64_t boards = 1 + choose_below(&job.file, MOST_BOARDS); boards > 0; boards--) {
             add_board(&file, &job.file, &room);
-            buffer_add_text(&file, boards > 1 ? " + " : "\n");
+            buffer_add_text(&file, boards > 1 ? " + " : "\n\n");
         }
     }
     buffer_add_text(&file, "end\n");

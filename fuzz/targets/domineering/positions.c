@@ -59,6 +59,20 @@ static bool read_sum(const char **at, struct sum *sum)
     return **at == '\n';
 }
 
+static bool starts_picture(const char *at)
+{
+    size_t width = strspn(at, ".#");
+    for (int row = 0; row < 2; row++) {
+        at += strspn(at, " ");
+        if (width == 0 || strspn(at, ".#") != width)
+            return false;
+        at += width;
+        if (!take(&at, "\n"))
+            return false;
+    }
+    return true;
+}
+
 bool positions_read(struct positions *positions, const struct buffer *clean)
 {
     const char *at = clean->data;
@@ -67,7 +81,7 @@ bool positions_read(struct positions *positions, const struct buffer *clean)
         if (take(&at, "end"))
             return at + strspn(at, " \n") == clean->data + clean->size;
         size_t slot = positions->count < KEPT_POSITIONS ? positions->count : KEPT_POSITIONS;
-        if (!read_sum(&at, &positions->sums[slot]))
+        if (starts_picture(at) || !read_sum(&at, &positions->sums[slot]))
             return false;
     }
 }

@@ -18,20 +18,46 @@ struct heaps {
     size_t numbers; /* How many of them have been read. */
 };
 
+static bool take_count(struct words *words, uint64_t *count)
+{
+    if (words_ended(words) || *words->at != '"')
+        return words_number(words, MOST, count);
+    const char *close = words->at + 1 + strspn(words->at + 1, "0123456789");
+    struct words inside = {words->at + 1, close, ""};
+    words->at = close;
+    return *close == '"' && words_number(&inside, MOST, count) && words_take(words, "\"");
+}
+
+static bool has_empty_cell(const struct buffer *clean)
+{
+    bool after_number = false;
+    size_t marks = 0;
+    for (const char *at = clean->data; at < clean->data + clean->size; at++) {
+        if (*at == ',' || *at == ';') {
+            marks++;
+        } else if (*at != ' ') {
+            if (after_number && marks > 1 && *at != '\n')
+                return true;
+            after_number = *at != '\n';
+            marks = 0;
+        }
+    }
+    return false;
+}
+
 static bool read_heaps(struct heaps *heaps, const struct buffer *clean)
 {
     heaps->counts = memory_resize(NULL, clean->size / REFERENCE_TYPES + 1, sizeof *heaps->counts);
     struct words file = words_open(clean, " ,;\n");
     uint64_t cases;
-    if (!words_number(&file, MOST, &cases))
+    if (has_empty_cell(clean) || !take_count(&file, &cases))
         return false;
     while (!words_ended(&file)) {
         struct words line = file;
         const char *line_end = memchr(file.at, '\n', (size_t)(file.end - file.at));
         line.end = file.at = line_end ? line_end : file.end;
         for (size_t *n = &heaps->numbers; !words_ended(&line); ++*n)
-            if (!words_number(&line, MOST,
-                              &heaps->counts[*n / REFERENCE_TYPES][*n % REFERENCE_TYPES]))
+            if (!take_count(&line, &heaps->counts[*n / REFERENCE_TYPES][*n % REFERENCE_TYPES]))
                 return false;
         if (heaps->numbers % REFERENCE_TYPES != 0)
             return false;
@@ -122,7 +148,7 @@ void oracle_check(struct job *job, const struct buffer *file)
     struct heaps heaps = {0};
     bool valid = result_agrees(&result, read_heaps(&heaps, &clean));
     if (valid && file->data[file->size - 1] == '\n')
-        solver_check_complete(file, size_through_last(file, "0123456789") + 1);
+        solver_check_complete(file, size_through_last(file, "0123456789\"") + 1);
     if (valid && result.format == FORMAT_JUDGE)
         check_judge(&result, &heaps);
     if (valid && result.format == FORMAT_JSON)
