@@ -1,5 +1,6 @@
 #include "spool/claim.h"
 
+#include "spool/ids.h"
 #include "spool/mark.h"
 #include "spool/move.h"
 
@@ -105,7 +106,7 @@ void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max
 
     /* From the moment that the file leaves in/, NAME.out can only be its own result. The claim
      * needs no sync: if a power cut undoes it, the file is simply in in/ again. */
-    *label = names_label(spool_new_id(folders->spool), folders->queue, sighting->name);
+    *label = names_label(ids_next(folders->spool), folders->queue, sighting->name);
     struct file_name entry = names_input(label);
     int jobs = folders_get(folders, AREA_JOBS);
     error = move_outcomes_aside(folders_get(folders, AREA_OUT), label);

@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/memory.h"
 #include "spool/folders.h"
+#include "spool/ids.h"
 #include "spool/move.h"
 
 #include <errno.h>
@@ -61,6 +62,13 @@ static int sync_renames(struct group *group, struct share *share, enum area from
     if (error || group->method != SYNC_CAUTIOUS || folders_get(&share->folders, from) < 0)
         return error;
     return sync_once(group, share, from, false);
+}
+
+static int record_id(struct group *group, struct share *share, struct delivery *delivery)
+{
+    (void)group;
+    delivery->area = AREA_JOBS;
+    return ids_record(share->folders.spool, delivery->label.id);
 }
 
 /* A draft that reached the disk without its claim would pass for a committed one. */
@@ -162,7 +170,7 @@ static int file_input(struct group *group, struct share *share, struct delivery 
     struct file_name name = names_input(&delivery->label);
     int error =
         move_out_of_jobs(share, name.text, delivery->area = filing_area(delivery), name.text);
-    /* Only if the clock was set back can an id have been used before. */
+    /* Only if the record of the last id was lost can an id have been used before. */
     for (struct label other = delivery->label; error == -EEXIST;) {
         other.id++;
         error = move_out_of_jobs(share, name.text, delivery->area, names_input(&other).text);
@@ -213,10 +221,10 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         enum step from, to;
         step_function *run;
     } passes[] = {
-        {STEP_DRAFT, STEP_DRAFT, sync_claim},        {STEP_DRAFT, STEP_DRAFT, draft},
-        {STEP_DRAFT, STEP_FILE, sync_draft},         {STEP_FILE, STEP_SYNC_FILED, file_input},
-        {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed}, {STEP_PUBLISH, STEP_DONE, publish},
-        {STEP_DONE, STEP_DONE, sync_published},
+        {STEP_DRAFT, STEP_DRAFT, record_id},      {STEP_DRAFT, STEP_DRAFT, sync_claim},
+        {STEP_DRAFT, STEP_DRAFT, draft},          {STEP_DRAFT, STEP_FILE, sync_draft},
+        {STEP_FILE, STEP_SYNC_FILED, file_input}, {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed},
+        {STEP_PUBLISH, STEP_DONE, publish},       {STEP_DONE, STEP_DONE, sync_published},
     };
     struct group group = {
         .shares = memory_resize(NULL, count, sizeof(struct share)),

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/log.h"
+#include "spool/ids.h"
 #include "spool/move.h"
 #include "spool/state.h"
 
@@ -56,7 +57,7 @@ static int set_mode(int folder, mode_t mode)
 static int displace(struct spool *spool, int parent, const char *name)
 {
     struct file_name aside;
-    snprintf(aside.text, sizeof aside.text, "%s.%" PRIu64 ".displaced", name, spool_new_id(spool));
+    snprintf(aside.text, sizeof aside.text, "%s.%" PRIu64 ".displaced", name, ids_next(spool));
     int error = move_file(parent, name, parent, aside.text);
     if (!error)
         log_warning("out/%s was not a folder; it is now out/%s", name, aside.text);

@@ -7,7 +7,7 @@
  *     NAME.out, .err       the outcome, in out/
  *     NAME.ID.out, .err    an earlier outcome, set aside
  *
- * An ID is 16 digits: the microsecond since 1970 in which the job was claimed. */
+ * An ID is 16 digits; spool/ids.h says which. */
 #ifndef SPOOL_NAMES_H
 #define SPOOL_NAMES_H
 

@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "spool/ids.h"
 #include "spool/listing.h"
 
 #include <string.h>
@@ -74,7 +75,7 @@ bool recover_jobs(struct spool *spool, struct delivery **jobs, size_t *count,
 
     *count = 0;
     for (size_t i = 0; i < entry_count; i++) {
-        spool_pass_id(spool, entries[i].label.id);
+        ids_note(spool, entries[i].label.id);
         if (*count == 0 || compare_jobs(&entries[*count - 1].label, &entries[i].label) != 0)
             entries[(*count)++] = entries[i];
     }

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "spool/ids.h"
 #include "spool/state.h"
 
 #include <errno.h>
@@ -12,7 +13,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
-#include <time.h>
 #include <unistd.h>
 
 #define FORMAT "1\n"
@@ -184,7 +184,10 @@ static struct spool *open_with(bool (*opener)(struct spool *, const char *, stru
 
 struct spool *spool_open(const char *path, struct problem *problem)
 {
-    return open_with(open_for_daemon, path, problem);
+    struct spool *spool = open_with(open_for_daemon, path, problem);
+    if (spool)
+        ids_load(spool);
+    return spool;
 }
 
 struct spool *spool_attach(const char *path, struct problem *problem)
@@ -201,21 +204,6 @@ void spool_close(struct spool *spool)
     free(spool->lock_path);
     pthread_mutex_destroy(&spool->making);
     free(spool);
-}
-
-uint64_t spool_new_id(struct spool *spool)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME, &time);
-    spool_pass_id(spool, (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_nsec / 1000 - 1);
-    return ++spool->last_id;
-}
-
-void spool_pass_id(struct spool *spool, uint64_t id)
-{
-    uint64_t last = spool->last_id;
-    while (last < id && !atomic_compare_exchange_weak(&spool->last_id, &last, id))
-        continue;
 }
 
 bool spool_has_room(const struct spool *spool, uint64_t size)

@@ -44,10 +44,6 @@ MUST_USE int spool_make_folder(struct spool *spool, enum area area, const char *
 /* Makes the queue's folder in every area. Returns 0, or the first negative errno and its area. */
 MUST_USE int spool_make_queue(struct spool *spool, const char *queue, enum area *failed);
 
-/* Each id is larger than all before it, and than any given to spool_pass_id(). */
-uint64_t spool_new_id(struct spool *spool);
-void spool_pass_id(struct spool *spool, uint64_t id);
-
 /* False only if the disk is known to lack the room. */
 bool spool_has_room(const struct spool *spool, uint64_t size);
 

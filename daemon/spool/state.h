@@ -1,4 +1,4 @@
-/* The inside of a spool, for spool.c and folders.c only. */
+/* The inside of a spool, for spool.c, folders.c and ids.c only. */
 #ifndef SPOOL_STATE_H
 #define SPOOL_STATE_H
 
@@ -14,8 +14,8 @@ struct spool {
     int root, lock;
     char *lock_path; /* Only the daemon has one. */
     long file_system;
-    _Atomic uint64_t last_id;
-    pthread_mutex_t making; /* Held while a folder is made. */
+    _Atomic uint64_t last_id, recorded_id;
+    pthread_mutex_t making; /* Held while a folder is made, or an id recorded. */
 };
 
 #endif

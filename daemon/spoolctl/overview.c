@@ -8,7 +8,9 @@
 #include "spool/drop.h"
 #include "spoolctl/reasons.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define LATEST_ERRORS 10
 #define MAX_MESSAGE 8192
@@ -244,6 +246,16 @@ static json_t *find_message(const struct client *client, const struct label *lab
     return line[0] ? value_text(value_unescape(&bytes, line)) : json_null();
 }
 
+/* An id runs ahead of a clock that has been set back. The input's move into failed/ does not. */
+static uint64_t find_time(const struct client *client, const struct label *label)
+{
+    struct stat status;
+    uint64_t claimed = label->id / 1000000;
+    SCOPED_FD failed = spool_folder(client->spool, AREA_FAILED, label->queue);
+    bool found = fstatat(failed, names_input(label).text, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return found && (uint64_t)status.st_ctime < claimed ? (uint64_t)status.st_ctime : claimed;
+}
+
 static json_t *view_errors(const struct overview *overview)
 {
     json_t *errors = value_array();
@@ -251,7 +263,7 @@ static json_t *view_errors(const struct overview *overview)
         const struct label *label = &overview->errors[i];
         json_t *error = value_append(errors, value_object());
         value_set_id(error, label->id);
-        value_set_count(error, "time", label->id / 1000000);
+        value_set_count(error, "time", find_time(overview->client, label));
         value_set_text(error, "queue", label->queue);
         value_set_text(error, "name", label->name);
         value_set(error, "message",

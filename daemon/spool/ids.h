@@ -1,0 +1,24 @@
+/* Job ids. An id is the microsecond since 1970 of its claim, or one more than the id before it if
+ * that is larger. So ids grow whatever the clock does.
+ *
+ * The next start learns the ids of unfinished jobs from work/jobs/, and the largest of the others
+ * from the name of the empty file work/last-id.ID. That file is renamed before a job is committed.
+ * It needs no sync of its own: whatever makes the commit durable makes the earlier rename so too.
+ */
+#ifndef SPOOL_IDS_H
+#define SPOOL_IDS_H
+
+#include "spool/spool.h"
+
+/* At the start. A spool with no record has its done/ and failed/ read, once. */
+void ids_load(struct spool *spool);
+
+/* Each is larger than all before it, and than any given to ids_note(). For any thread. */
+uint64_t ids_next(struct spool *spool);
+void ids_note(struct spool *spool, uint64_t id);
+
+/* Call it before the job leaves work/jobs/. One rename serves every job claimed so far. Returns 0
+ * or a negative errno. */
+MUST_USE int ids_record(struct spool *spool, uint64_t id);
+
+#endif
