@@ -32,6 +32,7 @@ struct reporter {
     const struct spool *spool;
     const struct scheduler *scheduler;
     const struct pool *solvers;
+    struct queues *queues;
     struct tally *tally;
     struct section *sections;
     size_t section_count;
@@ -63,13 +64,27 @@ static json_t *describe_daemon(void *context)
     return daemon;
 }
 
+/* For in/ itself, the largest of any queue that a file can be routed to; 0 if there is none. */
+static uint64_t max_input_of(const struct queues *queues, const char *name)
+{
+    int64_t most = 0;
+    for (const struct queue_config *queue = queues->queue; queue < queues->queue + queues->count;
+         queue++)
+        if ((name[0] ? strcmp(queue->name, name) == 0 : queue->probe != NULL) &&
+            queue->config->limits.max_input > most)
+            most = queue->config->limits.max_input;
+    return (uint64_t)most;
+}
+
 static json_t *describe_queues(void *context)
 {
     const struct reporter *reporter = context;
     json_t *queues = backlog_describe(reporter->scheduler);
     for (size_t i = 0; i < json_array_size(queues); i++) {
         json_t *queue = json_array_get(queues, i);
-        tally_describe_queue(reporter->tally, value_get_text(queue, "name"), queue);
+        const char *name = value_get_text(queue, "name");
+        value_set_count(queue, "max_input", max_input_of(reporter->queues, name));
+        tally_describe_queue(reporter->tally, name, queue);
     }
     return queues;
 }
@@ -208,8 +223,11 @@ void reporter_tick(struct reporter *reporter)
         publish(&reporter->timer);
 }
 
-void reporter_configure(struct reporter *reporter, const struct settings *settings)
+void reporter_configure(struct reporter *reporter, const struct settings *settings,
+                        struct queues *queues)
 {
+    queues_release(reporter->queues);
+    reporter->queues = queues_hold(queues);
     free(reporter->ignore);
     free(reporter->metrics_path);
     reporter->ignore = memory_string(settings->ignore);
@@ -266,6 +284,7 @@ void reporter_free(struct reporter *reporter)
     free(reporter->metrics_path);
     free(reporter->ignore);
     free(reporter->sections);
+    queues_release(reporter->queues);
     tally_free(reporter->tally);
     free(reporter);
 }

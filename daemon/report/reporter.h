@@ -25,7 +25,8 @@ void reporter_add_section(struct reporter *reporter, const char *name, report_se
 
 /* Call it after the scheduler has been configured. The first call writes before it returns, so that
  * no client finds a daemon that is ready and has no snapshot. */
-void reporter_configure(struct reporter *reporter, const struct settings *settings);
+void reporter_configure(struct reporter *reporter, const struct settings *settings,
+                        struct queues *queues);
 
 /* For the scheduler's two calls to its client, and for every `rescan`. */
 void reporter_job_finished(struct reporter *reporter, const struct job *job);

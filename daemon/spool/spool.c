@@ -215,10 +215,15 @@ bool spool_has_room(const struct spool *spool, uint64_t size)
 }
 
 /* These refuse a lease, as if there were a writer, whenever their server has granted them none. */
+bool spool_type_has_leases(long type)
+{
+    return type != NFS_SUPER_MAGIC && type != (long)CIFS_SUPER_MAGIC &&
+           type != (long)SMB2_SUPER_MAGIC;
+}
+
 bool spool_has_leases(const struct spool *spool)
 {
-    return spool->file_system != NFS_SUPER_MAGIC && spool->file_system != (long)CIFS_SUPER_MAGIC &&
-           spool->file_system != (long)SMB2_SUPER_MAGIC;
+    return spool_type_has_leases(spool->file_system);
 }
 
 enum sync_method spool_sync_method(const struct spool *spool)

@@ -48,6 +48,7 @@ MUST_USE int spool_make_queue(struct spool *spool, const char *queue, enum area 
 bool spool_has_room(const struct spool *spool, uint64_t size);
 
 /* What the file system can do. */
+bool spool_type_has_leases(long type); /* By the f_type of statfs. */
 bool spool_has_leases(const struct spool *spool);
 enum sync_method spool_sync_method(const struct spool *spool);
 

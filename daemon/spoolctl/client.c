@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "cli/cli.h"
 #include "spool/names.h"
 #include "spool/status_file.h"
 
@@ -68,6 +69,19 @@ bool client_is_queue(const struct client *client, const char *queue)
     /* A power cut or a full disk has left no snapshot. Only the daemon makes these folders. */
     SCOPED_FD folder = spool_folder(client->spool, AREA_JOBS, queue);
     return folder >= 0;
+}
+
+int client_refuse_queue(const struct client *client, const char *queue)
+{
+    SCOPED_BUFFER(known);
+    const json_t *queues = json_object_get(client->snapshot, "queues");
+    for (size_t i = 0; i < json_array_size(queues); i++) {
+        const char *name = value_get_text(json_array_get(queues, i), "name");
+        if (name[0])
+            buffer_format(&known, "%s%s", known.size > 0 ? ", " : "; the queues are ", name);
+    }
+    log_error("unknown queue '%s'%s", queue, buffer_text(&known));
+    return EXIT_TROUBLE;
 }
 
 bool client_check_name(const struct client *client, const char *name, struct problem *problem)

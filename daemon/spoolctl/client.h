@@ -34,6 +34,9 @@ const json_t *client_queue(const struct client *client, const char *queue);
 /* Whether the daemon serves this folder of in/, or did when it last ran. "" is in/ itself. */
 bool client_is_queue(const struct client *client, const char *queue);
 
+/* Says that there is no such queue, and which there are. Returns the exit status. */
+int client_refuse_queue(const struct client *client, const char *queue);
+
 /* Whether the daemon would take a file of this name. */
 MUST_USE bool client_check_name(const struct client *client, const char *name,
                                 struct problem *problem);

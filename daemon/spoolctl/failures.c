@@ -1,5 +1,6 @@
 #include "spoolctl/failures.h"
 
+#include "base/io.h"
 #include "base/memory.h"
 #include "report/value.h"
 #include "spool/browse.h"
@@ -47,10 +48,11 @@ static struct failure *latest_named(const struct failures *failures, const char 
     return entry ? CONTAINER_OF(entry, struct failure, entry) : NULL;
 }
 
-int failures_read(struct failures *failures, const struct spool *spool)
+int failures_read(struct failures *failures, const struct spool *spool, const char *queue)
 {
     struct reading reading = {failures, spool, 0};
-    int error = browse_folder(spool, AREA_FAILED, "", add_input_or_queue, &reading);
+    int error = queue ? browse_folder(spool, AREA_FAILED, queue, add_input, failures)
+                      : browse_folder(spool, AREA_FAILED, "", add_input_or_queue, &reading);
     if (failures->count > 1)
         qsort(failures->items, failures->count, sizeof(struct failure), by_id);
     for (size_t i = 0; i < failures->count; i++) {
@@ -61,6 +63,79 @@ int failures_read(struct failures *failures, const struct spool *spool)
         table_add(&failures->by_name, &failure->entry, failure->label.name);
     }
     return error ? error : reading.error;
+}
+
+/* In the order in which a job goes through them, so that one that moves is met further on. */
+static const struct stage {
+    enum area area;
+    enum successor successor;
+} stages[] = {
+    {AREA_IN, SUCCESSOR_WAITING},
+    {AREA_JOBS, SUCCESSOR_RUNNING},
+    {AREA_DONE, SUCCESSOR_DONE},
+    {AREA_FAILED, SUCCESSOR_FAILED},
+};
+
+struct search {
+    const struct stage *stage;
+    struct table latest; /* One queue's latest failure of each name. */
+};
+
+static void see_job(void *context, const struct browse_entry *entry)
+{
+    const struct search *search = context;
+    bool waiting = search->stage->area == AREA_IN;
+    if (waiting ? entry->is_folder : entry->kind == ENTRY_FOREIGN)
+        return;
+    struct label job = waiting ? names_label(NAMES_ID_END, "", entry->name) : entry->label;
+    struct table_node *node = table_find(&search->latest, job.name);
+    struct failure *failure = node ? CONTAINER_OF(node, struct failure, in_queue) : NULL;
+    if (failure && failure->label.id < job.id)
+        failure->successor = search->stage->successor;
+}
+
+/* Of the failures of one queue, which has none after `last`. */
+static bool search_queue(struct failures *failures, struct failure *last, const struct spool *spool,
+                         struct problem *problem)
+{
+    const char *queue = last->label.queue;
+    struct search search = {0};
+    SCOPED_FD out = spool_folder(spool, AREA_OUT, queue);
+    for (size_t i = (size_t)(last - failures->items) + 1; i-- > 0;) {
+        struct failure *failure = &failures->items[i];
+        if (strcmp(failure->label.queue, queue) != 0)
+            continue;
+        if (table_find(&search.latest, failure->label.name)) {
+            failure->successor = SUCCESSOR_FAILED;
+            continue;
+        }
+        table_add(&search.latest, &failure->in_queue, failure->label.name);
+        /* The result tells of a job whose input has been cleared out of done/. */
+        if (browse_outcome_id(out, names_outcome(&failure->label, false).text) > failure->label.id)
+            failure->successor = SUCCESSOR_DONE;
+    }
+
+    int error = 0;
+    for (size_t i = 0; i < COUNT_OF(stages) && !error; i++) {
+        search.stage = &stages[i];
+        error = browse_folder(spool, stages[i].area, queue, see_job, &search);
+    }
+    table_free(&search.latest);
+    return !error || problem_set(problem, "cannot read %s/%s: %s",
+                                 spool_area_name(search.stage->area), queue, strerror(-error));
+}
+
+bool failures_find_successors(struct failures *failures, const struct spool *spool,
+                              struct problem *problem)
+{
+    /* A search leaves each of its queue's failures with a successor, or named in its table. */
+    for (size_t i = failures->count; i-- > 0;) {
+        struct failure *failure = &failures->items[i];
+        if (!failure->successor && !failure->in_queue.name &&
+            !search_queue(failures, failure, spool, problem))
+            return false;
+    }
+    return true;
 }
 
 void failures_free(struct failures *failures)

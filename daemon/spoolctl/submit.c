@@ -2,12 +2,14 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/quantity.h"
 #include "cli/cli.h"
 #include "spool/browse.h"
 #include "spoolctl/backoff.h"
 #include "spoolctl/commands.h"
 #include "spoolctl/interrupt.h"
 #include "spoolctl/results.h"
+#include "spoolctl/writers.h"
 
 #include <errno.h>
 #include <string.h>
@@ -19,6 +21,7 @@
 struct submitter {
     struct client client;
     const char *queue;
+    int64_t max_input; /* The queue's, or 0 if no daemon has told it. */
     struct cli_list paths;
     struct progress progress;
     struct backoff backoff;
@@ -39,23 +42,60 @@ static void refuse(struct submitter *submitter, const char *path, const char *wh
     log_error("%s: not submitted: %s", path, why);
 }
 
-static bool copy_file(const struct client *client, struct drop *drop, size_t number,
-                      const char *path, struct identity *identity, struct problem *problem)
+static bool check_source(const struct submitter *submitter, const char *path, int source,
+                         struct stat *status, struct problem *problem)
 {
-    struct stat status;
-    SCOPED_FD source = browse_open_path(client->spool, path);
     if (source == -ELOOP)
         return problem_set(problem, "a link in the spool, or a loop of links, is not followed");
-    if (source < 0 || fstat(source, &status) != 0)
+    if (source < 0 || fstat(source, status) != 0)
         return problem_set(problem, "%s", strerror(source < 0 ? -source : errno));
-    if (!S_ISREG(status.st_mode))
-        return problem_set(problem, S_ISDIR(status.st_mode)
+    if (!S_ISREG(status->st_mode))
+        return problem_set(problem, S_ISDIR(status->st_mode)
                                         ? "it is a folder; name the files in it"
                                         : "it is not a regular file; save it to one first");
-    if (!client_check_name(client, basename(path), problem))
+    if (submitter->max_input > 0 && status->st_size > submitter->max_input)
+        return problem_set(problem,
+                           "input too large: the limit is %s; the setting 'max_input' allows more",
+                           quantity_show(QUANTITY_SIZE, submitter->max_input).text);
+    return client_check_name(&submitter->client, basename(path), problem);
+}
+
+/* Where no lease tells of writers, only time can. Returns false if the file changes meanwhile. */
+static bool stays_unchanged(struct submitter *submitter, const char *path, int source,
+                            const struct stat *status)
+{
+    unsigned seconds = writers_pause_left(status);
+    if (seconds > 0) {
+        progress_clear(&submitter->progress);
+        log_notice("%s: waiting %u s to see that nobody still writes it, since it is new and "
+                   "another user's or on a network mount",
+                   path, seconds);
+    }
+    for (struct backoff backoff = {0}; backoff.waited / 1000000 < seconds; backoff_sleep(&backoff))
+        if (interrupt_pending() || writers_seen(source, status))
+            return false;
+    return true;
+}
+
+static bool copy_file(struct submitter *submitter, struct drop *drop, size_t number,
+                      const char *path, struct identity *identity, struct problem *problem)
+{
+    struct stat status = {0};
+    SCOPED_FD source = browse_open_path(submitter->client.spool, path);
+    if (!check_source(submitter, path, source, &status, problem))
         return false;
-    int error = drop_copy(drop, number, source, identity);
-    return !error || problem_set(problem, "cannot copy it: %s", strerror(-error));
+    enum writers writers = writers_ask(source);
+    if (writers == WRITERS_SOME)
+        return problem_set(problem,
+                           "a program has it open for writing; submit it when that is done");
+    if (writers == WRITERS_NONE || stays_unchanged(submitter, path, source, &status)) {
+        int error = drop_copy(drop, number, source, identity);
+        if (error)
+            return problem_set(problem, "cannot copy it: %s", strerror(-error));
+        if (!writers_seen(source, &status))
+            return true;
+    }
+    return problem_set(problem, "a program is still writing it; submit it when that is done");
 }
 
 /* A file of the same name is given time to leave: with --wait, as long as a daemon runs. */
@@ -111,8 +151,7 @@ static int submit_batch(struct submitter *submitter, size_t first, size_t count)
     for (size_t i = 0; i < count && !interrupt_pending(); i++) {
         struct problem problem;
         progress_show(&submitter->progress, "copied", first + i, submitter->paths.count, 0);
-        copies[i].made =
-            copy_file(&submitter->client, drop, i, paths[i], &copies[i].identity, &problem);
+        copies[i].made = copy_file(submitter, drop, i, paths[i], &copies[i].identity, &problem);
         if (!copies[i].made && !interrupt_pending())
             refuse(submitter, paths[i], problem.text);
     }
@@ -163,19 +202,6 @@ static int submit_and_leave(struct submitter *submitter)
     return all ? EXIT_OK : EXIT_TROUBLE;
 }
 
-static int refuse_queue(const struct client *client, const char *queue)
-{
-    SCOPED_BUFFER(known);
-    const json_t *queues = json_object_get(client->snapshot, "queues");
-    for (size_t i = 0; i < json_array_size(queues); i++) {
-        const char *name = value_get_text(json_array_get(queues, i), "name");
-        if (name[0])
-            buffer_format(&known, "%s%s", known.size > 0 ? ", " : "; the queues are ", name);
-    }
-    log_error("unknown queue '%s'%s", queue, buffer_text(&known));
-    return EXIT_TROUBLE;
-}
-
 int command_submit(int argc, char **argv)
 {
     struct submitter submitter = {.queue = ""};
@@ -200,9 +226,11 @@ int command_submit(int argc, char **argv)
     if (!client_open(&submitter.client, spool))
         return EXIT_TROUBLE;
 
+    submitter.max_input =
+        value_get_count(client_queue(&submitter.client, submitter.queue), "max_input");
     submitter.progress = progress_start(submitter.paths.count);
     int status = !client_is_queue(&submitter.client, submitter.queue)
-                     ? refuse_queue(&submitter.client, submitter.queue)
+                     ? client_refuse_queue(&submitter.client, submitter.queue)
                  : wait ? submit_and_wait(&submitter)
                         : submit_and_leave(&submitter);
     client_close(&submitter.client);

@@ -110,7 +110,7 @@ static void configure(struct server *server, const struct configuration *configu
     configure_cluster(server, configuration);
     pool_resize(server->probes, configuration->catalog->solver_count);
     scheduler_configure(server->scheduler, configuration->settings, configuration->queues);
-    reporter_configure(server->reporter, configuration->settings);
+    reporter_configure(server->reporter, configuration->settings, configuration->queues);
     /* They hold the old plugins. */
     pool_trim(server->solvers, 0);
     pool_trim(server->probes, 0);

@@ -8,6 +8,8 @@ import pytest
 from harness import PATIENCE, SPOOLCTL, assert_no_sanitizer_report, run, wait_until
 
 GROUP, MEMBER = 54321, 54322
+ODD_NAME = os.fsdecode(b'a"\n\x1b[2J\xff\\')
+ODD_NAME_SHOWN = r'a"\n\x1b[2J\xff' + "\\\\"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="takes root, to act as another user")
 
 

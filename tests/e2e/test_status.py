@@ -1,15 +1,12 @@
-"""spoolctl status and spoolctl retry."""
+"""spoolctl status."""
 import json
 import os
 import signal
 
 import pytest
-from client import (GROUP, as_user, await_reasons, ctl, needs_root, queue_status, reasons,
-                    run_jobs, status, write)
+from client import (GROUP, ODD_NAME, ODD_NAME_SHOWN, as_user, await_reasons, ctl, needs_root,
+                    queue_status, reasons, run_jobs, status, write)
 from harness import BLOCKS_JOB, SPOOLCTL, SPOOLD, run, wait_until
-
-ODD_NAME = os.fsdecode(b'a"\n\x1b[2J\xff\\')
-ODD_NAME_SHOWN = r'a"\n\x1b[2J\xff' + "\\\\"
 
 
 def counts(queue):
@@ -154,59 +151,3 @@ def test_a_member_may_look_and_is_told_who_may_retry(spool):
     result = as_user(spool, "retry", "--all")
     assert result.returncode == 2 and b"only root and the daemon's user" in result.stderr
     assert len(spool.files("failed")) == 1
-
-
-def test_retry_runs_a_job_again_under_new_settings(spool):
-    spool.configure(max_input="2")
-    spool.start()
-    for text in (b"first", b"second"):
-        assert ctl(spool, "submit", "--queue", "puppet", "--wait",
-                   write(spool, "a", text)).returncode == 1
-    spool.configure()
-    assert spool.reload()
-    assert ctl(spool, "retry", "--all").returncode == 0
-    wait_until(lambda: len(spool.files("done")) == 2 and spool.files("work/jobs") == [])
-    assert spool.result("puppet/a") == b"second"
-    assert spool.files("failed") == [] and len(spool.files("out")) == 4
-    assert ctl(spool, "retry", "--all").stdout == b"Nothing is in failed/.\n"
-
-
-@pytest.mark.parametrize("word, back, data", [
-    ("a", "puppet/a", b"fail 2"), ("puppet/a", "puppet/a", b"fail 2"),
-    ("{old}", "puppet/a", b"fail 1"), ("puppet/{old}", "puppet/a", b"fail 1"),
-    ("spool/failed/puppet/{old}", "puppet/a", b"fail 1"), ("spool/failed/{plain}", "b", b"?"),
-    ("b", "b", b"?"), ("puppet/b", "puppet/b", b"fail b"),
-    (ODD_NAME, ODD_NAME, b"odd"), (ODD_NAME_SHOWN, ODD_NAME, b"odd"),
-], ids=ascii)
-def test_retry_takes_the_names_that_users_see(spool, word, back, data):
-    run_jobs(spool, {"puppet/a": b"fail 1", "b": b"?"})
-    plain, old = (os.path.basename(name) for name in spool.files("failed"))
-    run_jobs(spool, {"puppet/a": b"fail 2", "puppet/b": b"fail b", ODD_NAME: b"odd"})
-    result = ctl(spool, "retry", word.format(old=old, plain=plain))
-    assert result.returncode == 0 and b"\x1b" not in result.stdout
-    assert spool.files("in") == [back] and (spool.root / "in" / back).read_bytes() == data
-    assert len(spool.files("failed")) == 4
-
-
-def test_retry_says_what_it_cannot_do_and_loses_nothing(spool):
-    run_jobs(spool, {"puppet/a": b"fail", "blocks/a": b"?", "puppet/b": b"fail", "c.x": b"?"})
-    spool.configure(ignore="*.x")
-    spool.once()
-    spool.drop("puppet/b", b"waiting")
-    for word, cause in [("a", b"several queues"), ("nothing", b"no input of that name"),
-                        ("game/a", b"no input of that name"), ("b", b"still waiting"),
-                        ("c.x", b"'ignore'")]:
-        result = ctl(spool, "retry", word)
-        assert result.returncode == 2 and cause in result.stderr
-    assert ctl(spool, "retry").returncode == ctl(spool, "retry", "--all", "a").returncode == 2
-    assert len(spool.files("failed")) == 4
-    assert (spool.root / "in/puppet/b").read_bytes() == b"waiting"
-
-
-def test_retry_follows_no_link(spool):
-    run_jobs(spool, {"puppet/a": b"fail"})
-    (spool.home / "outside").mkdir()
-    (spool.root / "in/puppet").rmdir()
-    (spool.root / "in/puppet").symlink_to(spool.home / "outside")
-    assert ctl(spool, "retry", "--all").returncode == 2
-    assert os.listdir(spool.home / "outside") == [] and len(spool.files("failed")) == 1

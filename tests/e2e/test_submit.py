@@ -6,10 +6,13 @@ import resource
 import select
 import shutil
 import signal
+import threading
+import time
 from contextlib import contextmanager
 
 import pytest
-from client import GROUP, as_user, begin, ctl, finish, needs_root, write
+from client import GROUP, MEMBER, as_user, begin, ctl, finish, needs_root, write
+from faults import faulty, rule
 from harness import BLOCKS_JOB, BLOCKS_RESULT, PATIENCE, SPOOLCTL, run, wait_until
 
 PUPPET = ("--queue", "puppet")
@@ -135,6 +138,70 @@ def test_a_copy_that_does_not_fit_is_removed(spool):
     assert spool.files("in") == ["small"] and litter(spool) == []
 
 
+def test_a_file_that_is_open_for_writing_is_refused(spool):
+    spool.once()
+    with (spool.home / "open").open("wb", buffering=0) as file:
+        file.write(b"half")
+        result = ctl(spool, "submit", "open", write(spool, "closed", b"whole"))
+    assert result.returncode == 2 and b"open: not submitted: a program has it open" in result.stderr
+    assert spool.files("in") == ["closed"] and litter(spool) == []
+
+
+@pytest.mark.parametrize("change", ["appended to", "overwritten", "opened"])
+def test_a_file_that_changes_during_the_copy_is_refused(spool, change):
+    spool.once()
+    path = spool.home / write(spool, "a", b"half")
+    os.utime(path, (1, 1))
+    client = begin(spool, path, env=faulty(rule("delay", ("write",), "*/.submit-*", 1000)))
+    assert b"fault: delay" in client.stderr.readline()
+    with frozen(client):
+        file = path.open("ab" if change == "appended to" else "r+b")
+        if change != "opened":
+            file.write(b"more")
+            file.close()
+    code, _, errors = finish(client)
+    file.close()
+    assert code == 2 and b"still writing" in errors
+    assert spool.files("in") == [] and litter(spool) == []
+
+
+@needs_root
+def test_another_users_file_must_have_been_unchanged_for_a_while(spool):
+    """No lease can be had on it."""
+    def write_on():
+        while not over.wait(2):
+            file.write(b"more")
+    spool.start(group=GROUP)
+    over = threading.Event()
+    with (spool.home / "open").open("wb", buffering=0) as file:
+        threading.Thread(target=write_on).start()
+        try:
+            result = as_user(spool, "submit", *PUPPET, "open")
+        finally:
+            over.set()
+    assert result.returncode == 2 and b"still writing" in result.stderr
+    assert spool.files("in") == spool.files("out") == []
+
+    written = int(time.time()) - 13
+    os.utime(spool.home / write(spool, "a", b"whole"), (written, written))
+    result = as_user(spool, "submit", *PUPPET, "--wait", "own/a")
+    assert (result.returncode, result.stdout) == (0, b"whole") and time.time() > written + 14.9
+
+
+@pytest.mark.parametrize("queue, limit", [("", 3000), ("puppet", 3000), ("blocks", 1000),
+                                          ("roomy", 9000)])
+def test_a_file_over_max_input_is_refused_before_it_is_copied(spool, queue, limit):
+    spool.configure("[queue puppet]\nmax_input = 3000\n"
+                    "[queue roomy]\nsolver = puppet\nmax_input = 9000\n", max_input=1000)
+    spool.once()
+    result = ctl(spool, "submit", "--queue", queue, write(spool, "over", bytes(limit + 1)),
+                 write(spool, "fits", bytes(limit)),
+                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    assert result.returncode == 2
+    assert re.search(f"over: not submitted: .* {limit}.*'max_input'", result.stderr.decode())
+    assert spool.files("in") == [os.path.join(queue, "fits")]
+
+
 def test_links_in_the_spool_are_not_followed_and_the_users_own_are(spool):
     spool.once()
     secret = spool.home / write(spool, "secret", b"secret")
@@ -158,7 +225,8 @@ def test_a_members_private_file_becomes_readable_for_the_daemon(spool):
     spool.configure(settle="10ms")
     spool.start(group=GROUP)
     (spool.root / "in/puppet").chmod(0o770)  # As under a sandbox that refuses set-group-ID.
-    result = as_user(spool, "submit", *PUPPET, "--wait", write(spool, "a", b"mine"))
+    os.chown(spool.home / write(spool, "a", b"mine"), MEMBER, MEMBER)
+    result = as_user(spool, "submit", *PUPPET, "--wait", "own/a")
     assert (result.returncode, result.stdout) == (0, b"mine")
     filed = (spool.root / "done" / spool.files("done")[0]).stat()
     assert (filed.st_gid, filed.st_mode & 0o7777) == (GROUP, 0o640)
