@@ -10,6 +10,7 @@ endfunction()
 spoold_add_test_plugin(puppet puppet.c VERSION="1")
 spoold_add_test_plugin(puppet2 puppet.c VERSION="2")
 spoold_add_test_plugin(ordinary ordinary.c)
+spoold_add_test_plugin(witness witness.c)
 
 # Its faults must reach the sandbox, and not a sanitizer.
 spoold_add_test_plugin(unruly unruly.c)
