@@ -46,6 +46,7 @@ def test_printing_for_ever_fails_no_other_job(spool):
     assert [name for name in spool.files("out") if name.endswith(".err")] == [
         f"witness/{i}.err" for i in (15, 35, 55)]
     assert len(spool.files("out")) == 60
+    assert "output too large" in spool.error("witness/35")
 
 
 @pytest.mark.parametrize("name", ["witness/job", "routed"])
