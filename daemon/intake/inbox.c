@@ -93,8 +93,7 @@ bool inbox_plan(struct inbox *inbox, struct appetite appetite, bool may_scan, in
 static void learn_scan(struct inbox *inbox, const char *ignore, const struct round *round)
 {
     if (round->error && round->error != inbox->error)
-        log_error("cannot use %s/%s: %s", spool_area_name(round->area), inbox->queue,
-                  strerror(-round->error));
+        log_error("%s", round->problem.text);
     inbox->error = round->error;
     if (!round->error)
         downloads_clear(&inbox->arrivals.downloads);

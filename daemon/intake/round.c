@@ -1,6 +1,9 @@
 #include "intake/round.h"
 
+#include "spool/diagnose.h"
+
 #include <errno.h>
+#include <string.h>
 
 static void scan(struct round *round, struct folders *folders)
 {
@@ -15,6 +18,12 @@ static void scan(struct round *round, struct folders *folders)
         round->error = error;
         round->area = AREA_IN;
     }
+    error = diagnose_queue(round->spool, round->queue, &round->problem);
+    if (error)
+        round->error = error;
+    else if (round->error)
+        problem_set(&round->problem, "cannot use %s/%s: %s", spool_area_name(round->area),
+                    round->queue, strerror(-round->error));
 }
 
 void round_run(struct round *round)

@@ -25,6 +25,7 @@ struct round {
     int watch_id; /* Or a negative errno. */
     int error;
     enum area area; /* Where the error was. */
+    struct problem problem;
 
     /* A look or a claim */
     struct sighting *sightings;

@@ -28,6 +28,11 @@ const char *spool_area_name(enum area area)
     return areas[area].path;
 }
 
+mode_t folders_mode(enum area area)
+{
+    return areas[area].mode;
+}
+
 /* A link gives ENOTDIR. */
 static int open_step(int parent, const char *name)
 {

@@ -16,6 +16,9 @@ struct folders {
 int folders_get(struct folders *folders, enum area area);
 void folders_close(struct folders *folders);
 
+/* The mode that the daemon gives to the folders of an area. */
+mode_t folders_mode(enum area area);
+
 #define SCOPED_FOLDERS __attribute__((cleanup(folders_close))) struct folders
 
 #endif

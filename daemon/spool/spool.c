@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "spool/diagnose.h"
 #include "spool/ids.h"
 #include "spool/state.h"
 
@@ -89,20 +90,29 @@ bool spool_has_daemon(const struct spool *spool, pid_t *pid)
     return held;
 }
 
+/* work/ is the daemon's own making, unless root once ran one by mistake in another's folder. */
+void spool_user(const struct spool *spool, uid_t *user, gid_t *group)
+{
+    struct stat work, root;
+    *user = geteuid();
+    *group = getegid();
+    if (spool->lock_path || fstat(spool->root, &root) != 0)
+        return;
+    bool used = fstatat(spool->root, "work", &work, AT_SYMLINK_NOFOLLOW) == 0;
+    if (!used && *user != 0)
+        return;
+    const struct stat *owned =
+        used && (work.st_uid != 0 || spool_has_daemon(spool, &(pid_t){0})) ? &work : &root;
+    *user = owned->st_uid;
+    *group = owned->st_gid;
+}
+
 static bool make_areas(struct spool *spool, struct problem *problem)
 {
-    struct stat first, status;
     for (enum area area = 0; area < AREA_WORK; area++) {
-        const char *name = spool_area_name(area);
         SCOPED_FD folder = spool_make_folder(spool, area, "");
-        if (folder == -ENOTDIR)
-            return problem_set(problem, "%s must be a folder, not a link or a file", name);
-        if (folder < 0 || fstat(folder, &status) != 0)
-            return problem_set(problem, "%s: %s", name, strerror(folder < 0 ? -folder : errno));
-        if (area == 0)
-            first = status;
-        if (status.st_dev != first.st_dev)
-            return problem_set(problem, "in and %s must be on one file system", name);
+        if (folder < 0)
+            return problem_set(problem, "%s: %s", spool_area_name(area), strerror(-folder));
     }
     return true;
 }
@@ -153,13 +163,30 @@ static bool open_root(struct spool *spool, const char *path, struct problem *pro
     return true;
 }
 
+/* Returns false. */
+static bool add_diagnosis(const struct spool *spool, struct problem *problem)
+{
+    struct problem failure = *problem;
+    return diagnose_queue(spool, "", problem) != 0 && problem_prefix(problem, "%s", failure.text);
+}
+
 static bool open_for_daemon(struct spool *spool, const char *path, struct problem *problem)
 {
     spool->lock_path = memory_format("%s/work/lock", path);
     int error = make_path(path, 0750);
     if (error)
         return problem_set(problem, "%s", strerror(-error));
-    return open_root(spool, path, problem) && take_over(spool, problem);
+    if (!open_root(spool, path, problem))
+        return false;
+    /* A folder's owner can be mended while the daemon runs, so that alone does not stop it. */
+    return diagnose_queue(spool, "", problem) != -EXDEV &&
+           (take_over(spool, problem) || add_diagnosis(spool, problem));
+}
+
+static bool open_for_preview(struct spool *spool, const char *path, struct problem *problem)
+{
+    return open_root(spool, path, problem) &&
+           (check_format(spool, &(bool){false}, problem) || add_diagnosis(spool, problem));
 }
 
 static bool open_for_client(struct spool *spool, const char *path, struct problem *problem)
@@ -174,6 +201,7 @@ static struct spool *open_with(bool (*opener)(struct spool *, const char *, stru
 {
     struct spool *spool = memory_zeroed(sizeof *spool);
     spool->root = spool->lock = -1;
+    spool->path = memory_string(path);
     pthread_mutex_init(&spool->making, NULL);
     if (opener(spool, path, problem))
         return spool;
@@ -195,12 +223,18 @@ struct spool *spool_attach(const char *path, struct problem *problem)
     return open_with(open_for_client, path, problem);
 }
 
+struct spool *spool_preview(const char *path, struct problem *problem)
+{
+    return open_with(open_for_preview, path, problem);
+}
+
 void spool_close(struct spool *spool)
 {
     if (!spool)
         return;
     io_close(&spool->root);
     io_close(&spool->lock);
+    free(spool->path);
     free(spool->lock_path);
     pthread_mutex_destroy(&spool->making);
     free(spool);

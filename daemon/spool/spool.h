@@ -26,6 +26,9 @@ MUST_USE struct spool *spool_open(const char *path, struct problem *problem);
 /* For a client: changes nothing. */
 MUST_USE struct spool *spool_attach(const char *path, struct problem *problem);
 
+/* The same, but it also takes a folder on which no daemon has run yet. */
+MUST_USE struct spool *spool_preview(const char *path, struct problem *problem);
+
 void spool_close(struct spool *spool);
 
 /* For the daemon: whether its lock, or the whole spool, is known to be no longer at its path. */
@@ -33,6 +36,9 @@ bool spool_lock_is_lost(const struct spool *spool);
 
 /* For a client: whether a daemon holds the spool. *pid is 0 if it runs in another namespace. */
 bool spool_has_daemon(const struct spool *spool, pid_t *pid);
+
+/* Whom the daemon runs as. A client can only tell by the owners of the folders. */
+void spool_user(const struct spool *spool, uid_t *user, gid_t *group);
 
 /* The path from the root, such as "in". */
 const char *spool_area_name(enum area area);

@@ -1,4 +1,4 @@
-/* The inside of a spool, for spool.c, folders.c and ids.c only. */
+/* The inside of a spool, for the files of spool/ only. */
 #ifndef SPOOL_STATE_H
 #define SPOOL_STATE_H
 
@@ -12,6 +12,7 @@
 
 struct spool {
     int root, lock;
+    char *path;
     char *lock_path; /* Only the daemon has one. */
     long file_system;
     _Atomic uint64_t last_id, recorded_id;

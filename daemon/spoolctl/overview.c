@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "spool/browse.h"
+#include "spool/diagnose.h"
 #include "spool/drop.h"
 #include "spoolctl/reasons.h"
 
@@ -184,6 +185,9 @@ static json_t *view_queue(struct overview *overview, const char *name)
     json_t *queue = value_object(), *files = value_object();
     value_set_text(queue, "name", name);
     value_set(queue, "served", json_boolean(served));
+    struct problem problem;
+    bool usable = !served || diagnose_queue(overview->client->spool, name, &problem) == 0;
+    value_set(queue, "problem", usable ? json_null() : value_text(problem.text));
     set_group(queue, files, "waiting", &view.waiting, overview->limit);
     set_group(queue, files, "running", &view.running, overview->limit);
     set_group(queue, files, "ignored", &view.ignored, overview->limit);

@@ -97,6 +97,15 @@ static void print_daemon(struct buffer *to, const json_t *status)
             sections[i].print(to, json_object_get(status, sections[i].name));
 }
 
+static void print_problems(struct buffer *to, const json_t *queues)
+{
+    for (size_t i = 0; i < json_array_size(queues); i++) {
+        const char *problem = value_get_text(json_array_get(queues, i), "problem");
+        if (problem[0])
+            buffer_format(to, "Problem: %s\n", problem);
+    }
+}
+
 static void print_counts(struct buffer *to, const json_t *queues)
 {
     size_t width = strlen(NO_QUEUE);
@@ -164,6 +173,7 @@ static void print_status(struct buffer *to, const json_t *status)
 {
     const json_t *queues = json_object_get(status, "queues");
     print_daemon(to, status);
+    print_problems(to, queues);
     print_counts(to, queues);
     print_files(to, queues, "running", "Running");
     print_files(to, queues, "waiting", "Waiting");

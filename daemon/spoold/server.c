@@ -6,6 +6,7 @@
 #include "report/cluster.h"
 #include "report/reporter.h"
 #include "scheduler/scheduler.h"
+#include "spool/diagnose.h"
 #include "spool/recover.h"
 #include "spoold/service.h"
 
@@ -199,6 +200,16 @@ static void make_queues(struct spool *spool, const struct queues *queues)
             return;
 }
 
+static bool is_one_mount(const struct spool *spool, const struct configuration *configuration,
+                         struct problem *problem)
+{
+    for (size_t i = 0; i < configuration->queues->count; i++)
+        if (diagnose_queue(spool, configuration->queues->queue[i].name, problem) == -EXDEV)
+            return problem_prefix(problem, "cannot use the spool %s",
+                                  configuration->settings->spool);
+    return true;
+}
+
 static void *start(struct service *service, uv_loop_t *loop, const struct origin *origin,
                    const struct configuration *configuration, struct problem *problem)
 {
@@ -207,7 +218,8 @@ static void *start(struct service *service, uv_loop_t *loop, const struct origin
     struct spool *spool = spool_open(settings->spool, problem);
     struct delivery *left;
     size_t left_count;
-    if (!spool || !recover_jobs(spool, &left, &left_count, problem)) {
+    if (!spool || !is_one_mount(spool, configuration, problem) ||
+        !recover_jobs(spool, &left, &left_count, problem)) {
         spool_close(spool);
         return NULL;
     }

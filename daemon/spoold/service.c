@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "cli/cli.h"
+#include "spoold/check.h"
 
 #include <malloc.h>
 #include <systemd/sd-daemon.h>
@@ -83,23 +84,13 @@ static void adopt(struct service *service, struct configuration *configuration)
     uv_timer_start(&service->ticker, on_tick, rescan, rescan);
 }
 
-static int report_check(const struct configuration *configuration)
-{
-    const struct catalog *catalog = configuration->catalog;
-    if (catalog->broken_count > 0)
-        return EXIT_TROUBLE;
-    printf("The settings and plugins are in order: %zu solvers, %zu queues.\n",
-           catalog->solver_count, configuration->queues->count);
-    return EXIT_OK;
-}
-
 static void start(struct service *service, struct configuration *configuration,
                   struct problem *problem)
 {
     if (configuration)
         adopt(service, configuration);
     if (configuration && !service->role) {
-        service_finish(service, report_check(configuration));
+        service_finish(service, check_run(service->origin, configuration));
     } else if (configuration &&
                (service->state = service->role->start(service, &service->loop, service->origin,
                                                       configuration, problem))) {

@@ -46,6 +46,11 @@ def assert_no_sanitizer_report(log):
     assert b"Sanitizer" not in log and b"runtime error:" not in log, log.decode(errors="replace")
 
 
+def snapshot(top):
+    return {path: (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            for path in [top, *top.rglob("*")] for status in [path.lstat()]}
+
+
 class Spool:
     """A spool in `home`, with its settings and its log. Names are relative, as "blocks/a"."""
 

@@ -1,19 +1,25 @@
 """The spool's folders: their modes, their format, their lock, and what members may do to them."""
 import errno
 import shutil
+import subprocess
 
 import pytest
-from disks import need_program, spool_on
+from disks import mount, need_program, spool_on, spool_on_image
 from faults import RENAMES, acts, faulty, rule
-from harness import PATIENCE, SPOOLD, run, wait_until
+from harness import PATIENCE, SPOOLD, run, snapshot, spoolctl, wait_until
 from ledger import Ledger
 from scenes import empty
 from timing import append_slowly, held_still
 
 
-def snapshot(top):
-    return {path: (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            for path in [top, *top.rglob("*")] for status in [path.lstat()]}
+def assert_refused(spool, *parts):
+    """By --check, which changes nothing, and by a start."""
+    before = snapshot(spool.root)
+    check = run(SPOOLD, "--check", "--config", spool.config)
+    assert snapshot(spool.root) == before
+    assert (check.returncode, spool.once()) == (2, 2)
+    for part in parts:
+        assert part in check.stderr.decode() and part in spool.log()
 
 
 @pytest.mark.parametrize("umask", [0o000, 0o077])
@@ -41,9 +47,41 @@ def test_an_unknown_format_is_refused_untouched(spool, version):
     shutil.rmtree(spool.root / "done")
     ledger.drop_mixture(1)
     before = snapshot(spool.root)
-    assert spool.once() == 2
-    assert "its format is" in spool.log()
+    assert_refused(spool, "its format is")
     assert snapshot(spool.root) == before
+
+
+@pytest.mark.parametrize("folder", ["in", "out", "done", "failed", "work", "work/jobs",
+                                    "in/puppet", "out/puppet", "work/jobs/puppet"])
+def test_a_folder_that_is_a_bind_mount_is_refused(spool, folder):
+    assert spool.once() == 0
+    shutil.copytree(spool.root / folder, spool.home / "elsewhere")
+    mount("mount", "--bind", spool.home / "elsewhere", spool.root / folder)
+    try:
+        assert_refused(spool, f"{folder} is a mount of ", "/elsewhere]")
+        assert f"{folder} is a mount" in spoolctl("status", "--spool", spool.root).stdout.decode()
+    finally:
+        subprocess.run(["umount", spool.root / folder], check=True)
+
+
+def test_so_is_a_subvolume_and_a_read_only_mount(spool):
+    with spool_on_image(spool, "btrfs"):
+        spool.root.mkdir()
+        subprocess.run(["btrfs", "subvolume", "create", spool.root / "out"], check=True)
+        assert_refused(spool, "out is a subvolume")
+        (spool.root / "out").rmdir()
+        assert spool.once() == 0
+        subprocess.run(["mount", "-o", "remount,ro", spool.home], check=True)
+        assert_refused(spool, "is on a read-only mount")
+
+
+def test_so_is_a_link_or_a_file_in_place_of_a_folder(spool):
+    spool.root.touch()
+    assert_refused(spool, "Not a directory")
+    spool.root.unlink()
+    spool.root.mkdir()
+    (spool.root / "out").symlink_to(spool.home)
+    assert_refused(spool, "out must be a folder")
 
 
 def test_a_second_daemon_is_refused(spool):
@@ -118,7 +156,7 @@ def test_a_folder_is_swapped_for_a_link(quick_spool, folder):
         wait_until(lambda: "puppet/job0.out" in spool.files("out"))
         assert len(list(spool.root.glob("out/puppet.*.displaced"))) == 1
     else:
-        wait_until(lambda: "Not a directory" in spool.log())
+        wait_until(lambda: f"{folder} must be a folder" in spool.log())
     spool.stop()
     assert snapshot(outside) == before
     assert "private" not in spool.log()

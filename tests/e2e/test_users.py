@@ -1,4 +1,5 @@
 """A daemon without root, and producers who are other users. The ids belong to no account."""
+import json
 import os
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from disks import need_program
-from harness import BLOCKS_JOB, BLOCKS_RESULT, BUILD, Spool, wait_until
+from harness import BLOCKS_JOB, BLOCKS_RESULT, BUILD, Spool, run, snapshot, wait_until
 from timing import held_still
 
 DAEMON, MEMBER, STRANGER = 61001, 61002, 61003
@@ -112,3 +113,83 @@ def test_what_members_and_strangers_may_do(spool):
     assert shell(spool, MEMBER, "cat spool/done/blocks/*").stdout == BLOCKS_JOB
     collect = shell(spool, MEMBER, "cd spool/out/blocks && cat job.out && rm -f job.out")
     assert (collect.returncode, collect.stdout) == (0, BLOCKS_RESULT)
+
+
+def check(spool, user=None):
+    return run(*(as_user(user) if user else []), spool.program, "--check", "--config", spool.config)
+
+
+def status(spool, user, *flags):
+    return run(*as_user(user), spool.home / "bin/spoolctl", "status", "--spool", spool.root,
+               *flags).stdout.decode()
+
+
+def mend(message):
+    subprocess.run(message.split("as root, run: ")[1].split("\n")[0], shell=True, check=True)
+
+
+@pytest.mark.parametrize("folder", ["in", "in/blocks", "out/blocks", "done/blocks"])
+def test_a_folder_that_rsync_gave_away_is_reported_with_the_command_that_mends_it(spool, folder):
+    need_program("rsync")
+    spool.root = spool.root.rename(spool.home / "it's a $pool")
+    spool.configure(plugins=None, settle="0ms", rescan="50ms")
+    start_watching(spool, WITH_LEASE)
+    assert [check(spool, user).returncode for user in (None, DAEMON, MEMBER)] == [0, 0, 0]
+    (spool.home / "source").mkdir(mode=0o755)
+    os.chown(spool.home / "source", STRANGER, STRANGER)
+    subprocess.run(["rsync", "-a", f"{spool.home}/source/", spool.root / folder], check=True)
+    name = "job" if folder == "in" else "blocks/job"
+    spool.drop(name, BLOCKS_JOB)
+
+    words = f"{folder} has the owner {STRANGER}:{STRANGER} and the mode 0755"
+    wait_until(lambda: words in spool.log())
+    for user in (None, DAEMON, MEMBER):
+        result = check(spool, user)
+        assert result.returncode == 2 and words in result.stderr.decode()
+    queues = json.loads(status(spool, MEMBER, "--json"))["queues"]
+    assert [queue["name"] for queue in queues if queue["problem"]] == [os.path.dirname(name)]
+    assert words in status(spool, MEMBER)
+    assert spool.log().count(words) == 1
+
+    mend(status(spool, MEMBER))
+    assert spool.result(name) == BLOCKS_RESULT
+    assert check(spool).returncode == 0 and "Problem" not in status(spool, MEMBER)
+
+
+@pytest.mark.parametrize("damage, words", [
+    ("chown 0:0 in; chmod 700 in", "in has the owner root:root and the mode 2700"),
+    ("chmod 0 failed", f"failed has the owner {DAEMON}:{DAEMON} and the mode 2000"),
+    ("chown 0 work/lock", "work/lock has the owner root:"),
+    ("chown -R 0:0 *", "the spool is another user's"),
+    ("rm -r done; chmod 550 .", "the spool's own folder has the owner"),
+])
+def test_the_check_foretells_a_start_that_fails(spool, damage, words):
+    assert spool.once(wrapper=WITH_LEASE) == 0
+    subprocess.run(damage, shell=True, cwd=spool.root, check=True)
+    before = snapshot(spool.root)
+    result = check(spool)
+    assert result.returncode == 2 and words in result.stderr.decode()
+    assert snapshot(spool.root) == before
+    assert spool.once(wrapper=WITH_LEASE) == 2 and words in spool.log()
+    mend(spool.log())
+    assert check(spool).returncode == 0 and spool.once(wrapper=WITH_LEASE) == 0
+
+
+@pytest.mark.parametrize("change, usable", [
+    ("chmod 500 out", True), ("chown 0 in", True), ("chown 0:0 in; chmod 777 in", True),
+    ("chown 0:0 in; chmod 1777 in", False), ("chmod 700 ..", False)])
+def test_root_checks_for_the_owner_of_the_spool(spool, change, usable):
+    assert check(spool).returncode == 0 and os.listdir(spool.root) == []
+    assert spool.once(wrapper=WITH_LEASE) == 0
+    subprocess.run(change, shell=True, cwd=spool.root, check=True)
+    assert check(spool).returncode == (0 if usable else 2)
+    assert not usable or spool.once(wrapper=WITH_LEASE) == 0
+
+
+def test_a_check_by_somebody_who_cannot_enter_or_make_the_spool(spool):
+    result = check(spool, STRANGER)
+    assert result.returncode == 0 and b"was not examined" in result.stderr
+    spool.root.rmdir()
+    result = check(spool, DAEMON)
+    assert result.returncode == 2 and b"cannot make the spool" in result.stderr
+    assert check(spool).returncode == 0 and not spool.root.exists()
