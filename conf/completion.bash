@@ -52,6 +52,7 @@ _spoold() {
     --config:*) _filedir ;;
     --spool:* | --plugins:*) _filedir -d ;;
     --solver:* | solvers:[!-]* | solvers:) _spoold_offer < <(_spoold_solvers | cut -d ' ' -f 1) ;;
+    --seed:* | --size:*) ;;
     --queue:*) _spoold_offer < <(_spoold_queues) ;;
     -o:* | --option:*)
         _spoold_offer < <(_spoold_options)
@@ -61,6 +62,7 @@ _spoold() {
     *)
         case ${program##*/}:${command[*]} in
         spoolctl:) _spoold_offer < <("$program" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p') ;;
+        spoolctl:generate) _spoold_offer < <(_spoold_solvers | cut -d ' ' -f 1) ;;
         spoolctl:solve | spoolctl:submit) _filedir ;;
         *) _spoold_offer < <(_spoold_flags "${command[@]}") ;;
         esac

@@ -3,6 +3,7 @@
 #define SPOOLCTL_COMMANDS_H
 
 int command_solve(int argc, char **argv);
+int command_generate(int argc, char **argv);
 int command_solvers(int argc, char **argv);
 int command_submit(int argc, char **argv);
 int command_status(int argc, char **argv);

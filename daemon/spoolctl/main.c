@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"solve", "run one file through a solver, with no daemon", command_solve},
+    {"generate", "print a valid input for a solver, to test with", command_generate},
     {"solvers", "list the solvers, or one solver's options", command_solvers},
     {"submit", "copy files into the spool, and wait for their results if asked", command_submit},
     {"status", "show what waits, runs, is done and has failed, and why", command_status},

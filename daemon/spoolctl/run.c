@@ -80,7 +80,12 @@ static bool solve(struct run *run, struct problem *problem)
         return false;
     struct solver_config *config =
         solver_config_new(run->solver, buffer_text(&options), run->limits);
-    run->task = (struct task){.config = config, .input = &run->input, .done = on_solved};
+    run->task = (struct task){.kind = run->request->kind,
+                              .seed = run->request->seed,
+                              .size = run->request->size,
+                              .config = config,
+                              .input = &run->input,
+                              .done = on_solved};
     run->waiting = true;
     pool_submit(run->pool, &run->task);
     wait_for_pool(run);
@@ -97,6 +102,10 @@ static bool attempt(struct run *run, struct problem *problem)
         return false;
     if (!apply_assignments(run, &checked, problem))
         return false;
+    if (run->request->kind == TASK_GENERATE)
+        return run->solver->manifest.has_generate
+                   ? solve(run, problem)
+                   : problem_set(problem, "the solver '%s' cannot generate inputs", solver);
 
     int error = source_load(&run->input, path, (uint64_t)run->limits.max_input);
     if (error)
@@ -124,6 +133,7 @@ static int report(const struct outcome *outcome, const char *name)
 int run_job(const struct run_request *request, struct outcome *outcome)
 {
     struct run run = {.request = request, .limits = limits_default(), .input = PAYLOAD_NONE};
+    const char *name = request->kind == TASK_GENERATE ? request->solver : request->path;
     int status = EXIT_TROUBLE;
     if (runner_open(&run.runner, request->plugins, request->solver)) {
         struct problem problem;
@@ -132,7 +142,7 @@ int run_job(const struct run_request *request, struct outcome *outcome)
         bool ran = attempt(&run, &problem);
         pool_stop(run.pool);
         if (ran)
-            status = report(&run.outcome, request->path ? request->path : "<stdin>");
+            status = report(&run.outcome, name ? name : "<stdin>");
         else
             log_error("%s", problem.text);
         uv_run(&run.runner.loop, UV_RUN_DEFAULT);

@@ -11,6 +11,8 @@ struct run_request {
     const char *plugins;
     struct cli_list assignments; /* Each is KEY=VALUE. */
     const char *path;            /* NULL for standard input. */
+    enum task_kind kind;         /* TASK_SOLVE; or TASK_GENERATE, which has a solver and no path. */
+    uint64_t seed, size;
 };
 
 #define RUN_SOLVER_FLAG(request)                                            \

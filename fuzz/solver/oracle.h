@@ -5,7 +5,8 @@
 #include "solver/solver.h"
 
 /* Runs any bytes through the solver. Promises that it takes them if and only if they are a job,
- * and that its answer is the reference's wherever that can be had in good time. */
-void oracle_check(struct job *job, const struct buffer *file);
+ * and that its answer is the reference's wherever that can be had in good time. False if they are
+ * no job. */
+bool oracle_check(struct job *job, const struct buffer *file);
 
 #endif

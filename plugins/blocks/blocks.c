@@ -1,5 +1,6 @@
 #include "blocks/blocks.h"
 
+#include "blocks/generate.h"
 #include "blocks/print.h"
 #include "blocks/reader.h"
 
@@ -71,4 +72,4 @@ static bool complete(const char *data, size_t size)
 SPOOLD_PLUGIN(.name = "blocks", .version = "1.1",
               .summary = "Stacks blocks as a robot arm is told to (UVa 101, HDU 1612)",
               .process = process, .probe = blocks_probe, .options = options, .complete = complete,
-              .reusable = true);
+              .generate = blocks_generate, .reusable = true);

@@ -14,6 +14,7 @@
 
 #define BLOCKS_SEPARATORS ",;\""
 #define BLOCKS_MAX 1000000
+#define BLOCKS_CONTEST_MAX 24
 #define BLOCKS_BATCH 256
 
 struct blocks_reader {

@@ -1,4 +1,5 @@
 /* Domineering on any board, or sum of boards: the winner, winning moves and the value. */
+#include "domineering/generate.h"
 #include "domineering/reader.h"
 #include "domineering/report.h"
 
@@ -68,4 +69,4 @@ static bool complete(const char *data, size_t size)
 SPOOLD_PLUGIN(.name = "domineering", .version = "1.1",
               .summary = "Solves Domineering on any board or sum of boards", .process = process,
               .probe = domineering_probe, .options = options, .complete = complete,
-              .reusable = true);
+              .generate = domineering_generate, .reusable = true);

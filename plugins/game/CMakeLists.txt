@@ -1,1 +1,2 @@
-spoold_add_solver(game complete.c fast.c game.c heap.c print.c probe.c reader.c vector.c)
+spoold_add_solver(game complete.c fast.c game.c generate.c heap.c print.c probe.c reader.c
+                  vector.c)

@@ -1,5 +1,6 @@
 #include "game/game.h"
 
+#include "game/generate.h"
 #include "game/print.h"
 #include "game/reader.h"
 
@@ -33,4 +34,4 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
 SPOOLD_PLUGIN(.name = "game", .version = "1.1",
               .summary = "Finds who wins Domineering on a heap of four-cell boards (HDU 4023)",
               .process = process, .probe = game_probe, .options = options,
-              .complete = game_complete, .reusable = true);
+              .complete = game_complete, .generate = game_generate, .reusable = true);

@@ -11,6 +11,7 @@
 
 #define HEAP_TYPES 15
 #define HEAP_COUNT_MAX 1000000000000000
+#define HEAP_CONTEST_COUNT_MAX 100
 
 struct heap {
     uint64_t counts[HEAP_TYPES];

@@ -5,7 +5,7 @@
 #include "scanner/scanner.h"
 #include "tournament.h"
 
-enum { PROGRAMS_MAX = 100000 };
+enum { PROGRAMS_MAX = 100000, CONTEST_PROGRAMS_MAX = 10, CONTEST_LENGTH_MAX = 255 };
 
 /* Programs are known by their index. Users count them from 1. */
 struct program {

@@ -1,6 +1,7 @@
 /* The solver `strategy` (UVa 174): programs play a trading game, each against every other. */
 #include "strategy.h"
 
+#include "generate.h"
 #include "report.h"
 #include "scanner/format.h"
 
@@ -96,4 +97,4 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
 SPOOLD_PLUGIN(.name = "strategy", .version = "1.1",
               .summary = "Plays a tournament between programs that trade or cheat (UVa 174)",
               .process = process, .probe = strategy_probe, .options = options,
-              .complete = strategy_complete, .reusable = true);
+              .complete = strategy_complete, .generate = strategy_generate, .reusable = true);

@@ -26,6 +26,7 @@ def offers(line, cwd=None):
     ("spoold --c", ["--check", "--config"]),
     ("spoolctl solve --o", ["--option"]),
     ("spoolctl solve --solver b", ["blocks"]),
+    ("spoolctl generate --seed 3 b", ["blocks"]),
     ("spoolctl solvers g", ["game"]),
     (f"spoolctl solve --plugins {plugin_folder('puppet')} --solver p", ["puppet"]),
     ("spoolctl solve --solver strategy -o ro", ["rounds="]),

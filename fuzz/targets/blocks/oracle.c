@@ -108,7 +108,7 @@ static enum spoold_status solve_plainly(const struct spoold_input *input,
     return blocks_solve(input, output, PATH_PLAIN);
 }
 
-void oracle_check(struct job *job, const struct buffer *file)
+bool oracle_check(struct job *job, const struct buffer *file)
 {
     SCOPED_BUFFER(clean);
     layout_clean(&clean, file);
@@ -124,4 +124,5 @@ void oracle_check(struct job *job, const struct buffer *file)
             check_answer(&result, &script);
     }
     free(script.commands);
+    return valid;
 }

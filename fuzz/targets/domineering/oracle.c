@@ -81,7 +81,7 @@ static void check_json(const json_t *cases, const struct positions *positions, b
     }
 }
 
-void oracle_check(struct job *job, const struct buffer *file)
+bool oracle_check(struct job *job, const struct buffer *file)
 {
     SCOPED_BUFFER(clean);
     layout_clean(&clean, file);
@@ -97,9 +97,10 @@ void oracle_check(struct job *job, const struct buffer *file)
 
     SCOPED_RESULT(result, job, file);
     if (!result_agrees(&result, valid) || read_only)
-        return;
+        return valid;
     if (result.format == FORMAT_JSON)
         check_json(json_object_get(result.json, "cases"), &positions, job_option(job, "value"));
     else if (result.format == FORMAT_JUDGE && !job_option(job, "value"))
         check_judge(&result, &positions);
+    return true;
 }

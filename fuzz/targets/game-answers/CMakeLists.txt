@@ -1,1 +1,1 @@
-spoold_add_fuzz_target(SOURCES harness.c USES oracle_game)
+spoold_add_fuzz_target(SOURCES harness.c ../../solver/generated.c USES oracle_game)

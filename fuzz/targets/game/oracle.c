@@ -138,7 +138,7 @@ static enum spoold_status solve_plainly(const struct spoold_input *input,
     return game_solve(input, output, PATH_PLAIN);
 }
 
-void oracle_check(struct job *job, const struct buffer *file)
+bool oracle_check(struct job *job, const struct buffer *file)
 {
     SCOPED_RESULT(result, job, file);
     solver_compare(job, file, &result, solve_plainly);
@@ -154,4 +154,5 @@ void oracle_check(struct job *job, const struct buffer *file)
     if (valid && result.format == FORMAT_JSON)
         check_json(json_object_get(result.json, "cases"), &heaps);
     free(heaps.counts);
+    return valid;
 }

@@ -138,14 +138,14 @@ static void check_answers(const struct job *job, const struct result *result,
     }
 }
 
-void oracle_check(struct job *job, const struct buffer *file)
+bool oracle_check(struct job *job, const struct buffer *file)
 {
     SCOPED_RESULT(result, job, file);
     SCOPED_BUFFER(clean);
     layout_clean(&clean, file);
     struct shape shape = measure(&clean);
     if (shape.depth <= DEEPEST && shape.condition > LONGEST_CONDITION)
-        return;
+        return true;
 
     struct reference_field *field =
         shape.depth <= DEEPEST ? reference_parse(clean.data, clean.size) : NULL;
@@ -155,4 +155,5 @@ void oracle_check(struct job *job, const struct buffer *file)
     }
     if (field)
         reference_free(field);
+    return result.verdict == VERDICT_SOLVED;
 }
