@@ -1,2 +1,2 @@
 spoold_add_solver(game complete.c fast.c game.c generate.c heap.c print.c probe.c reader.c
-                  vector.c)
+                  replies.c vector.c)

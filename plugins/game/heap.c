@@ -25,15 +25,24 @@ static const struct board boards[HEAP_TYPES] = {
     {"..|..", {0, HEAP_WHOLE_SWITCH}, 1, 1, 2},
 };
 
+const char *heap_shape(int type)
+{
+    return boards[type - 1].shape;
+}
+
+struct heap_value heap_add(struct heap_value value, int type, int64_t count)
+{
+    return (struct heap_value){value.halves + count * boards[type - 1].value.halves,
+                               value.games ^ (unsigned)(count & 1) * boards[type - 1].value.games};
+}
+
 struct heap_value heap_value(const struct heap *heap)
 {
     struct heap_value sum = {0};
     /* Unrolled, the table folds into a few additions. */
 #pragma GCC unroll 15
-    for (int type = 0; type < HEAP_TYPES; type++) {
-        sum.halves += (int64_t)heap->counts[type] * boards[type].value.halves;
-        sum.games ^= (unsigned)(heap->counts[type] % 2) * boards[type].value.games;
-    }
+    for (int type = 0; type < HEAP_TYPES; type++)
+        sum = heap_add(sum, type + 1, (int64_t)heap->counts[type]);
     return sum;
 }
 

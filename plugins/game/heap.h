@@ -25,14 +25,21 @@ struct heap_value {
     unsigned games; /* Which of the three are left over. */
 };
 
+/* A domino on a board. */
 struct heap_move {
     int type;                 /* From 1. */
     const char *board;        /* Rows of '.' (a cell) and '#' (none), joined by '|'. */
-    int row, column;          /* Of the domino's upper cell, from 1. */
+    int row, column;          /* Of the domino's upper or left cell, from 1. */
     struct heap_value leaves; /* The heap afterwards. */
 };
 
 struct heap_value heap_value(const struct heap *heap);
+
+/* The shape of a type, as in a move. */
+const char *heap_shape(int type);
+
+/* `value`, with a number of boards of one type added, or taken away. */
+struct heap_value heap_add(struct heap_value value, int type, int64_t count);
 
 /* Whether Alice wins, moving first. */
 bool heap_alice_wins(struct heap_value value);

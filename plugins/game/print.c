@@ -1,5 +1,7 @@
 #include "game/print.h"
 
+#include "game/replies.h"
+
 #include <inttypes.h>
 
 static void print_halves(struct printer *printer, int64_t halves)
@@ -40,19 +42,68 @@ static inline void print_judge(struct printer *printer, uint64_t number, bool al
     printer->at += strlen(": Bob\n") + (strlen("Alice") - strlen("Bob")) * alice_wins;
 }
 
+static void explain_sum(struct printer *printer, const struct heap *heap)
+{
+    const struct heap_value zero = {0};
+    struct heap_value sum = zero;
+    for (int type = 1; type <= HEAP_TYPES; type++) {
+        int64_t count = (int64_t)heap->counts[type - 1];
+        if (count == 0)
+            continue;
+        sum = heap_add(sum, type, count);
+        printer_format(printer, "  type %d (%s): %" PRId64 " x ", type, heap_shape(type), count);
+        print_value(printer, heap_add(zero, type, 1));
+        printer_text(printer, " = ");
+        print_value(printer, heap_add(zero, type, count));
+        printer_text(printer, ", so far ");
+        print_value(printer, sum);
+        printer_char(printer, '\n');
+    }
+    printer_text(printer, "  value: ");
+    print_value(printer, sum);
+    printer_char(printer, '\n');
+}
+
+static void print_alice_move(struct printer *printer, const struct heap_move *move)
+{
+    printer_format(printer, "on a board of type %d (%s), rows %d and %d of column %d\n", move->type,
+                   move->board, move->row, move->row + 1, move->column);
+}
+
+static void explain_reply(struct printer *printer, const struct reply *reply)
+{
+    const struct heap_move *bob = &reply->bob;
+    printer_text(printer, "  if Alice plays ");
+    print_alice_move(printer, &reply->alice);
+    if (reply->same_board)
+        printer_text(printer, "    Bob answers on the same board");
+    else
+        printer_format(printer, "    Bob answers on %s board of type %d (%s)",
+                       bob->type == reply->alice.type ? "another" : "a", bob->type, bob->board);
+    printer_format(printer, ", columns %d and %d of row %d, leaving ", bob->column, bob->column + 1,
+                   bob->row);
+    print_value(printer, bob->leaves);
+    printer_char(printer, '\n');
+}
+
 static void explain(struct printer *printer, const struct heap *heap)
 {
-    printer_text(printer, "  value: ");
-    print_value(printer, heap_value(heap));
+    explain_sum(printer, heap);
     struct heap_move move;
     if (heap_winning_move(heap, &move)) {
-        printer_format(printer,
-                       "\n  winning move: on a board of type %d (%s), rows %d and %d of column %d"
-                       "\n  value after it: ",
-                       move.type, move.board, move.row, move.row + 1, move.column);
+        printer_text(printer, "  winning move: ");
+        print_alice_move(printer, &move);
+        printer_text(printer, "  value after it: ");
         print_value(printer, move.leaves);
+        printer_char(printer, '\n');
+        return;
     }
-    printer_char(printer, '\n');
+    struct reply replies[REPLIES_MAX];
+    size_t count = replies_find(heap, replies);
+    if (count == 0)
+        printer_text(printer, "  Alice has no move\n");
+    for (size_t i = 0; i < count; i++)
+        explain_reply(printer, &replies[i]);
 }
 
 static void print_json(struct printer *printer, uint64_t number, const struct heap *heap)

@@ -1,4 +1,4 @@
-add_library(reference_game STATIC reference.c)
+add_library(reference_game STATIC explanation.c reference.c)
 target_include_directories(reference_game PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(reference_game PRIVATE base)
 

@@ -97,6 +97,48 @@ bool reference_game_move_wins(const uint64_t counts[REFERENCE_TYPES], int type, 
     return won;
 }
 
+int reference_game_dominoes(int type, bool alice, struct reference_domino *found)
+{
+    struct game game = {.boards = 1, .types = {type - 1}};
+    int count = 0, step = alice ? ALICE : BOB;
+    for (int cell = 11; cell <= 44; cell++) {
+        game.covered[0] = 0;
+        unsigned one = free_cell(&game, 0, cell), other = free_cell(&game, 0, cell + step);
+        if (!one || !other)
+            continue;
+        game.covered[0] = one | other;
+        struct reference_domino *domino = &found[count++];
+        *domino = (struct reference_domino){.row = cell / 10, .column = cell % 10};
+        for (int rest = 44; rest >= 11; rest--) {
+            if (!free_cell(&game, 0, rest))
+                continue;
+            domino->spare +=
+                (free_cell(&game, 0, rest + ALICE) != 0) - (free_cell(&game, 0, rest + BOB) != 0);
+            domino->rest_row = rest / 10;
+            domino->rest_column = rest % 10;
+        }
+    }
+    return count;
+}
+
+bool reference_game_reply_wins(const uint64_t counts[REFERENCE_TYPES], const int alice[3],
+                               const int bob[3], bool same_board)
+{
+    struct game game;
+    set_up(&game, counts);
+    int first = 0, cell = 10 * alice[1] + alice[2];
+    while (first < game.boards && game.types[first] != alice[0] - 1)
+        first++;
+    unsigned one = free_cell(&game, first, cell), other = free_cell(&game, first, cell + ALICE);
+    game.covered[first] = one | other;
+    bool won = false;
+    for (int board = 0; one && other && board < game.boards && !won; board++)
+        won = (board == first) == same_board && game.types[board] == bob[0] - 1 &&
+              wins_by(&game, BOB, board, 10 * bob[1] + bob[2]);
+    free(game.outcomes);
+    return won;
+}
+
 int reference_game_opposite(int type)
 {
     static const int partners[REFERENCE_TYPES] = {2, 1, 6,  5,  4,  3,  10, 9,

@@ -1,8 +1,12 @@
 /* The formats other than `judge`, and how values are written. */
 #include "base/buffer.h"
+#include "game/explanation.h"
 #include "host/host.h"
 #include "support/answer.h"
+#include "support/random.h"
 #include "support/unit.h"
+
+#include <stdlib.h>
 
 #define JOB "2\n0 0 0 0 0 0 1 0 0 0 0 0 0 0 1\n0 0 0 0 0 0 0 0 1 0 0 0 0 0 0\n"
 
@@ -46,11 +50,16 @@ TEST(explain_gives_values_and_winning_moves)
 {
     assert_solves(&spoold_plugin, "format=explain", JOB,
                   "Case #1: Alice\n"
+                  "  type 7 (.#|.#|..): 1 x 1/2 = 1/2, so far 1/2\n"
+                  "  type 15 (..|..): 1 x {1|-1} = {1|-1}, so far {3/2|-1/2}\n"
                   "  value: {3/2|-1/2}\n"
                   "  winning move: on a board of type 15 (..|..), rows 1 and 2 of column 1\n"
                   "  value after it: 3/2\n"
                   "Case #2: Bob\n"
+                  "  type 9 (...|.##): 1 x -1/2 = -1/2, so far -1/2\n"
                   "  value: -1/2\n"
+                  "  if Alice plays on a board of type 9 (...|.##), rows 1 and 2 of column 1\n"
+                  "    Bob answers on the same board, columns 2 and 3 of row 1, leaving 0\n"
                   "Cases: 2, won by Alice: 1, by Bob: 1\n");
 }
 
@@ -59,7 +68,8 @@ TEST(explain_cuts_its_list_and_gives_the_total)
     SCOPED_BUFFER(job);
     write_empty_heaps(&job, 1002);
     struct answer answer = answer_text(&spoold_plugin, "format=explain", buffer_text(&job));
-    assert_contains(answer.text, "Case #1000: Bob\n  value: 0\n... and 2 more (1002 in all)\n"
+    assert_contains(answer.text, "Case #1000: Bob\n  value: 0\n  Alice has no move\n"
+                                 "... and 2 more (1002 in all)\n"
                                  "Cases: 1002, won by Alice: 0, by Bob: 1002\n");
     answer_free(&answer);
 }
@@ -87,6 +97,23 @@ TEST(a_result_past_its_limit_fails_the_job)
     host_close(&host);
 }
 
+TEST(explain_is_the_references_on_random_heaps)
+{
+    struct random random = {1};
+    for (int trial = 0; trial < 500; trial++) {
+        uint64_t counts[REFERENCE_TYPES];
+        SCOPED_BUFFER(job);
+        buffer_add_text(&job, "1");
+        for (int type = 0; type < REFERENCE_TYPES; type++) {
+            counts[type] = random_below(&random, type < 2 ? 2 : 4);
+            buffer_format(&job, " %u", (unsigned)counts[type]);
+        }
+        char *expected = reference_game_explain(counts, 1);
+        assert_solves(&spoold_plugin, "format=explain", buffer_text(&job), expected);
+        free(expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +123,7 @@ int main(void)
         cmocka_unit_test(explain_cuts_its_list_and_gives_the_total),
         cmocka_unit_test(json_has_the_documented_shape),
         cmocka_unit_test(a_result_past_its_limit_fails_the_job),
+        cmocka_unit_test(explain_is_the_references_on_random_heaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "game/heap.h"
 
 #include "game/reference.h"
+#include "game/replies.h"
 #include "support/random.h"
 #include "support/unit.h"
 
@@ -96,6 +97,25 @@ TEST(each_move_covers_two_cells_of_the_board_that_it_shows)
     }
 }
 
+TEST(every_reply_of_bobs_wins_the_minimax)
+{
+    struct random random = {2};
+    size_t checked = 0;
+    for (int trial = 0; trial < 1000; trial++) {
+        struct heap heap = {0};
+        for (int boards = 0; boards <= trial % 5; boards++)
+            heap.counts[random_below(&random, HEAP_TYPES)]++;
+        struct reply replies[REPLIES_MAX];
+        size_t count = heap_alice_wins(heap_value(&heap)) ? 0 : replies_find(&heap, replies);
+        for (const struct reply *reply = replies; reply < replies + count; reply++, checked++) {
+            const int alice[] = {reply->alice.type, reply->alice.row, reply->alice.column};
+            const int bob[] = {reply->bob.type, reply->bob.row, reply->bob.column};
+            assert_true(reference_game_reply_wins(heap.counts, alice, bob, reply->same_board));
+        }
+    }
+    assert_in_range(checked, 500, 5000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +123,7 @@ int main(void)
         cmocka_unit_test(larger_heaps_that_are_nearly_balanced),
         cmocka_unit_test(huge_heaps_of_pairs_that_cancel),
         cmocka_unit_test(each_move_covers_two_cells_of_the_board_that_it_shows),
+        cmocka_unit_test(every_reply_of_bobs_wins_the_minimax),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

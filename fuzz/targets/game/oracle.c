@@ -1,7 +1,9 @@
-/* Holds game to its plain path, and its winners and winning moves to a minimax. */
+/* Holds game to its plain path, its winners and winning moves to a minimax, and `explain` to a
+ * second writing of it. */
 #include "solver/oracle.h"
 
 #include "base/memory.h"
+#include "game/explanation.h"
 #include "game/game.h"
 #include "game/reference.h"
 #include "harness/promise.h"
@@ -153,6 +155,8 @@ bool oracle_check(struct job *job, const struct buffer *file)
         check_judge(&result, &heaps);
     if (valid && result.format == FORMAT_JSON)
         check_json(json_object_get(result.json, "cases"), &heaps);
+    if (valid && result.format == FORMAT_EXPLAIN)
+        result_is(&result, reference_game_explain(*heaps.counts, heaps.numbers / REFERENCE_TYPES));
     free(heaps.counts);
     return valid;
 }
