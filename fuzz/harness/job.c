@@ -122,6 +122,11 @@ int64_t job_option(const struct job *job, const char *name)
     return job->host->options.values[row_named(job, name)].number;
 }
 
+const char *job_text(const struct job *job, const char *name)
+{
+    return job->host->options.values[row_named(job, name)].text;
+}
+
 static void show(const struct host *host, const char *data, size_t size)
 {
     SCOPED_BUFFER(line);

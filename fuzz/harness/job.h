@@ -26,8 +26,9 @@ struct job job_begin(const uint8_t *data, size_t size);
 /* Sets one option, which must exist, and leaves the others. */
 void job_set(const struct job *job, const char *name, const char *value);
 
-/* The number that the plugin sees for an option, which must exist. */
+/* The number and the text that the plugin sees for an option, which must exist. */
 int64_t job_option(const struct job *job, const char *name);
+const char *job_text(const struct job *job, const char *name);
 
 /* Each gives the plugin a copy of exactly these bytes, and a zero byte. With SPOOLD_FUZZ_SHOW set,
  * a run first prints its options and its file. */

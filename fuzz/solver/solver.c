@@ -24,8 +24,8 @@ static void try_layout(const struct job *job, const struct buffer *file, const s
     SCOPED_BUFFER(varied);
     layout_vary(&varied, file, seed);
     enum verdict verdict = job_run(job, buffer_text(&varied), varied.size);
-    /* These two formats name lines and columns, which a layout does change. */
-    bool has_places = first->format == FORMAT_EXPLAIN || first->format == FORMAT_JSON;
+    /* The other formats may name lines and columns, which a layout does change. */
+    bool has_places = !result_has_format(first, "judge") && !result_has_format(first, "hdu");
     PROMISE(has_places ? verdict == first->verdict : repeats(job, first),
             "the layout changed the outcome");
 }
@@ -108,7 +108,8 @@ static void take_output(struct result *result, const struct output *output)
 struct result solver_run(struct job *job, const struct buffer *file)
 {
     struct result result = {.verdict = job_run(job, file->data, file->size),
-                            .format = (enum format)job_option(job, "format")};
+                            .format = (enum format)job_option(job, "format"),
+                            .format_name = job_text(job, "format")};
     if (result.verdict == VERDICT_BAD_INPUT)
         take_error(&result, &job->host->output.diagnostic);
     else if (result.verdict == VERDICT_SOLVED)
@@ -169,6 +170,11 @@ bool result_agrees(const struct result *result, bool valid)
     PROMISE(valid || result->verdict == VERDICT_BAD_INPUT, "a file that is not valid ended as %s",
             verdict_name(result->verdict));
     return valid;
+}
+
+bool result_has_format(const struct result *result, const char *name)
+{
+    return strcmp(result->format_name, name) == 0;
 }
 
 void result_is(const struct result *result, char *expected)

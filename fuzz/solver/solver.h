@@ -10,6 +10,7 @@
 struct result {
     enum verdict verdict;
     enum format format;
+    const char *format_name;
     struct buffer text; /* Terminated. If the job failed, the message. */
     size_t error_offset;
     json_t *json; /* The text, parsed, if that was the format. */
@@ -42,6 +43,8 @@ void solver_check_complete(const struct buffer *file, size_t needed);
 
 /* The size of a file up to and with the last of its bytes that is one of `marks`. */
 size_t size_through_last(const struct buffer *file, const char *marks);
+
+bool result_has_format(const struct result *result, const char *name);
 
 /* Promises that the result is exactly this text, and frees that. */
 void result_is(const struct result *result, char *expected);

@@ -3,11 +3,12 @@
 #include "blocks/generate.h"
 #include "blocks/print.h"
 #include "blocks/reader.h"
+#include "blocks/trace.h"
 
 enum { OPTION_FORMAT };
-enum { FORMAT_HDU = FORMAT_OWN };
+enum { FORMAT_HDU = FORMAT_OWN, FORMAT_TRACE };
 
-static const struct spoold_option options[] = {[OPTION_FORMAT] = FORMAT_OPTION("|hdu"), {0}};
+static const struct spoold_option options[] = {[OPTION_FORMAT] = FORMAT_OPTION("|hdu|trace"), {0}};
 
 /* `ignored` is NULL for a format that does not tell of them. */
 static bool run(struct blocks_reader *reader, struct world *world, struct ignored *ignored)
@@ -38,6 +39,17 @@ static void print(struct spoold_output *output, int64_t format, const struct wor
     printer_close(&printer);
 }
 
+static enum spoold_status solve(struct blocks_reader *reader, struct world *world, int64_t format)
+{
+    bool tells = format == FORMAT_EXPLAIN || format == FORMAT_JSON;
+    struct ignored ignored;
+    ignored_start(&ignored, reader->scanner.start);
+    if (!run(reader, world, tells ? &ignored : NULL))
+        return SPOOLD_ERROR;
+    print(reader->scanner.output, format, world, &ignored);
+    return SPOOLD_OK;
+}
+
 enum spoold_status blocks_solve(const struct spoold_input *input, struct spoold_output *output,
                                 enum path path)
 {
@@ -49,14 +61,10 @@ enum spoold_status blocks_solve(const struct spoold_input *input, struct spoold_
         return SPOOLD_NO_MEMORY;
 
     int64_t format = input->options[OPTION_FORMAT].number;
-    bool tells = format == FORMAT_EXPLAIN || format == FORMAT_JSON;
-    struct ignored ignored;
-    ignored_start(&ignored, input->data);
-    bool solved = run(&reader, world, tells ? &ignored : NULL);
-    if (solved)
-        print(output, format, world, &ignored);
+    enum spoold_status status =
+        format == FORMAT_TRACE ? blocks_trace(&reader, world) : solve(&reader, world, format);
     world_free(world);
-    return solved ? SPOOLD_OK : SPOOLD_ERROR;
+    return status;
 }
 
 static enum spoold_status process(const struct spoold_input *input, struct spoold_output *output)

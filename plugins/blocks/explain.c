@@ -107,8 +107,7 @@ static void list_ignored(struct printer *printer, const struct ignored *ignored)
         const struct command *command = &ignored->list[i].command;
         printer_format(printer, "  line %zu: ", ignored->list[i].line);
         blocks_print_command(printer, command);
-        printer_text(printer, command->a == command->b ? ": both are the same block\n"
-                                                       : ": both are in the same stack\n");
+        printer_format(printer, ": %s\n", blocks_why_ignored(command));
     }
     printer_end_list(printer, "  ", ignored->total);
 }

@@ -3,16 +3,7 @@
 void ignored_start(struct ignored *ignored, const char *text)
 {
     ignored->commands = ignored->total = ignored->listed = 0;
-    ignored->counted = text;
-    ignored->line = 1;
-}
-
-static size_t line_of(struct ignored *ignored, const struct command *command)
-{
-    for (const char *at = ignored->counted; at < command->source; at++)
-        ignored->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-    ignored->counted = command->source;
-    return ignored->line;
+    ignored->position = position_start(text);
 }
 
 void ignored_collect(struct ignored *ignored, const struct command *commands, size_t count)
@@ -20,8 +11,10 @@ void ignored_collect(struct ignored *ignored, const struct command *commands, si
     ignored->commands += count;
     for (const struct command *command = commands; command < commands + count; command++) {
         ignored->total += command->ignored;
-        if (ignored->listed < EXPLAIN_LIST_MAX && command->ignored)
+        if (ignored->listed < EXPLAIN_LIST_MAX && command->ignored) {
+            position_advance(&ignored->position, command->source);
             ignored->list[ignored->listed++] =
-                (struct ignored_command){*command, line_of(ignored, command)};
+                (struct ignored_command){*command, ignored->position.line};
+        }
     }
 }

@@ -4,6 +4,7 @@
 
 #include "blocks/command.h"
 #include "scanner/format.h"
+#include "scanner/position.h"
 
 struct ignored_command {
     struct command command;
@@ -13,8 +14,7 @@ struct ignored_command {
 struct ignored {
     size_t commands; /* All of them, ignored or not. */
     size_t total, listed;
-    const char *counted; /* Lines have been counted up to here, which is on `line`. */
-    size_t line;
+    struct position position; /* Of the last one listed. */
     struct ignored_command list[EXPLAIN_LIST_MAX];
 };
 

@@ -17,14 +17,18 @@ static inline void print_stack(struct printer *printer, const struct world *worl
     }
 }
 
+void blocks_print_place(struct printer *printer, const struct world *world, uint32_t place)
+{
+    printer_number(printer, place);
+    printer_char(printer, ':');
+    print_stack(printer, world, place, " ", " ");
+    printer_char(printer, '\n');
+}
+
 void blocks_print_judge(struct printer *printer, const struct world *world)
 {
-    for (uint32_t place = 0, size = world_size(world); place < size; place++) {
-        printer_number(printer, place);
-        printer_char(printer, ':');
-        print_stack(printer, world, place, " ", " ");
-        printer_char(printer, '\n');
-    }
+    for (uint32_t place = 0, size = world_size(world); place < size; place++)
+        blocks_print_place(printer, world, place);
 }
 
 void blocks_print_hdu(struct printer *printer, const struct world *world)
@@ -39,8 +43,15 @@ void blocks_print_hdu(struct printer *printer, const struct world *world)
 
 void blocks_print_command(struct printer *printer, const struct command *command)
 {
-    printer_format(printer, "%s %" PRIu32 " %s %" PRIu32, command->move ? "move" : "pile",
-                   command->a, command->onto ? "onto" : "over", command->b);
+    printer_text(printer, command->move ? "move " : "pile ");
+    printer_number(printer, command->a);
+    printer_text(printer, command->onto ? " onto " : " over ");
+    printer_number(printer, command->b);
+}
+
+const char *blocks_why_ignored(const struct command *command)
+{
+    return command->a == command->b ? "both are the same block" : "both are in the same stack";
 }
 
 void blocks_print_json(struct printer *printer, const struct world *world,

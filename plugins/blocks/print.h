@@ -13,7 +13,11 @@ void blocks_print_json(struct printer *printer, const struct world *world,
 void blocks_explain(struct printer *printer, const struct world *world,
                     const struct ignored *ignored);
 
+/* "2: 2 0", and a line end. */
+void blocks_print_place(struct printer *printer, const struct world *world, uint32_t place);
+
 /* "move 1 onto 2" */
 void blocks_print_command(struct printer *printer, const struct command *command);
+const char *blocks_why_ignored(const struct command *command);
 
 #endif

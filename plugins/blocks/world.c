@@ -55,7 +55,7 @@ static void label_pile(struct world *world, uint32_t block, uint32_t place)
     }
 }
 
-static uint32_t place_of(struct world *world, uint32_t block)
+static inline uint32_t place_of(struct world *world, uint32_t block)
 {
     return uses_forest(world) ? forest_bottom(&world->forest, block) : world->blocks[block].place;
 }
@@ -141,6 +141,11 @@ void world_run(struct world *world, struct command *commands, size_t count)
 uint32_t world_size(const struct world *world)
 {
     return world->size;
+}
+
+uint32_t world_place(struct world *world, uint32_t block)
+{
+    return place_of(world, block);
 }
 
 uint32_t world_bottom(const struct world *world, uint32_t place)

@@ -21,6 +21,9 @@ void world_run(struct world *world, struct command *commands, size_t count);
 
 uint32_t world_size(const struct world *world);
 
+/* The place of the stack that holds a block. */
+uint32_t world_place(struct world *world, uint32_t block);
+
 /* These walk a stack upwards, until NO_BLOCK. */
 uint32_t world_bottom(const struct world *world, uint32_t place);
 uint32_t world_above(const struct world *world, uint32_t block);

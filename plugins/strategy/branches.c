@@ -1,7 +1,7 @@
 #include "branches.h"
 
-#include "position.h"
 #include "reader.h"
+#include "scanner/position.h"
 
 struct search {
     uint32_t program, reached;

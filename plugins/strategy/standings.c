@@ -1,6 +1,6 @@
 #include "standings.h"
 
-#include "position.h"
+#include "scanner/position.h"
 
 #include <stdlib.h>
 

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct stack {
     uint32_t *blocks; /* Bottom first. */
@@ -52,7 +53,45 @@ static void obey(struct stack *stacks, struct reference_command *command)
     a.stack->size = a.height;
 }
 
-char *reference_blocks(uint32_t blocks, struct reference_command *commands, size_t count)
+static void add_stack(struct buffer *text, const struct stack *stacks, uint32_t place)
+{
+    buffer_format(text, "%" PRIu32 ":", place);
+    for (uint32_t height = 0; height < stacks[place].size; height++)
+        buffer_format(text, " %" PRIu32, stacks[place].blocks[height]);
+    buffer_add_text(text, "\n");
+}
+
+static void obey_and_tell(struct stack *stacks, uint32_t blocks, struct reference_command *command,
+                          struct buffer *text)
+{
+    /* Every block, in the order of the stacks, and how many each stack has. */
+    uint32_t *order = memory_zeroed(blocks * sizeof *order), *at = order;
+    uint32_t *sizes = memory_zeroed(blocks * sizeof *sizes);
+    for (uint32_t place = 0; place < blocks; at += sizes[place++]) {
+        sizes[place] = stacks[place].size;
+        memcpy(at, stacks[place].blocks, sizes[place] * sizeof *at);
+    }
+
+    obey(stacks, command);
+    buffer_format(text, "line %zu: %s %" PRIu32 " %s %" PRIu32 "\n", command->line,
+                  command->move ? "move" : "pile", command->a, command->onto ? "onto" : "over",
+                  command->b);
+    if (command->ignored)
+        buffer_format(text, "  ignored: both are %s\n",
+                      command->a == command->b ? "the same block" : "in the same stack");
+    at = order;
+    for (uint32_t place = 0; place < blocks; at += sizes[place++]) {
+        if (stacks[place].size != sizes[place] ||
+            memcmp(at, stacks[place].blocks, sizes[place] * sizeof *at) != 0) {
+            buffer_add_text(text, "  ");
+            add_stack(text, stacks, place);
+        }
+    }
+    free(sizes);
+    free(order);
+}
+
+static char *solve(uint32_t blocks, struct reference_command *commands, size_t count, bool trace)
 {
     struct stack *stacks = memory_zeroed(blocks * sizeof *stacks);
     uint32_t *room = memory_zeroed((size_t)blocks * blocks * sizeof *room);
@@ -61,17 +100,29 @@ char *reference_blocks(uint32_t blocks, struct reference_command *commands, size
         push(&stacks[place], place);
     }
 
-    for (size_t i = 0; i < count; i++)
-        obey(stacks, &commands[i]);
-
     struct buffer result = {0};
-    for (uint32_t place = 0; place < blocks; place++) {
-        buffer_format(&result, "%" PRIu32 ":", place);
-        for (uint32_t height = 0; height < stacks[place].size; height++)
-            buffer_format(&result, " %" PRIu32, stacks[place].blocks[height]);
-        buffer_add_text(&result, "\n");
+    for (size_t i = 0; i < count; i++) {
+        if (trace) {
+            buffer_format(&result, "Step %zu, ", i + 1);
+            obey_and_tell(stacks, blocks, &commands[i], &result);
+        } else {
+            obey(stacks, &commands[i]);
+        }
     }
+    buffer_add_text(&result, trace ? "Result\n" : "");
+    for (uint32_t place = 0; place < blocks; place++)
+        add_stack(&result, stacks, place);
     free(room);
     free(stacks);
     return buffer_text(&result);
+}
+
+char *reference_blocks(uint32_t blocks, struct reference_command *commands, size_t count)
+{
+    return solve(blocks, commands, count, false);
+}
+
+char *reference_blocks_trace(uint32_t blocks, struct reference_command *commands, size_t count)
+{
+    return solve(blocks, commands, count, true);
 }

@@ -12,9 +12,11 @@ struct reference_command {
     bool move;     /* Otherwise "pile". */
     bool onto;     /* Otherwise "over". */
     bool ignored;  /* Set by reference_blocks(). */
+    size_t line;   /* For a trace. */
 };
 
-/* The result in the format `judge`. The caller frees it. */
+/* The result in the format `judge`, or `trace`. The caller frees it. */
 char *reference_blocks(uint32_t blocks, struct reference_command *commands, size_t count);
+char *reference_blocks_trace(uint32_t blocks, struct reference_command *commands, size_t count);
 
 #endif

@@ -82,6 +82,20 @@ TEST(json_has_the_documented_shape)
                   "]}\n");
 }
 
+TEST(trace_shows_what_each_command_changed)
+{
+    assert_solves(
+        &spoold_plugin, "format=trace",
+        "4\nmove 3 onto 1\n\npile 0 over 1 move 0 onto 1\nmove 1 over 2\npile 2 onto 2\nquit\n",
+        "Step 1, line 2: move 3 onto 1\n  1: 1 3\n  3:\n"
+        "Step 2, line 4: pile 0 over 1\n  0:\n  1: 1 3 0\n"
+        "Step 3, line 4: move 0 onto 1\n  ignored: both are in the same stack\n"
+        "Step 4, line 5: move 1 over 2\n  0: 0\n  1:\n  2: 2 1\n  3: 3\n"
+        "Step 5, line 6: pile 2 onto 2\n  ignored: both are the same block\n"
+        "Result\n0: 0\n1:\n2: 2 1\n3: 3\n");
+    assert_rejects(&spoold_plugin, "format=trace", "4\nmove 3 onto 1\n", "the end of the file");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -90,6 +104,7 @@ int main(void)
         cmocka_unit_test(explain_draws_only_what_fits_a_screen),
         cmocka_unit_test(explain_cuts_each_list_and_gives_its_total),
         cmocka_unit_test(json_has_the_documented_shape),
+        cmocka_unit_test(trace_shows_what_each_command_changed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,7 +10,9 @@
 #include "solver/layout.h"
 #include "solver/words.h"
 
-enum { MOST_BLOCKS = 1000000, REFERENCE_BLOCKS = 256 };
+#include <string.h>
+
+enum { MOST_BLOCKS = 1000000, REFERENCE_BLOCKS = 256, MOST_TRACED = 1 << 18 };
 
 struct script {
     uint64_t blocks;
@@ -40,9 +42,15 @@ static bool read_script(struct script *script, const struct buffer *clean)
     uint64_t blocks;
     if (!words_number(&words, MOST_BLOCKS, &blocks) || blocks == 0)
         return false;
-    for (script->blocks = blocks; !words_take(&words, "quit"); script->count++)
+    script->blocks = blocks;
+    const char *counted = clean->data;
+    for (size_t line = 1; !words_take(&words, "quit"); script->count++) {
+        for (; counted < words.at; counted++)
+            line += *counted == '\n';
+        script->commands[script->count].line = line;
         if (!read_command(&words, blocks, &script->commands[script->count]))
             return false;
+    }
     return words_ended(&words);
 }
 
@@ -91,9 +99,14 @@ static void check_json(const json_t *report, const struct script *script, char *
 
 static void check_answer(const struct result *result, const struct script *script)
 {
-    if (result->format != FORMAT_EXPLAIN && result->format != FORMAT_JSON)
+    if (result_has_format(result, "judge") || result_has_format(result, "hdu"))
         check_each_once(result, script->blocks);
-    if (script->blocks > REFERENCE_BLOCKS || (result->format != FORMAT_JUDGE && !result->json))
+    if (script->blocks > REFERENCE_BLOCKS)
+        return;
+    if (result_has_format(result, "trace"))
+        result_is(result, reference_blocks_trace((uint32_t)script->blocks, script->commands,
+                                                 script->count));
+    if (result->format != FORMAT_JUDGE && !result->json)
         return;
     char *expected = reference_blocks((uint32_t)script->blocks, script->commands, script->count);
     if (result->json)
@@ -116,6 +129,11 @@ bool oracle_check(struct job *job, const struct buffer *file)
     bool valid = read_script(&script, &clean);
     if (valid)
         solver_check_complete(file, size_through_last(file, "tT"));
+    /* A trace may print a whole stack for each command. */
+    if (script.count * (script.count < script.blocks ? script.count : script.blocks) >
+            MOST_TRACED &&
+        strcmp(job_text(job, "format"), "trace") == 0)
+        job_set(job, "format", "judge");
     /* Even a file that is wrong later on has its world set up, though not printed. */
     if (pace_allows(script.blocks / (valid ? 16 : 1024), job->file.data, job->file.size)) {
         SCOPED_RESULT(result, job, file);

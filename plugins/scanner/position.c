@@ -1,4 +1,4 @@
-#include "position.h"
+#include "scanner/position.h"
 
 #include "scanner/unicode.h"
 

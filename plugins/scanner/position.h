@@ -1,7 +1,7 @@
 /* Lines and columns, counted as in an error message, for places visited in the order of the text.
  */
-#ifndef STRATEGY_POSITION_H
-#define STRATEGY_POSITION_H
+#ifndef SCANNER_POSITION_H
+#define SCANNER_POSITION_H
 
 #include <stdint.h>
 
