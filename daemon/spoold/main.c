@@ -33,6 +33,7 @@ static void prepare_process(void)
 
 int main(int argc, char **argv)
 {
+    service_hold_signals();
     struct origin origin = {0};
     bool once = false, check = false;
     const struct cli_flag flags[] = {
@@ -69,8 +70,6 @@ int main(int argc, char **argv)
     if (origin.join && (once || origin.spool))
         cli_misuse(command.name, "--join keeps no spool, so it takes neither --once nor --spool");
 
-    if (!check)
-        log_as_daemon();
     prepare_process();
     struct problem problem;
     if (!layout_find(&origin.layout, &problem)) {

@@ -6,8 +6,15 @@
 #include "spoold/check.h"
 
 #include <malloc.h>
+#include <signal.h>
+#include <string.h>
 #include <systemd/sd-daemon.h>
+#include <unistd.h>
 
+#define POOL_THREADS \
+    "3" /* Unless UV_THREADPOOL_SIZE says otherwise. Each counts against `ulimit -u`. */
+#define NO_THREAD \
+    "cannot start a thread; raise the limit on processes (ulimit -u, TasksMax=) or on memory"
 #define RELOAD_GAP 250 /* ms after a reload in which further requests are merged into one */
 
 static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
@@ -17,13 +24,14 @@ struct service {
     uv_signal_t signals[COUNT_OF(signals)];
     uv_timer_t ticker, watchdog, reloader;
     uv_idle_t stopper;
+    uv_work_t first_work;
 
     const struct origin *origin;
     const struct role *role;
     void *state; /* The role's, once it has started. */
     struct configuration *configuration;
     struct catalog_loader *loader; /* While loading. */
-    bool resting, load_again, stopping;
+    bool resting, load_again, stopping, signalled;
     int status;
 };
 
@@ -159,12 +167,68 @@ static void load(struct service *service)
 static void on_signal(uv_signal_t *handle, int signal)
 {
     struct service *service = handle->loop->data;
+    service->signalled |= signal != SIGHUP;
     if (signal == SIGHUP) {
         load(service);
     } else if (!service->stopping) {
-        log_notice("stopping; unfinished jobs will be run again");
-        service_finish(service, EXIT_OK);
+        log_notice(service->state ? "stopping; unfinished jobs will be run again"
+                                  : "stopping before the settings and plugins are loaded");
+        service_finish(service, service->role ? EXIT_OK : EXIT_TROUBLE);
     }
+}
+
+static void mask_signals(int how)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaddset(&set, signals[i]);
+    pthread_sigmask(how, &set, NULL);
+}
+
+void service_hold_signals(void)
+{
+    mask_signals(SIG_BLOCK);
+}
+
+static void on_pool_abort(int signal)
+{
+    (void)signal;
+    static const char line[] = "spoold: error: " NO_THREAD "\n";
+    ssize_t written = write(STDERR_FILENO, line, sizeof line - 1);
+    (void)written;
+    _exit(EXIT_TROUBLE);
+}
+
+static void do_nothing(uv_work_t *work)
+{
+    (void)work;
+}
+
+/* libuv makes its threads for the first piece of work, and aborts if it cannot. So that comes now,
+ * before any worker has taken their room. */
+static bool start_threads(struct service *service)
+{
+    int error = log_as_daemon();
+    if (error) {
+        log_error(NO_THREAD ": %s", strerror(-error));
+        return false;
+    }
+    struct sigaction before;
+    setenv("UV_THREADPOOL_SIZE", POOL_THREADS, false);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_pool_abort}, &before);
+    uv_queue_work(&service->loop, &service->first_work, do_nothing, NULL);
+    sigaction(SIGABRT, &before, NULL);
+    return true;
+}
+
+/* A slow reader gets every line, unless somebody is waiting for the daemon to stop. */
+static void finish_log(const struct service *service)
+{
+    sigset_t pending;
+    while (log_flush() && !service->signalled && sigpending(&pending) == 0 &&
+           !sigismember(&pending, SIGTERM) && !sigismember(&pending, SIGINT))
+        continue;
 }
 
 static void open_handles(struct service *service)
@@ -192,11 +256,15 @@ int service_run(const struct origin *origin, const struct role *role)
         log_error("cannot make an event loop: %s", uv_strerror(error));
         return EXIT_TROUBLE;
     }
+    if (role && !start_threads(&service))
+        return EXIT_TROUBLE;
     open_handles(&service);
+    mask_signals(SIG_UNBLOCK);
     load(&service);
     uv_run(&service.loop, UV_RUN_DEFAULT);
+    mask_signals(SIG_BLOCK); /* Closing their handles would let them kill again. */
 
-    if (service.state)
+    if (role && service.state)
         role->free(service.state);
     configuration_free(service.configuration);
     for (size_t i = 0; i < COUNT_OF(signals); i++)
@@ -204,7 +272,8 @@ int service_run(const struct origin *origin, const struct role *role)
     uv_run(&service.loop, UV_RUN_DEFAULT);
     if (uv_loop_close(&service.loop) != 0) {
         log_error("the event loop did not close; this is a bug");
-        return EXIT_TROUBLE;
+        service.status = EXIT_TROUBLE;
     }
+    finish_log(&service);
     return service.status;
 }

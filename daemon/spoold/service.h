@@ -4,6 +4,9 @@
 
 #include "spoold/role.h"
 
+/* First of all: a signal then waits for service_run(), and no later thread takes one. */
+void service_hold_signals(void);
+
 /* Returns the exit status. Without a role it only checks the configuration. */
 int service_run(const struct origin *origin, const struct role *role);
 

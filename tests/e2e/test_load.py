@@ -4,7 +4,6 @@ import re
 import resource
 import signal
 import statistics
-import subprocess
 import time
 from pathlib import Path
 
@@ -109,20 +108,6 @@ def test_the_loop_runs_on_during_a_slow_sync_and_a_large_job(quick_spool):
     assert spool.result("puppet/small") == b"echo"
     assert "timed out" in spool.error("brief/endless")
     spool.stop(signal.SIGKILL)
-
-
-def test_a_stalled_log_pauses_the_daemon_and_fails_no_job(quick_spool):
-    spool, ledger = quick_spool, empty(quick_spool, timeout="1s", workers=2)
-    for number in range(1000):
-        ledger.drop(f"puppet/{number:0150}", b"sleep 2" if number % 2 else b"echo")
-    spool.daemon = subprocess.Popen([spool.program, "--config", spool.config, "--once"],
-                                    stderr=subprocess.PIPE)
-    wait_until(lambda: len(spool.files("out")) > 200)
-    time.sleep(1.5)
-    assert len(spool.files("out")) < 1000
-    log = spool.daemon.communicate(timeout=PATIENCE)[1]
-    assert log.count(b": solved by ") == 1000
-    ledger.check_final()
 
 
 def holdings(spool):

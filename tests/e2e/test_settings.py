@@ -1,12 +1,10 @@
 """The daemon's command line, its settings file, and reloading both settings and plugins."""
-import fcntl
 import os
 import shutil
 import socket
-import subprocess
-import time
 
 import pytest
+from faults import faulty, rule
 from harness import (BLOCKS_JOB, BLOCKS_RESULT, SPOOLCTL, SPOOLD, plugin_folder, run, wait_until)
 
 
@@ -67,17 +65,11 @@ def test_a_closed_standard_stream_does_no_harm(spool, closing):
 
 
 def test_a_start_that_takes_longer_than_rescan_to_fail(spool):
-    """A full pipe holds up its message."""
     spool.configure(rescan="10ms")
-    spool.root.touch()
-    reader, writer = os.pipe()
-    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
-    with subprocess.Popen([SPOOLD, "--config", spool.config], stderr=writer) as daemon:
-        os.close(writer)
-        time.sleep(0.5)
-        with open(reader, "rb") as log:
-            assert b"cannot use the spool" in log.read()
-    assert daemon.returncode == 2
+    spool.root.mkdir()
+    (spool.root / "work").touch()
+    assert spool.once(env=faulty(rule("delay", ("openat64",), "*/work", 100))) == 2
+    assert "cannot use the spool" in spool.log()
 
 
 @pytest.mark.parametrize("text, part", [

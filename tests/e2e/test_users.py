@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from disks import need_program
-from harness import BLOCKS_JOB, BLOCKS_RESULT, BUILD, Spool, run, snapshot, wait_until
+from harness import BLOCKS_JOB, BLOCKS_RESULT, BUILD, SANITIZED, Spool, run, snapshot, wait_until
 from timing import held_still
 
 DAEMON, MEMBER, STRANGER = 61001, 61002, 61003
@@ -193,3 +193,15 @@ def test_a_check_by_somebody_who_cannot_enter_or_make_the_spool(spool):
     result = check(spool, DAEMON)
     assert result.returncode == 2 and b"cannot make the spool" in result.stderr
     assert check(spool).returncode == 0 and not spool.root.exists()
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need threads of their own")
+@pytest.mark.parametrize("limit", range(1, 10))
+def test_a_low_limit_on_processes_ends_the_start_with_a_message(spool, limit):
+    user = 62000 + os.getpid() % 1000  # Other processes of the same user would count.
+    os.chown(spool.root, user, user)
+    result = run(*as_user(user), "prlimit", f"--nproc={limit}", spool.program, "--once",
+                 "--config", spool.config)
+    assert result.returncode == (2 if limit < 6 else 0), result.stderr
+    assert (b"cannot start a thread" in result.stderr) == (limit < 5)
+    assert (b"error" in result.stderr) == (limit < 6), result.stderr
