@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "settings/syntax.h"
 
 #include <errno.h>
 #include <ini.h>
@@ -9,7 +10,6 @@
 
 #define MAX_LINE 4096
 #define MAX_QUEUES 1000
-#define BLANKS " \t\r\n"
 
 struct reading {
     FILE *stream;
@@ -48,17 +48,18 @@ static bool begin_queue(struct reading *reading, const char *name)
 static bool begin_section(struct reading *reading, const char *header)
 {
     const char *end = strchr(header, ']');
-    if (!end || !strchr("#;", end[1 + strspn(end + 1, BLANKS)]))
+    if (!end || !strchr("#;", end[1 + strspn(end + 1, SYNTAX_BLANKS)]))
         return problem_set(reading->problem, "expected [SECTION] on a line of its own");
 
     SCOPED_BUFFER(words);
     buffer_add(&words, header, (size_t)(end - header));
     char *rest = buffer_text(&words);
-    const char *kind = strtok_r(rest, BLANKS, &rest), *name = strtok_r(rest, BLANKS, &rest);
+    const char *kind = strtok_r(rest, SYNTAX_BLANKS, &rest),
+               *name = strtok_r(rest, SYNTAX_BLANKS, &rest);
 
     reading->section = NULL;
     reading->queue = NULL;
-    if (kind && name && strcmp(kind, "queue") == 0 && !strtok_r(rest, BLANKS, &rest))
+    if (kind && name && strcmp(kind, "queue") == 0 && !strtok_r(rest, SYNTAX_BLANKS, &rest))
         return begin_queue(reading, name);
     for (const struct setting_row *row = setting_rows; row->key; row++)
         if (kind && !name && strcmp(row->section, kind) == 0)
@@ -76,19 +77,36 @@ static bool read_line(struct reading *reading, char *line, size_t room)
             return problem_set(reading->problem, "found a NUL byte; save the file as UTF-8");
         if (size + 2 >= room)
             return problem_set(reading->problem, "the line is longer than %zu bytes", room - 3);
-        line[size++] = (char)byte;
+        line[size++] = (char)(byte == '\f' || byte == '\v' ? ' ' : byte);
     }
     line[size] = '\0';
-    if (ferror(reading->stream))
-        return problem_set(reading->problem, "%s", strerror(errno));
+    return !ferror(reading->stream) || problem_set(reading->problem, "%s", strerror(errno));
+}
 
-    const char *start =
-        line + (reading->line == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    start += strspn(start, BLANKS);
+static bool sets_patterns(const char *line)
+{
+    size_t size = strcspn(line, "=:" SYNTAX_BLANKS);
+    for (const struct setting_row *row = setting_rows; row->key; row++)
+        if (strlen(row->key) == size && strncmp(row->key, line, size) == 0)
+            return row->kind == SETTING_PATTERNS;
+    return false;
+}
+
+/* Leaves nothing on which inih could be of another mind. */
+static bool prepare_line(struct reading *reading, char *line)
+{
+    struct problem *problem = reading->problem;
+    char *start = line + (reading->line == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    start += strspn(start, SYNTAX_BLANKS);
     const char *carriage_return = strchr(start, '\r');
-    if (carriage_return && carriage_return[strspn(carriage_return, BLANKS)] != '\0')
-        return problem_set(reading->problem, "found a lone CR; end the lines with LF or CRLF");
-    return *start != '[' || begin_section(reading, start + 1);
+    if (carriage_return && carriage_return[strspn(carriage_return, SYNTAX_BLANKS)] != '\0')
+        return problem_set(problem, "found a lone CR; end the lines with LF or CRLF");
+    if (strstr(line, "\xc2\x85") || strstr(line, "\u2028") || strstr(line, "\u2029"))
+        return problem_set(problem,
+                           "found a Unicode line separator; end the lines with LF or CRLF");
+    return syntax_cut_comment(start, sets_patterns(start), problem) &&
+           syntax_check_visible(start, strcspn(start, "=:"), problem) &&
+           (*start != '[' || begin_section(reading, start + 1));
 }
 
 /* inih reports neither line numbers nor empty sections, and it cuts long lines and section names
@@ -99,7 +117,7 @@ static char *next_line(char *line, int room, void *context)
     if (reading->failed || feof(reading->stream))
         return NULL;
     reading->line++;
-    reading->failed = !read_line(reading, line, (size_t)room);
+    reading->failed = !read_line(reading, line, (size_t)room) || !prepare_line(reading, line);
     return reading->failed ? NULL : line;
 }
 
@@ -116,6 +134,8 @@ static bool set_key(struct reading *reading, const char *key, const char *value)
         return problem_set(reading->problem, "'%s' is set twice", key);
     buffer_add(&reading->seen, entry.data, entry.size);
 
+    if (!syntax_check_ends(value, reading->problem))
+        return problem_prefix(reading->problem, "%s", key);
     if (!queue)
         return settings_set(reading->settings, reading->section, key, value, reading->problem);
     queue->keys = memory_resize(queue->keys, queue->key_count + 1, sizeof *queue->keys);
@@ -135,9 +155,8 @@ static int on_key(void *context, const char *section, const char *key, const cha
 struct settings *settings_read_stream(FILE *stream, const char *path, struct problem *problem)
 {
     /* Debian's inih is set up through variables. */
-    static char comment_marks[] = ";#";
     ini_allow_multiline = false;
-    ini_inline_comment_prefixes = comment_marks;
+    ini_allow_inline_comments = false;
     ini_max_line = MAX_LINE;
     ini_stop_on_first_error = true;
 

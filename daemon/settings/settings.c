@@ -1,6 +1,7 @@
 #include "settings/settings.h"
 
 #include "base/memory.h"
+#include "settings/syntax.h"
 
 #include <sched.h>
 #include <string.h>
@@ -40,39 +41,31 @@ static char *resolve_path(const char *file, const char *path)
     return slash ? memory_format("%.*s/%s", (int)(slash - file), file, path) : memory_string(path);
 }
 
-static bool has_bare_comma(const char *patterns)
-{
-    for (const char *comma = patterns; (comma = strchr(comma, ',')); comma++)
-        if (comma == patterns || comma[-1] != '[')
-            return true;
-    return false;
-}
-
 /* Taken as they stand, these would name another folder, or match no file, in silence. The value is
  * not shown, since a URL may hold a secret. */
 static bool check_text(enum setting_kind kind, const char *value, struct problem *problem)
 {
-    if (value[0] == '"' || value[0] == '\'')
+    if (syntax_is_quote(value))
         return problem_set(problem, "values take no quotes, even with blanks in them");
-    if (strstr(value, "\u00a0"))
-        return problem_set(problem, "found a no-break space; type a plain one");
+    /* Other odd blanks, such as U+3000, are at home in the names of folders. */
+    if ((kind != SETTING_PATH || strstr(value, "\u00a0")) &&
+        !syntax_check_visible(value, strlen(value), problem))
+        return false;
     if (kind == SETTING_PATH && value[0] == '\0')
         return problem_set(problem, "expected a path, found nothing");
     if (kind == SETTING_PATH && (value[0] == '~' || value[0] == '$'))
         return problem_set(problem, "'%c' is not expanded; write the path in full", value[0]);
-    if (kind == SETTING_PATTERNS && has_bare_comma(value))
-        return problem_set(problem, "separate the patterns with blanks; a comma in a name is [,]");
-    return true;
+    return kind != SETTING_PATTERNS || syntax_check_patterns(value, problem);
 }
 
 static bool set_row(struct settings *settings, const struct setting_row *row, const char *value,
                     struct problem *problem)
 {
+    if (!check_text(row->kind, value, problem))
+        return false;
     if (row->kind == SETTING_QUANTITY)
         return quantity_parse(row->quantity, value, row->min, row->max, field(settings, row),
                               problem);
-    if (!check_text(row->kind, value, problem))
-        return false;
 
     char **text = field(settings, row);
     free(*text);
@@ -120,11 +113,19 @@ void settings_free(struct settings *settings)
 bool settings_set(struct settings *settings, const char *section, const char *key,
                   const char *value, struct problem *problem)
 {
-    const struct limit_row *limit = strcmp(section, "spoold") == 0 ? limits_find(key) : NULL;
-    if (limit)
-        return limits_set(&settings->limits, limit, value, problem);
-    for (const struct setting_row *row = setting_rows; row->key; row++)
-        if (strcmp(row->section, section) == 0 && strcmp(row->key, key) == 0)
+    const struct limit_row *limit = limits_find(key);
+    const char *home = limit ? "spoold" : NULL;
+    if (limit && strcmp(section, home) == 0)
+        return (check_text(SETTING_QUANTITY, value, problem) ||
+                problem_prefix(problem, "%s", key)) &&
+               limits_set(&settings->limits, limit, value, problem);
+    for (const struct setting_row *row = setting_rows; row->key; row++) {
+        if (strcmp(row->key, key) != 0)
+            continue;
+        home = row->section;
+        if (strcmp(section, home) == 0)
             return set_row(settings, row, value, problem) || problem_prefix(problem, "%s", key);
-    return problem_set(problem, "unknown key '%s' in [%s]", key, section);
+    }
+    return home ? problem_set(problem, "'%s' belongs in [%s], not in [%s]", key, home, section)
+                : problem_set(problem, "unknown key '%s' in [%s]", key, section);
 }

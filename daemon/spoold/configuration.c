@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "settings/file.h"
+#include "settings/paths.h"
 
 struct loading {
     struct configuration *configuration;
@@ -56,14 +57,17 @@ struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *
     struct problem problem;
     struct settings *settings =
         origin->config ? settings_read(origin->config, &problem) : settings_default();
+    if (settings) {
+        override(&settings->spool, origin->spool);
+        override(&settings->plugins, origin->plugins);
+    }
     struct access access;
-    if (!settings || !access_make(&access, settings, origin->join, &problem)) {
+    if (!settings || !settings_check_paths(settings, &problem) ||
+        !access_make(&access, settings, origin->join, &problem)) {
         settings_free(settings);
         loaded(context, NULL, &problem);
         return NULL;
     }
-    override(&settings->spool, origin->spool);
-    override(&settings->plugins, origin->plugins);
 
     struct loading *loading = memory_zeroed(sizeof *loading);
     *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context};

@@ -1,4 +1,5 @@
 """The daemon's command line, its settings file, and reloading both settings and plugins."""
+import json
 import os
 import shutil
 import socket
@@ -86,6 +87,32 @@ def test_a_start_that_takes_longer_than_rescan_to_fail(spool):
     (b"[spoold]\nspool =\xc2\xa0/srv\n", b"conf:2: spool: found a no-break space"),
     (b"[spoold]\nignore = *.a\xc2\xa0*.b\n", b"conf:2: ignore: found a no-break space"),
     (b"[spoold]\nignore = *[,]v *.a, *.b\n", b"conf:2: ignore: separate the patterns with blanks"),
+    (b"[spoold]\nignore = *.tmp;*.part\n", b"conf:2: ignore: separate the patterns with blanks"),
+    (b"[spoold]\nignore = *.tmp|*.part\n", b"conf:2: ignore: separate the patterns with blanks"),
+    (b'[spoold]\nignore = .* "*.tmp"\n', b"conf:2: ignore: patterns take no quotes"),
+    ("[spoold]\nignore = .* \u201c*.tmp\u201d\n".encode(), b"patterns take no quotes"),
+    (b"[spoold]\nignore = tmp/*\n", b"conf:2: ignore: a pattern is for a file's name"),
+    (b"[spoold]\nignore = New[ ]File\n", b"conf:2: ignore: a '[' is not closed"),
+    (b"[spoold]\nignore = *.a \\\n  *.b\n", b"conf:2: ignore: a pattern cannot end with a back"),
+    (b"[spoold]\nignore = .* #recycle *.part\n", b"conf:2: '#recycle' could start a comment or"),
+    (b"[spoold]\nignore = .* #*.bak *.part\n", b"or '[#]*.bak' for a pattern"),
+    (b"[queue a]\nprefix = #fff\n", b"conf:2: '#fff' could be a comment or the value"),
+    (b"[queue a]\nprefix = ;\n", b"conf:2: ';' could be a comment or the value"),
+    ("[spoold]\nignore = *.a\u3000*.b\n".encode(), b"conf:2: ignore: found an invisible char"),
+    ("[spoold]\nspool = /srv\u200b\n".encode(), b"conf:2: spool: found an invisible character"),
+    ("[spoold]\nspool = /srv\u2002# here\n".encode(), b"(U+2002)"),
+    ("[spoold]\ntime\u00adout = 1s\n".encode(), b"conf:2: found an invisible character (U+00AD)"),
+    ("[spoold]\ntimeout = 1\u202fs\n".encode(), b"(U+202F)"),
+    ("[spoold]\n\ufeff[queue game]\n".encode(), b"conf:2: found an invisible character (U+FEFF)"),
+    ("[queue a]\nsolver = game\u00a0\n".encode(), b"conf:2: solver: found a no-break space"),
+    ("[spoold]\n# slow\u2028[queue game]\n".encode(), b"conf:2: found a Unicode line separator"),
+    (b"[cluster]\ntimeout = 1s\n", b"conf:2: 'timeout' belongs in [spoold], not in [cluster]"),
+    (b"[spoold]\nspool = s\nmetrics = s/in/m\n", b"conf: metrics: s/in/m cannot be in the spool's"),
+    (b"[spoold]\nspool = s/\nmetrics = ./s/x/../out/q/m\n", b"cannot be in the spool's out,"),
+    (b"[spoold]\nspool = s\nmetrics = s/work/lock\n", b"cannot be in the spool's work/lock"),
+    (b"[spoold]\nspool = s\n[cluster]\nkey_file = s/in/k\n", b"conf: key_file: s/in/k cannot be"),
+    (b"[spoold]\nmetrics = ./conf\n", b"conf: metrics: ./conf is also the settings file"),
+    (b"[spoold]\nmetrics = .\n", b"conf: metrics: . is a folder"),
     (b"workers = 2\n", b"conf:1: 'workers' is in no section"),
     (b"# nothing in it\n[spool]\n", b"conf:2: unknown section [spool]"),
     (b"[queue ../up]\nsolver = game\n", b"conf:1: the queue name '../up'"),
@@ -112,6 +139,42 @@ def test_settings_as_editors_save_them(tmp_path):
     result = check(tmp_path, text)
     assert result.returncode == 0 and b"in order" in result.stdout, result.stderr
     assert os.listdir(tmp_path) == ["conf"]
+
+
+@pytest.mark.parametrize("written, meant", [
+    (".* #*# *.part", ".* #*# *.part"),
+    ("#*# #* *:Zone.Identifier *.!qB # left by programs", "#*# #* *:Zone.Identifier *.!qB"),
+    (".* #*.bak", ".* #*.bak"),
+    ("*.tmp # and once *.bak", "*.tmp"),
+    ("*.tmp #temporary files, right?", "*.tmp"),
+    ("*.tmp #and once *.bak", "*.tmp"),
+    ("*.tmp ## *.bak", "*.tmp"),
+    ("*.tmp\t;*.bak", "*.tmp"),
+    ("# nothing at all", ""),
+    ("it's* *[;,]1 []] [[:digit:]]* *\\;", "it's* *[;,]1 []] [[:digit:]]* *\\\\;"),
+])
+def test_patterns_and_comments_are_told_apart(spool, written, meant):
+    spool.configure(ignore=written)
+    assert spool.once() == 0
+    assert json.loads((spool.root / "work/status.json").read_text())["daemon"]["ignore"] == meant
+
+
+@pytest.mark.parametrize("blank", ["\f", "\v", " \f\t"])
+def test_a_section_after_a_page_break_holds_for_its_queue_alone(spool, blank):
+    spool.configure(f"{blank}[queue small]\nmax_input = 1\nsolver = puppet\n"
+                    "[queue puppet]\nprefix=#fff # a colour\n", settle="0ms")
+    spool.start()
+    for name in ("small/a", "puppet/a"):
+        spool.drop(name, b"text")
+    assert "max_input" in spool.error("small/a") and spool.result("puppet/a") == b"#ffftext"
+
+
+def test_metrics_are_kept_out_of_the_spool_that_is_really_used(spool, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path)
+    spool.configure(metrics=tmp_path / "link/other/in/m.prom")
+    assert spool.spawn("--once", "--spool", tmp_path / "other").wait() == 2
+    spool.configure(metrics=spool.root / "in\u3000use.prom")
+    assert spool.once() == 0 and (spool.root / "in\u3000use.prom").exists()
 
 
 def test_a_relative_path_starts_from_the_file_and_a_flag_wins(tmp_path):
