@@ -52,6 +52,16 @@ struct span layout_text(const struct buffer *file)
     return (struct span){file->data + prefix_size(file->data, end, MARK), end};
 }
 
+bool layout_is_plain(const struct buffer *file, const char *banned)
+{
+    for (const char *at = file->data, *end = at + file->size; at < end; at++)
+        if (isprint((unsigned char)*at)
+                ? strchr(banned, *at) != NULL
+                : *at != '\t' && *at != '\n' && !prefix_size(at, end, "\r\n"))
+            return false;
+    return true;
+}
+
 void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed)
 {
     static const char *const blanks[] = {" ", "\t", "  ", "\u00a0", " \t\u202f", "\f", "\u3000"};

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct span {
@@ -16,6 +17,9 @@ struct span layout_text(const struct buffer *file);
 /* The size of the line end, or of the blank, that starts at `at`. 0 if none does. */
 size_t layout_line_end(const char *at, const char *end);
 size_t layout_blank(const char *at, const char *end);
+
+/* Whether the file has only printable ASCII, tabs, LF and CRLF, and none of `banned`. */
+bool layout_is_plain(const struct buffer *file, const char *banned);
 
 /* Appends the file with other line ends, blanks and letter case, as `seed` decides. */
 void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed);

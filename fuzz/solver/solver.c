@@ -18,9 +18,19 @@ static bool repeats(const struct job *job, const struct result *first)
            memcmp(output->arena.data, first->text.data, output->size) == 0;
 }
 
+/* Whether the solver has the option, and it is not at its default. */
+static bool is_set(const struct job *job, const char *name)
+{
+    const struct manifest_option *option = manifest_find_option(&job->host->manifest, name);
+    return option && strcmp(job_text(job, name), option->default_value) != 0;
+}
+
 static void try_layout(const struct job *job, const struct buffer *file, const struct result *first,
                        size_t seed)
 {
+    /* `strict` is about the layout, and `match` about the letters of names. */
+    if (is_set(job, "strict") || is_set(job, "match"))
+        return;
     SCOPED_BUFFER(varied);
     layout_vary(&varied, file, seed);
     enum verdict verdict = job_run(job, buffer_text(&varied), varied.size);
@@ -84,10 +94,10 @@ static void run_again(struct job *job, const struct buffer *file, const struct r
     free(digits);
 }
 
-static void take_error(struct result *result, const struct diagnostic *diagnostic)
+static void take_error(struct result *result, const struct diagnostic *diagnostic, bool needs_place)
 {
     buffer_add_text(&result->text, diagnostic->message);
-    PROMISE(diagnostic->line > 0, "an error has no place: %s", diagnostic->message);
+    PROMISE(diagnostic->line > 0 || !needs_place, "an error has no place: %s", diagnostic->message);
     PROMISE(strstr(diagnostic->message, "expected ") && strstr(diagnostic->message, "found "),
             "an error lacks what was expected or found: %s", diagnostic->message);
 }
@@ -111,7 +121,7 @@ struct result solver_run(struct job *job, const struct buffer *file)
                             .format = (enum format)job_option(job, "format"),
                             .format_name = job_text(job, "format")};
     if (result.verdict == VERDICT_BAD_INPUT)
-        take_error(&result, &job->host->output.diagnostic);
+        take_error(&result, &job->host->output.diagnostic, !is_set(job, "match"));
     else if (result.verdict == VERDICT_SOLVED)
         take_output(&result, &job->host->output);
     result.error_offset = job->host->output.error_offset;

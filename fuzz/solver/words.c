@@ -45,3 +45,18 @@ bool words_number(struct words *words, uint64_t max, uint64_t *number)
         *number = 10 * *number + (uint64_t)(*at - '0');
     return *number <= max && take_to(words, at);
 }
+
+bool words_lines(struct words *words, size_t lines, size_t count)
+{
+    for (; lines > 0; lines--) {
+        size_t found = 0;
+        for (; words->at < words->end && *words->at != '\n'; words->at++)
+            found +=
+                !at_gap(words, words->at) && (words->at + 1 == words->end || words->at[1] == '\n' ||
+                                              at_gap(words, words->at + 1));
+        words->at += words->at < words->end;
+        if (found != count)
+            return false;
+    }
+    return true;
+}

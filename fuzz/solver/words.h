@@ -20,4 +20,7 @@ bool words_ended(struct words *words);
 bool words_take(struct words *words, const char *word);
 bool words_number(struct words *words, uint64_t max, uint64_t *number);
 
+/* Takes `lines` lines, and says whether each has `count` words. */
+bool words_lines(struct words *words, size_t lines, size_t count);
+
 #endif

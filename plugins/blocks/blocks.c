@@ -4,11 +4,13 @@
 #include "blocks/print.h"
 #include "blocks/reader.h"
 #include "blocks/trace.h"
+#include "scanner/strict.h"
 
-enum { OPTION_FORMAT };
+enum { OPTION_FORMAT, OPTION_STRICT };
 enum { FORMAT_HDU = FORMAT_OWN, FORMAT_TRACE };
 
-static const struct spoold_option options[] = {[OPTION_FORMAT] = FORMAT_OPTION("|hdu|trace"), {0}};
+static const struct spoold_option options[] = {
+    [OPTION_FORMAT] = FORMAT_OPTION("|hdu|trace"), [OPTION_STRICT] = STRICT_OPTION, {0}};
 
 /* `ignored` is NULL for a format that does not tell of them. */
 static bool run(struct blocks_reader *reader, struct world *world, struct ignored *ignored)
@@ -53,6 +55,8 @@ static enum spoold_status solve(struct blocks_reader *reader, struct world *worl
 enum spoold_status blocks_solve(const struct spoold_input *input, struct spoold_output *output,
                                 enum path path)
 {
+    if (input->options[OPTION_STRICT].number && !blocks_check_strict(input, output))
+        return SPOOLD_ERROR;
     struct blocks_reader reader;
     if (!blocks_reader_open(&reader, input, output, path))
         return SPOOLD_ERROR;

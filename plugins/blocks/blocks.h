@@ -11,6 +11,9 @@
 enum spoold_status blocks_solve(const struct spoold_input *input, struct spoold_output *output,
                                 enum path path);
 
+/* Whether the input is one that the contest's statement allows. Reports the first breach. */
+bool blocks_check_strict(const struct spoold_input *input, struct spoold_output *output);
+
 int blocks_probe(const char *data, size_t size);
 
 #endif

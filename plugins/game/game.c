@@ -3,14 +3,18 @@
 #include "game/generate.h"
 #include "game/print.h"
 #include "game/reader.h"
+#include "scanner/strict.h"
 
-enum { OPTION_FORMAT };
+enum { OPTION_FORMAT, OPTION_STRICT };
 
-static const struct spoold_option options[] = {[OPTION_FORMAT] = FORMAT_OPTION(""), {0}};
+static const struct spoold_option options[] = {
+    [OPTION_FORMAT] = FORMAT_OPTION(""), [OPTION_STRICT] = STRICT_OPTION, {0}};
 
 enum spoold_status game_solve(const struct spoold_input *input, struct spoold_output *output,
                               enum path path)
 {
+    if (input->options[OPTION_STRICT].number && !game_check_strict(input, output))
+        return SPOOLD_ERROR;
     struct game_reader reader;
     if (!game_reader_open(&reader, input, output, path))
         return SPOOLD_ERROR;

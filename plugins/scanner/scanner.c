@@ -248,8 +248,12 @@ static const char *describe(const struct scanner *scanner, char room[FOUND_SIZE]
         return "the end of the file";
     if (scanner_at_line_end(scanner))
         return "the end of the line";
-    if (blank_size(scanner) > 0)
+    if (*scanner->at == ' ' || *scanner->at == '\t')
         return "a blank";
+    if (blank_size(scanner) > 0) {
+        snprintf(room, FOUND_SIZE, "the blank U+%04" PRIX32, next_character(scanner).code);
+        return room;
+    }
 
     struct scanner ahead = *scanner;
     bool separator = at_separator(&ahead);

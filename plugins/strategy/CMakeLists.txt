@@ -1,3 +1,3 @@
 spoold_add_solver(strategy
-  branches.c complete.c explain.c field.c generate.c history.c json.c lexer.c match.c
-  probe.c reader.c standings.c strategy.c tournament.c tournament_sliced.c)
+  branches.c complete.c csv.c explain.c field.c generate.c history.c html.c json.c lexer.c match.c
+  name.c probe.c reader.c rounds.c standings.c strategy.c strict.c tournament.c tournament_sliced.c)

@@ -34,6 +34,8 @@ void branches_find_dead(const struct field *field, dead_branch_fn *visit, void *
     for (; search.program < field->count; search.program++) {
         uint32_t table;
         search.reached = histories_reached(field->programs[search.program].table);
+        if (field->programs[search.program].colon)
+            name_take(&reader.lexer);
         reader_program(&reader, &table); /* It has been read once, so it cannot fail. */
     }
 }

@@ -1,25 +1,40 @@
 /* Tells a whole file, even one with a mistake in it, from the head of one. */
 #include "strategy.h"
 
-#include "lexer.h"
+#include "name.h"
+
+/* A tail may start inside a comment or a name. Its first line is dropped, unless that is most of
+ * it. */
+static void skip_cut_line(struct scanner *tail)
+{
+    struct scanner ahead = *tail;
+    while (!scanner_at_line_end(&ahead))
+        ahead.at++;
+    if (ahead.at - tail->at < tail->end - ahead.at)
+        *tail = ahead;
+}
 
 /* '#' is also "not equal", which follows an age. It is the end mark where a program has ended, with
  * or without its full stop, and at the start of a line that follows no age. */
 bool strategy_complete(const char *data, size_t size)
 {
-    struct scanner tail;
+    struct scanner gap;
     struct scanner_sample sample;
-    enum token before = scanner_open_tail(&tail, &sample, data, size) ? TOKEN_STOP : TOKEN_ONE;
+    bool whole = scanner_open_tail(&gap, &sample, data, size);
+    if (!whole)
+        skip_cut_line(&gap);
 
-    struct lexer lexer;
-    for (lexer_open(&lexer, &tail); lexer.token != TOKEN_END; lexer_advance(&lexer)) {
-        scanner_skip_blanks(&tail);
-        bool starts_line = scanner_at_line_end(&tail);
-        if (lexer.token == TOKEN_HASH &&
-            (before & (TOKEN_STOP | TOKENS_MOVE) || (starts_line && !(before & TOKENS_AGE))))
+    struct skimmer skimmer;
+    const struct lexer *lexer = &skimmer.lexer;
+    skimmer_open(&skimmer, &gap);
+    if (!whole)
+        skimmer.before = TOKEN_ONE;
+    for (; lexer->token != TOKEN_END; gap.at = lexer->after, skimmer_advance(&skimmer)) {
+        scanner_skip_blanks(&gap);
+        bool starts_line = scanner_at_line_end(&gap) || lexer_at_comment(&gap);
+        if (lexer->token == TOKEN_HASH && (skimmer.before & (TOKEN_STOP | TOKENS_MOVE) ||
+                                           (starts_line && !(skimmer.before & TOKENS_AGE))))
             return true;
-        before = lexer.token;
-        tail.at = lexer.after;
     }
     return false;
 }

@@ -2,7 +2,6 @@
 #include "report.h"
 
 #include "branches.h"
-#include "scanner/format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -44,18 +43,26 @@ static int widen(int width, int64_t number)
     return needed > width ? needed : width;
 }
 
-static void print_summary(const struct report *report, struct printer *printer)
+/* In a table the name comes last, where the width of its letters cannot upset a column. */
+static void print_name(const struct field *field, uint32_t program, const char *before,
+                       const char *after, struct printer *printer)
+{
+    if (field->programs[program].colon)
+        printer_format(printer, "%s%s%s", before, field_name(field, program).text, after);
+}
+
+void report_summary(const struct report *report, struct printer *printer, const char *between)
 {
     const struct field *field = report->field;
     const struct rules *rules = report->rules;
     printer_format(printer,
                    "%" PRIu32 " program%s, %" PRIu32 " distinct behaviour%s, %" PRIu32
-                   " round%s a match\n",
+                   " round%s a match%s",
                    field->count, plural(field->count), field->behaviour_count,
-                   plural(field->behaviour_count), rules->rounds, plural(rules->rounds));
+                   plural(field->behaviour_count), rules->rounds, plural(rules->rounds), between);
     printer_format(printer,
                    "Both trade: %+" PRId32 " each. Both cheat: %+" PRId32
-                   " each. Otherwise the cheat gets %+" PRId32 " and the trader %+" PRId32 ".\n",
+                   " each. Otherwise the cheat gets %+" PRId32 " and the trader %+" PRId32 ".",
                    rules->payoff[TRADE][TRADE], rules->payoff[CHEAT][CHEAT],
                    rules->payoff[CHEAT][TRADE], rules->payoff[TRADE][CHEAT]);
 }
@@ -65,11 +72,16 @@ static void print_ranking(const struct report *report, struct printer *printer)
     const struct standing *best = report->standings, *end = best + report->field->count;
     int width = widen(widen((int)strlen("total"), best->total), end[-1].total);
     struct list list = list_open(printer, "Ranking");
-    printer_format(printer, "  rank  program  %*s  line\n", width, "total");
-    for (const struct standing *row = best; row < end; row++)
-        if (list_admits(&list))
-            printer_format(printer, "  %4" PRIu32 "  %7" PRIu32 "  %*" PRId64 "  %4" PRIu64 "\n",
-                           row->rank, row->program + 1, width, row->total, row->line);
+    printer_format(printer, "  rank  program  %*s  line%s\n", width, "total",
+                   report->field->has_names ? "  name" : "");
+    for (const struct standing *row = best; row < end; row++) {
+        if (!list_admits(&list))
+            continue;
+        printer_format(printer, "  %4" PRIu32 "  %7" PRIu32 "  %*" PRId64 "  %4" PRIu64, row->rank,
+                       row->program + 1, width, row->total, row->line);
+        print_name(report->field, row->program, "  ", "", printer);
+        printer_char(printer, '\n');
+    }
     list_close(&list);
 }
 
@@ -79,6 +91,7 @@ static void print_group(const struct field *field, uint32_t first, struct printe
     for (uint32_t i = 0, program = first; i < size && i < EXPLAIN_LIST_MAX; i++) {
         printer_text(printer, i == 0 ? "  " : ", ");
         printer_number(printer, program + 1);
+        print_name(field, program, " (", ")", printer);
         program = field->programs[program].next_alike;
     }
     printer_char(printer, '\n');
@@ -94,22 +107,30 @@ static void print_alike(const struct field *field, struct printer *printer)
     list_close(&list);
 }
 
+struct branch_list {
+    struct list list;
+    const struct field *field;
+};
+
 static void print_dead_branch(void *context, const struct dead_branch *branch)
 {
-    struct list *list = context;
-    if (list_admits(list))
-        printer_format(list->printer,
-                       "  program %" PRIu32 ", %s at line %" PRIu64 ", column %" PRIu64 ": %s\n",
-                       branch->program + 1, branch->keyword, branch->line, branch->column,
-                       branch->impossible ? "the conditions rule it out"
-                                          : "the program's own moves never lead there");
+    struct branch_list *branches = context;
+    struct printer *printer = branches->list.printer;
+    if (!list_admits(&branches->list))
+        return;
+    printer_format(printer, "  program %" PRIu32, branch->program + 1);
+    print_name(branches->field, branch->program, " (", ")", printer);
+    printer_format(printer, ", %s at line %" PRIu64 ", column %" PRIu64 ": %s\n", branch->keyword,
+                   branch->line, branch->column,
+                   branch->impossible ? "the conditions rule it out"
+                                      : "the program's own moves never lead there");
 }
 
 static void print_dead_branches(const struct field *field, struct printer *printer)
 {
-    struct list list = list_open(printer, "Branches that can never be taken");
-    branches_find_dead(field, print_dead_branch, &list);
-    list_close(&list);
+    struct branch_list branches = {list_open(printer, "Branches that can never be taken"), field};
+    branches_find_dead(field, print_dead_branch, &branches);
+    list_close(&branches.list);
 }
 
 static void print_head_to_head(const struct report *report, struct printer *printer)
@@ -133,6 +154,7 @@ static void print_head_to_head(const struct report *report, struct printer *prin
             else
                 printer_signed(printer, report_match(report, me, you), 2 + width);
         }
+        print_name(report->field, me, "  ", "", printer);
         printer_char(printer, '\n');
     }
 }
@@ -140,12 +162,13 @@ static void print_head_to_head(const struct report *report, struct printer *prin
 void report_explain(const struct report *report, struct printer *printer)
 {
     const struct field *field = report->field;
-    print_summary(report, printer);
+    report_summary(report, printer, "\n");
+    printer_char(printer, '\n');
     if (field->count == 0)
         return;
     print_ranking(report, printer);
     print_alike(field, printer);
     print_dead_branches(field, printer);
-    if (field->count > 1 && field->count <= HEAD_TO_HEAD_MAX)
+    if (field->count > 1 && field->count <= HEAD_TO_HEAD_SCREEN_MAX)
         print_head_to_head(report, printer);
 }

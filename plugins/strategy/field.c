@@ -4,17 +4,37 @@
 
 #include <stdlib.h>
 
-/* file = { program } "#" */
+static bool read_name(const struct field *field, const char *at, const char *colon,
+                      struct name *name)
+{
+    struct scanner scanner = field->text;
+    scanner.at = at;
+    scanner.end = colon;
+    name->text[0] = '\0';
+    return !colon || name_read(name, scanner);
+}
+
+struct name field_name(const struct field *field, uint32_t program)
+{
+    struct name name; /* It has been read once, so it cannot fail. */
+    read_name(field, field->programs[program].at, field->programs[program].colon, &name);
+    return name;
+}
+
+/* file = { [ name ":" ] program } "#" */
 static enum spoold_status read_programs(struct field *field)
 {
     struct reader reader = {0};
     const struct scanner *scanner = &reader.lexer.scanner;
     size_t capacity = 0;
+    bool may_have_names = name_may_occur(&field->text);
     for (lexer_open(&reader.lexer, &field->text); !reader_at_end_mark(&reader);) {
-        const char *at = scanner->at;
+        const char *at = scanner->at, *colon = may_have_names ? name_take(&reader.lexer) : NULL;
+        struct name name;
         uint32_t table;
-        if (!reader_program(&reader, &table))
+        if (!read_name(field, at, colon, &name) || !reader_program(&reader, &table))
             return SPOOLD_ERROR;
+        field->has_names |= colon != NULL;
         if (field->count == PROGRAMS_MAX)
             return spoold_error(scanner->output, (size_t)(at - scanner->start),
                                 "expected at most %d programs, found one more", PROGRAMS_MAX);
@@ -26,7 +46,7 @@ static enum spoold_status read_programs(struct field *field)
             field->programs = grown;
         }
         field->programs[field->count++] =
-            (struct program){.at = at, .table = table & histories_reached(table)};
+            (struct program){.at = at, .colon = colon, .table = table & histories_reached(table)};
     }
     return reader_end_mark(&reader) ? SPOOLD_OK : SPOOLD_ERROR;
 }

@@ -28,17 +28,37 @@ static void array_close(const struct array *array)
     printer_text(array->printer, array->filled ? "\n  ]" : "]");
 }
 
+void report_json_name(const struct field *field, uint32_t program, struct printer *printer)
+{
+    if (!field->programs[program].colon) {
+        printer_text(printer, "null");
+        return;
+    }
+    struct name name = field_name(field, program);
+    printer_char(printer, '"');
+    for (const char *at = name.text; *at; at++) {
+        if (*at == '"' || *at == '\\')
+            printer_char(printer, '\\');
+        printer_char(printer, *at);
+    }
+    printer_char(printer, '"');
+}
+
 static void print_ranking(const struct report *report, struct printer *printer)
 {
     struct array array = array_open(printer, "ranking");
     for (uint32_t i = 0; i < report->field->count; i++) {
         const struct standing *row = &report->standings[i];
         array_next(&array);
+        printer_format(printer, "{\"rank\": %" PRIu32 ", \"program\": %" PRIu32, row->rank,
+                       row->program + 1);
+        if (report->field->has_names) {
+            printer_text(printer, ", \"name\": ");
+            report_json_name(report->field, row->program, printer);
+        }
         /* A total can pass 2^53, where many JSON readers round a number. A string stays exact. */
-        printer_format(printer,
-                       "{\"rank\": %" PRIu32 ", \"program\": %" PRIu32 ", \"line\": %" PRIu64
-                       ", \"total\": \"%" PRId64 "\"}",
-                       row->rank, row->program + 1, row->line, row->total);
+        printer_format(printer, ", \"line\": %" PRIu64 ", \"total\": \"%" PRId64 "\"}", row->line,
+                       row->total);
     }
     array_close(&array);
 }

@@ -2,12 +2,20 @@
 
 #include <string.h>
 
+/* Skips blanks, line ends and comments. */
+static void skip_gap(struct scanner *scanner)
+{
+    for (scanner_skip_space(scanner); lexer_at_comment(scanner); scanner_skip_space(scanner))
+        while (!scanner_at_line_end(scanner))
+            scanner->at++;
+}
+
 /* Reads `word`, whose first letter is at the cursor, wherever blanks or the file's end fall. */
 static enum token read_broken_word(struct lexer *lexer, const char *word, enum token token)
 {
     struct scanner ahead = lexer->scanner;
     for (; *word; word++, ahead.at++) {
-        scanner_skip_space(&ahead);
+        skip_gap(&ahead);
         if (scanner_at_end(&ahead)) {
             lexer->after = ahead.at;
             return TOKEN_CUT;
@@ -38,7 +46,7 @@ static enum token read_trade_or_then(struct lexer *lexer)
     struct scanner second = lexer->scanner;
     second.at++;
     if (scanner_peek(&second) != 'r' && scanner_peek(&second) != 'h')
-        scanner_skip_space(&second);
+        skip_gap(&second);
     return scanner_peek(&second) == 'h' ? read_word(lexer, "then", TOKEN_THEN)
                                         : read_word(lexer, "trade", TOKEN_TRADE);
 }
@@ -94,8 +102,8 @@ void lexer_advance(struct lexer *lexer)
     /* The usual gap is one space or none, which is not worth a call. */
     scanner->at += scanner_peek(scanner) == ' ';
     int next = scanner_peek(scanner);
-    if (next <= ' ' || next > '~')
-        scanner_skip_space(scanner);
+    if (next <= ' ' || next > '~' || next == '/')
+        skip_gap(scanner);
     lexer->token = read_token(lexer);
 }
 

@@ -1,5 +1,5 @@
-/* The words and marks of the language. Blanks and line ends mean nothing, even inside a word, and
- * none is needed between words: no word begins with another. */
+/* The words and marks of the language. Blanks, line ends and comments mean nothing, even inside a
+ * word, and none is needed between words: no word begins with another. */
 #ifndef STRATEGY_LEXER_H
 #define STRATEGY_LEXER_H
 
@@ -43,5 +43,10 @@ struct lexer {
 /* Reads the first token at or after the scanner's cursor. */
 void lexer_open(struct lexer *lexer, const struct scanner *scanner);
 void lexer_advance(struct lexer *lexer);
+
+static inline bool lexer_at_comment(const struct scanner *scanner)
+{
+    return scanner->end - scanner->at >= 2 && scanner->at[0] == '/' && scanner->at[1] == '/';
+}
 
 #endif

@@ -2,7 +2,7 @@
  * letter may well begin "If your last". */
 #include "strategy.h"
 
-#include "lexer.h"
+#include "name.h"
 
 enum { SIGN_SIZE = 5, CERTAIN = SPOOLD_PROBE_MAX, DAMAGED = 50, FAINT = 5 };
 
@@ -46,28 +46,28 @@ static int score_window(const enum token window[SIGN_SIZE], bool at_start)
     return best;
 }
 
-static void slide(enum token window[SIGN_SIZE], struct lexer *lexer)
+static void slide(enum token window[SIGN_SIZE], struct skimmer *skimmer)
 {
     for (size_t i = 1; i < SIGN_SIZE; i++)
         window[i - 1] = window[i];
-    window[SIGN_SIZE - 1] = lexer->token;
-    lexer_advance(lexer);
+    window[SIGN_SIZE - 1] = skimmer->lexer.token;
+    skimmer_advance(skimmer);
 }
 
 int strategy_probe(const char *data, size_t size)
 {
     struct scanner scanner;
     struct scanner_sample sample;
-    struct lexer lexer;
+    struct skimmer skimmer;
     scanner_open_probe(&scanner, &sample, data, size);
-    lexer_open(&lexer, &scanner);
+    skimmer_open(&skimmer, &scanner);
 
     enum token window[SIGN_SIZE] = {0};
     for (size_t i = 0; i < SIGN_SIZE; i++)
-        slide(window, &lexer);
+        slide(window, &skimmer);
     int best = score_window(window, true);
     while (best < DAMAGED && window[0] != TOKEN_END) {
-        slide(window, &lexer);
+        slide(window, &skimmer);
         int score = score_window(window, false);
         best = score > best ? score : best;
     }

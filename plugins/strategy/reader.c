@@ -96,8 +96,10 @@ static bool statement(struct reader *reader, uint32_t live, unsigned depth, uint
                      "expected 'IF' nested at most %d deep, found one more", NESTING_MAX);
         return false;
     }
-    enum token first = need(reader, TOKEN_IF | TOKENS_MOVE,
-                            depth ? "'IF', 'TRADE' or 'CHEAT'" : "'IF', 'TRADE', 'CHEAT' or '#'");
+    enum token first =
+        need(reader, TOKEN_IF | TOKENS_MOVE,
+             depth || reader->lexer.token == TOKEN_HASH ? "'IF', 'TRADE' or 'CHEAT'"
+                                                        : "'IF', 'TRADE', 'CHEAT' or '#'");
     if (first != TOKEN_IF) {
         *table |= first == TOKEN_CHEAT ? live : 0;
         return first != 0;

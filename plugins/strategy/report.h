@@ -1,12 +1,15 @@
-/* The formats that say more than the totals. docs/strategy.md describes both. */
+/* The formats that say more than the totals. docs/strategy.md describes them. */
 #ifndef STRATEGY_REPORT_H
 #define STRATEGY_REPORT_H
 
+#include "scanner/format.h"
 #include "scanner/printer.h"
 #include "standings.h"
 
-/* The largest field that gets a table of its matches. */
-enum { HEAD_TO_HEAD_MAX = 20 };
+enum { FORMAT_CSV = FORMAT_OWN, FORMAT_HTML };
+
+/* How many programs a table of matches may have: in `explain`, and in `json` and `html`. */
+enum { HEAD_TO_HEAD_SCREEN_MAX = 20, HEAD_TO_HEAD_MAX = 200 };
 
 struct report {
     const struct rules *rules;
@@ -14,8 +17,17 @@ struct report {
     const struct standing *standings;
 };
 
-void report_explain(const struct report *report, struct printer *printer);
-void report_json(const struct report *report, struct printer *printer);
+typedef void report_fn(const struct report *report, struct printer *printer);
+report_fn report_explain, report_json, report_csv, report_html;
+
+/* Two sentences, on the field and on the payoffs, with `between` between them. */
+void report_summary(const struct report *report, struct printer *printer, const char *between);
+
+/* A program's name as a JSON string or null. */
+void report_json_name(const struct field *field, uint32_t program, struct printer *printer);
+
+/* What every page of `html` starts with. */
+extern const char report_html_head[];
 
 /* What one program scored against another. */
 static inline int64_t report_match(const struct report *report, uint32_t me, uint32_t you)

@@ -3,7 +3,8 @@
 
 #include "generate.h"
 #include "report.h"
-#include "scanner/format.h"
+#include "rounds.h"
+#include "scanner/strict.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,8 @@ enum {
     OPTION_PUNISHMENT,
     OPTION_TEMPTATION,
     OPTION_SUCKER,
+    OPTION_MATCH,
+    OPTION_STRICT,
     OPTION_COUNT
 };
 
@@ -26,12 +29,17 @@ enum {
     INTEGER_OPTION(name, default_, -PAYOFF_MAX, PAYOFF_MAX, help)
 
 static const struct spoold_option options[OPTION_COUNT + 1] = {
-    [OPTION_FORMAT] = FORMAT_OPTION(""),
+    [OPTION_FORMAT] = FORMAT_OPTION("|csv|html"),
     [OPTION_ROUNDS] = INTEGER_OPTION("rounds", "10", 1, ROUNDS_MAX, "How long a match lasts"),
     [OPTION_REWARD] = PAYOFF_OPTION("reward", "1", "What each gets when both trade"),
     [OPTION_PUNISHMENT] = PAYOFF_OPTION("punishment", "-1", "What each gets when both cheat"),
     [OPTION_TEMPTATION] = PAYOFF_OPTION("temptation", "2", "What a cheat gets against a trader"),
     [OPTION_SUCKER] = PAYOFF_OPTION("sucker", "-2", "What a trader gets against a cheat"),
+    [OPTION_MATCH] = {.name = "match",
+                      .help = "Show the match A,B round by round; each is a name or a number",
+                      .type = SPOOLD_TEXT,
+                      .default_value = ""},
+    [OPTION_STRICT] = STRICT_OPTION,
 };
 
 static struct rules read_rules(const struct spoold_value *values)
@@ -54,9 +62,13 @@ static void print_totals(const struct field *field, struct printer *printer)
 }
 
 /* False if memory ran out. */
-static bool print_result(const struct rules *rules, const struct field *field, enum format format,
+static bool print_result(const struct rules *rules, const struct field *field, int64_t format,
                          struct printer *printer)
 {
+    static report_fn *const reports[] = {[FORMAT_EXPLAIN] = report_explain,
+                                         [FORMAT_JSON] = report_json,
+                                         [FORMAT_CSV] = report_csv,
+                                         [FORMAT_HTML] = report_html};
     if (format == FORMAT_JUDGE) {
         print_totals(field, printer);
         return true;
@@ -65,26 +77,36 @@ static bool print_result(const struct rules *rules, const struct field *field, e
     if (!standings)
         return false;
     struct report report = {.rules = rules, .field = field, .standings = standings};
-    (format == FORMAT_JSON ? report_json : report_explain)(&report, printer);
+    reports[format](&report, printer);
     free(standings);
     return true;
+}
+
+static enum spoold_status answer(struct field *field, const struct spoold_value *values,
+                                 tournament_fn *play)
+{
+    struct rules rules = read_rules(values);
+    int64_t format = values[OPTION_FORMAT].number;
+    if (values[OPTION_MATCH].text[0])
+        return rounds_show(field, &rules, values[OPTION_MATCH].text, format);
+
+    struct printer printer;
+    printer_open(&printer, field->text.output);
+    bool done = play(&rules, field->behaviours, field->behaviour_count) &&
+                print_result(&rules, field, format, &printer);
+    printer_close(&printer);
+    return done ? SPOOLD_OK : SPOOLD_NO_MEMORY;
 }
 
 enum spoold_status strategy_solve(const struct spoold_input *input, struct spoold_output *output,
                                   tournament_fn *play)
 {
+    if (input->options[OPTION_STRICT].number && !strategy_check_strict(input, output))
+        return SPOOLD_ERROR;
     struct field field;
     enum spoold_status status = field_read(&field, input, output);
-    if (status == SPOOLD_OK) {
-        struct rules rules = read_rules(input->options);
-        enum format format = (enum format)input->options[OPTION_FORMAT].number;
-        struct printer printer;
-        printer_open(&printer, output);
-        if (!play(&rules, field.behaviours, field.behaviour_count) ||
-            !print_result(&rules, &field, format, &printer))
-            status = SPOOLD_NO_MEMORY;
-        printer_close(&printer);
-    }
+    if (status == SPOOLD_OK)
+        status = answer(&field, input->options, play);
     field_free(&field);
     return status;
 }

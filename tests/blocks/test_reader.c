@@ -132,6 +132,33 @@ TEST(takes_what_a_spreadsheet_saves)
                    "2:7: error: expected a block");
 }
 
+TEST(what_it_generates_keeps_to_the_contest)
+{
+    assert_generates_valid(&spoold_plugin, "strict=yes");
+}
+
+TEST(strict_points_at_the_first_breach)
+{
+    assert_solves(&spoold_plugin, "strict=yes", JOB, RESULT);
+    assert_solves(&spoold_plugin, "strict=yes", "1\r\n move\t0 onto 0 \r\nquit\r\n\r\n", "0: 0\n");
+    assert_breaches(&spoold_plugin, "25\nQUIT",
+                    "1:1: error: expected a number of blocks from 1 to 24 (strict), found '25'");
+    assert_breaches(&spoold_plugin, "24\nmove 1 Onto 2\nQUIT",
+                    "2:8: error: expected 'onto' or 'over' in small letters");
+    assert_breaches(&spoold_plugin, "3\nQUIT",
+                    "2:1: error: expected 'move', 'pile' or 'quit' in small letters");
+    assert_breaches(&spoold_plugin, "3 quit", "1:3: error: expected the end of the line");
+    assert_breaches(&spoold_plugin, "3\nmove 1 onto 2 quit",
+                    "2:15: error: expected the end of the line");
+    assert_breaches(&spoold_plugin, "3\nmove 1\nonto 2\nquit", "2:7: error");
+    assert_breaches(&spoold_plugin, "3\n\nquit", "2:1: error");
+    assert_breaches(&spoold_plugin, "3,,,\nquit", "1:1: error");
+    assert_breaches(&spoold_plugin, "\ufeff3\nquit", "found a byte-order mark");
+    assert_breaches(&spoold_plugin, "3\rquit", "found CR alone");
+    assert_breaches(&spoold_plugin, "3\u00a0\nquit", "found the blank U+00A0");
+    assert_breaches(&spoold_plugin, "3\nquit\n\x1a", "3:1: error: expected the end of the file");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +173,8 @@ int main(void)
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_from_its_end_mark),
         cmocka_unit_test(takes_what_a_spreadsheet_saves),
+        cmocka_unit_test(what_it_generates_keeps_to_the_contest),
+        cmocka_unit_test(strict_points_at_the_first_breach),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

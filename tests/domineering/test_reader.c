@@ -150,6 +150,11 @@ TEST(rows_that_may_be_a_picture_are_an_error)
                   "Case #1: Bob\nCase #2: Bob\nCase #3: Bob\nCase #4: Bob\n");
 }
 
+TEST(what_it_generates_is_valid)
+{
+    assert_generates_valid(&spoold_plugin, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +168,7 @@ int main(void)
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_from_its_end_mark),
         cmocka_unit_test(rows_that_may_be_a_picture_are_an_error),
+        cmocka_unit_test(what_it_generates_is_valid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -191,6 +191,24 @@ TEST(a_count_may_be_in_quotes)
     rejects("1\n\"1\"2 0" ZEROS, "found '\"1\"2'");
 }
 
+TEST(what_it_generates_keeps_to_the_contest)
+{
+    assert_generates_valid(&spoold_plugin, "strict=yes");
+}
+
+TEST(strict_points_at_the_first_breach)
+{
+    assert_solves(&spoold_plugin, "strict=yes", JOB, RESULT);
+    assert_solves(&spoold_plugin, "strict=yes", "1\r\n100 0" ZEROS, "Case #1: Alice\n");
+    assert_breaches(&spoold_plugin, "2\n0 101" ZEROS " " BOB,
+                    "2:3: error: expected 15 counts on the line, each from 0 to 100");
+    assert_breaches(&spoold_plugin, "2\n" ALICE " " BOB,
+                    "2:31: error: expected the end of the line");
+    assert_breaches(&spoold_plugin, "1 " ALICE, "1:3: error: expected the end of the line");
+    assert_breaches(&spoold_plugin, "1\n\n" ALICE, "2:1: error");
+    assert_breaches(&spoold_plugin, "1\n5,4" ZEROS, "found '5,4'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +225,8 @@ int main(void)
         cmocka_unit_test(a_file_is_complete_with_all_its_cases_and_a_line_end),
         cmocka_unit_test(an_empty_cell_between_numbers_is_an_error),
         cmocka_unit_test(a_count_may_be_in_quotes),
+        cmocka_unit_test(what_it_generates_keeps_to_the_contest),
+        cmocka_unit_test(strict_points_at_the_first_breach),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "host/host.h"
 #include "support/unit.h"
 
 #include <ctype.h>
@@ -96,6 +97,32 @@ void assert_complete_from(const struct spoold_plugin *plugin, const char *head, 
         if (complete != (size >= strlen(head)))
             fail_msg("%s: \"%.*s\"", complete ? "complete" : "not complete", (int)size, text.data);
     }
+}
+
+void assert_breaches(const struct spoold_plugin *plugin, const char *job, const char *part)
+{
+    struct answer answer = answer_text(plugin, "", job);
+    assert_int_equal(answer.verdict, VERDICT_SOLVED);
+    answer_free(&answer);
+    assert_rejects(plugin, "strict=yes", job, part);
+}
+
+void assert_generates_valid(const struct spoold_plugin *plugin, const char *options)
+{
+    struct host host;
+    struct problem problem;
+    assert_true(host_open(&host, (size_t)1 << 30, 1 << 20, &problem));
+    assert_true(host_attach(&host, plugin, options, &problem));
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        assert_int_equal(host_generate(&host, seed, 0), VERDICT_SOLVED);
+        SCOPED_BUFFER(job);
+        buffer_add(&job, host.output.arena.data, host.output.size);
+        assert_in_range(probe_text(plugin, buffer_text(&job)), 90, SPOOLD_PROBE_MAX);
+        assert_true(plugin->complete(job.data, job.size));
+        if (host_solve(&host, job.data, job.size) != VERDICT_SOLVED)
+            fail_msg("%s in\n%s", host.output.diagnostic.message, job.data);
+    }
+    host_close(&host);
 }
 
 static void assert_agree(const struct spoold_plugin *one, const struct spoold_plugin *other,

@@ -14,6 +14,14 @@ void assert_solves_every_form(const struct spoold_plugin *plugin, const char *jo
  * shorter. */
 void assert_complete_from(const struct spoold_plugin *plugin, const char *head, const char *rest);
 
+/* Fails unless `job` is solved as it stands, and refused with strict=yes by an error that holds
+ * `part`. */
+void assert_breaches(const struct spoold_plugin *plugin, const char *job, const char *part);
+
+/* Fails unless what the plugin generates, for many seeds, is claimed, complete and solved with
+ * `options`. */
+void assert_generates_valid(const struct spoold_plugin *plugin, const char *options);
+
 /* Fails unless both give the same result or the same error, for `job` and for each text that
  * differs from it in one byte or stops short of its end. */
 void assert_agree_near(const struct spoold_plugin *one, const struct spoold_plugin *other,

@@ -23,6 +23,7 @@ struct statement {
     char move;
     const struct condition *condition; /* NULL for a bare move. */
     const struct statement *then, *otherwise;
+    size_t then_at, else_at;
 };
 
 struct reference_field {
@@ -31,7 +32,7 @@ struct reference_field {
     struct statement *statements;
     size_t *programs; /* Indexes of statements. */
     size_t condition_count, statement_count, count;
-    const char *at; /* While parsing. */
+    const char *letters, *at; /* While parsing. */
 };
 
 static void *allocate(size_t count, size_t size)
@@ -81,7 +82,9 @@ static const struct statement *parse_statement(struct reference_field *field)
     if (eat(field, "TRADE") || eat(field, "CHEAT"))
         return node;
     node->condition = eat(field, "IF") ? parse_condition(field) : NULL;
+    node->then_at = (size_t)(field->at - field->letters);
     node->then = node->condition && eat(field, "THEN") ? parse_statement(field) : NULL;
+    node->else_at = (size_t)(field->at - field->letters);
     node->otherwise = node->then && eat(field, "ELSE") ? parse_statement(field) : NULL;
     return node->otherwise ? node : NULL;
 }
@@ -107,7 +110,7 @@ struct reference_field *reference_parse(const char *text, size_t size)
     field->conditions = allocate(size / 2, sizeof *field->conditions);
     field->statements = allocate(size / 2, sizeof *field->statements);
     field->programs = allocate(size / 2, sizeof *field->programs);
-    field->at = letters;
+    field->at = field->letters = letters;
     if (!parse_file(field, end)) {
         reference_free(field);
         field = NULL;
@@ -171,6 +174,18 @@ long long reference_match(const struct reference_field *field, struct reference_
     return score;
 }
 
+void reference_moves(const struct reference_field *field, size_t me, size_t you, size_t rounds,
+                     char *moves)
+{
+    struct memory my_memory = fresh, your_memory = fresh;
+    for (; rounds > 0; rounds--, moves += 2) {
+        moves[0] = run(field, me, my_memory)->move;
+        moves[1] = run(field, you, your_memory)->move;
+        my_memory = remember(my_memory, moves[0], moves[1]);
+        your_memory = remember(your_memory, moves[1], moves[0]);
+    }
+}
+
 long long reference_total(const struct reference_field *field, struct reference_rules rules,
                           size_t me)
 {
@@ -218,23 +233,42 @@ bool reference_alike(const struct reference_field *field, size_t one, size_t oth
     return true;
 }
 
-static size_t count_dead(const struct statement *node, const struct memories *arriving)
-{
-    if (arriving->count == 0)
-        return 1;
-    if (!node->condition)
-        return 0;
-    struct memories then = {0}, otherwise = {0};
-    for (size_t i = 0; i < arriving->count; i++) {
-        struct memories *way = holds(node->condition, arriving->list[i]) ? &then : &otherwise;
-        way->list[way->count++] = arriving->list[i];
-    }
-    return count_dead(node->then, &then) + count_dead(node->otherwise, &otherwise);
-}
-
-size_t reference_dead_branches(const struct reference_field *field, size_t program)
+static struct memories those_where(const struct memories *all, const struct condition *condition,
+                                   bool holding)
 {
     struct memories found = {0};
-    explore(field, program, fresh, &found);
-    return count_dead(&field->statements[field->programs[program]], &found);
+    for (size_t i = 0; i < all->count; i++)
+        if (holds(condition, all->list[i]) == holding)
+            found.list[found.count++] = all->list[i];
+    return found;
+}
+
+/* Some memories do arrive at the node. Others would, if the program could have them. */
+static size_t find_dead(const struct statement *node, const struct memories *arriving,
+                        const struct memories *possible, struct reference_branch *dead)
+{
+    size_t count = 0;
+    for (int is_else = 0; node->condition && is_else <= 1; is_else++) {
+        struct memories taken = those_where(arriving, node->condition, !is_else);
+        struct memories allowed = those_where(possible, node->condition, !is_else);
+        if (taken.count > 0)
+            count +=
+                find_dead(is_else ? node->otherwise : node->then, &taken, &allowed, dead + count);
+        else
+            dead[count++] = (struct reference_branch){is_else ? node->else_at : node->then_at,
+                                                      is_else, allowed.count == 0};
+    }
+    return count;
+}
+
+size_t reference_dead_branches(const struct reference_field *field, size_t program,
+                               struct reference_branch *dead)
+{
+    struct memories reached = {0}, possible = {{fresh}, 1};
+    explore(field, program, fresh, &reached);
+    for (size_t i = 0; i < 1 + 4; i++) /* What can follow no round, and then one. */
+        for (int moves = 0; moves < 4; moves++)
+            possible.list[possible.count++] =
+                remember(possible.list[i], "TC"[moves / 2], "TC"[moves % 2]);
+    return find_dead(&field->statements[field->programs[program]], &reached, &possible, dead);
 }

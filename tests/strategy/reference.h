@@ -29,13 +29,25 @@ long long reference_match(const struct reference_field *field, struct reference_
 long long reference_total(const struct reference_field *field, struct reference_rules rules,
                           size_t me);
 
+/* Writes two letters for each round, 'T' or 'C': my move, and yours. */
+void reference_moves(const struct reference_field *field, size_t me, size_t you, size_t rounds,
+                     char *moves);
+
 /* The result in the judge's format. The caller frees it. */
 char *reference_judge(const struct reference_field *field, struct reference_rules rules);
 
 /* Whether two programs answer every run of an opponent's moves in the same way. */
 bool reference_alike(const struct reference_field *field, size_t one, size_t other);
 
-/* How many branches of a program no opponent can make it take, leaving out those inside another. */
-size_t reference_dead_branches(const struct reference_field *field, size_t program);
+struct reference_branch {
+    size_t letter; /* Where its keyword starts in the text, not counting blanks and line ends. */
+    bool is_else;
+    bool impossible; /* No memory at all leads there. */
+};
+
+/* Lists the branches of a program that no opponent can make it take, leaving out those inside
+ * another, and returns how many. There are fewer than the program has letters. */
+size_t reference_dead_branches(const struct reference_field *field, size_t program,
+                               struct reference_branch *dead);
 
 #endif

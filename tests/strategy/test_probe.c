@@ -81,6 +81,11 @@ TEST(a_file_is_complete_from_its_end_mark)
     assert_complete_from(&spoold_plugin, buffer_text(&large), "\n");
 }
 
+TEST(what_it_generates_keeps_to_the_contest)
+{
+    assert_generates_valid(&spoold_plugin, "strict=yes");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +94,7 @@ int main(void)
         cmocka_unit_test(claims_damaged_jobs),
         cmocka_unit_test(leaves_other_files_alone),
         cmocka_unit_test(a_file_is_complete_from_its_end_mark),
+        cmocka_unit_test(what_it_generates_keeps_to_the_contest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

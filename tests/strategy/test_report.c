@@ -168,17 +168,18 @@ static void check_alike(const json_t *groups, const struct reference_field *fiel
 static void check_dead_branches(const json_t *branches, const struct reference_field *field)
 {
     size_t dead[PROGRAMS] = {0};
+    struct reference_branch found[16]; /* The programs are three IFs deep. */
     for (size_t i = 0; i < json_array_size(branches); i++)
         dead[number(json_array_get(branches, i), "program") - 1]++;
     for (size_t i = 0; i < reference_count(field); i++)
-        assert_int_equal(dead[i], reference_dead_branches(field, i));
+        assert_int_equal(dead[i], reference_dead_branches(field, i, found));
 }
 
 static void check_head_to_head(const json_t *table, const struct reference_field *field)
 {
     size_t count = reference_count(field);
-    assert_int_equal(json_is_null(table), count > 20);
-    for (size_t me = 0; count <= 20 && me < count; me++)
+    assert_int_equal(json_array_size(table), count);
+    for (size_t me = 0; me < count; me++)
         for (size_t you = 0; you < count; you++)
             if (you != me)
                 assert_int_equal(json_integer_value(json_array_get(json_array_get(table, me), you)),

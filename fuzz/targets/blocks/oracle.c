@@ -54,6 +54,15 @@ static bool read_script(struct script *script, const struct buffer *clean)
     return words_ended(&words);
 }
 
+static bool keeps_to_contest(const struct buffer *file, const struct buffer *clean,
+                             const struct script *script)
+{
+    struct words words = words_open(clean, " ");
+    return script->blocks <= 24 && layout_is_plain(file, "ABCDEFGHIJKLMNOPQRSTUVWXYZ,;\"") &&
+           words_lines(&words, 1, 1) && words_lines(&words, script->count, 4) &&
+           words_lines(&words, 1, 1);
+}
+
 /* Reads the formats judge and hdu alike. */
 static void check_each_once(const struct result *result, uint64_t blocks)
 {
@@ -138,7 +147,8 @@ bool oracle_check(struct job *job, const struct buffer *file)
     if (pace_allows(script.blocks / (valid ? 16 : 1024), job->file.data, job->file.size)) {
         SCOPED_RESULT(result, job, file);
         solver_compare(job, file, &result, solve_plainly);
-        if (result_agrees(&result, valid))
+        if (result_agrees(&result, valid && (!job_option(job, "strict") ||
+                                             keeps_to_contest(file, &clean, &script))))
             check_answer(&result, &script);
     }
     free(script.commands);

@@ -67,6 +67,17 @@ static bool read_heaps(struct heaps *heaps, const struct buffer *clean)
     return heaps->numbers / REFERENCE_TYPES == cases;
 }
 
+static bool keeps_to_contest(const struct buffer *file, const struct buffer *clean,
+                             const struct heaps *heaps)
+{
+    for (size_t i = 0; i < heaps->numbers; i++)
+        if (heaps->counts[i / REFERENCE_TYPES][i % REFERENCE_TYPES] > 100)
+            return false;
+    struct words words = words_open(clean, " ");
+    return layout_is_plain(file, ",;\"") && words_lines(&words, 1, 1) &&
+           words_lines(&words, heaps->numbers / REFERENCE_TYPES, REFERENCE_TYPES);
+}
+
 /* Takes away pairs of opposite boards, but leaves one of the type `spared` (or 0). True if what is
  * left is small enough for the minimax. */
 static bool cancel(const uint64_t *counts, uint64_t *left, int spared)
@@ -148,14 +159,16 @@ bool oracle_check(struct job *job, const struct buffer *file)
     SCOPED_BUFFER(clean);
     layout_clean(&clean, file);
     struct heaps heaps = {0};
-    bool valid = result_agrees(&result, read_heaps(&heaps, &clean));
+    bool valid = read_heaps(&heaps, &clean);
+    bool solved = result_agrees(
+        &result, valid && (!job_option(job, "strict") || keeps_to_contest(file, &clean, &heaps)));
     if (valid && file->data[file->size - 1] == '\n')
         solver_check_complete(file, size_through_last(file, "0123456789\"") + 1);
-    if (valid && result.format == FORMAT_JUDGE)
+    if (solved && result.format == FORMAT_JUDGE)
         check_judge(&result, &heaps);
-    if (valid && result.format == FORMAT_JSON)
+    if (solved && result.format == FORMAT_JSON)
         check_json(json_object_get(result.json, "cases"), &heaps);
-    if (valid && result.format == FORMAT_EXPLAIN)
+    if (solved && result.format == FORMAT_EXPLAIN)
         result_is(&result, reference_game_explain(*heaps.counts, heaps.numbers / REFERENCE_TYPES));
     free(heaps.counts);
     return valid;

@@ -1,0 +1,130 @@
+#include "targets/strategy/source.h"
+
+#include "base/memory.h"
+#include "scanner/unicode.h"
+#include "solver/layout.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 100 };
+
+struct cursor {
+    struct span text;
+    struct place place;
+};
+
+static bool is_at(const struct cursor *cursor, const char *mark)
+{
+    return (size_t)(cursor->text.end - cursor->text.at) >= strlen(mark) &&
+           memcmp(cursor->text.at, mark, strlen(mark)) == 0;
+}
+
+static bool in_line(const struct cursor *cursor)
+{
+    return cursor->text.at < cursor->text.end &&
+           !layout_line_end(cursor->text.at, cursor->text.end);
+}
+
+static bool is_at_blank(const struct cursor *cursor)
+{
+    return layout_blank(cursor->text.at, cursor->text.end) > 0;
+}
+
+static void step(struct cursor *cursor)
+{
+    size_t line_end = layout_line_end(cursor->text.at, cursor->text.end);
+    cursor->place = (struct place){cursor->place.line + (line_end > 0),
+                                   line_end ? 1 : cursor->place.column + 1};
+    cursor->text.at += line_end ? line_end : unicode_read(cursor->text.at, cursor->text.end).size;
+}
+
+static bool may_be_in_name(const struct cursor *cursor)
+{
+    struct character next = unicode_read(cursor->text.at, cursor->text.end);
+    uint32_t code = next.code;
+    bool shapes = code == 0x200c || code == 0x200d || (code >= 0x180b && code <= 0x180f) ||
+                  code >> 4 == 0xfe0 || code >= 0xe0020;
+    return unicode_is_utf8(next) && (shapes || !unicode_is_invisible(code));
+}
+
+static bool ends_with(struct buffer *text, const char *end)
+{
+    return text->size >= strlen(end) &&
+           strcasecmp(buffer_text(text) + text->size - strlen(end), end) == 0;
+}
+
+/* Takes a name, if there is one. False if it is not allowed. */
+static bool take_name(struct cursor *cursor, struct entry *entry)
+{
+    SCOPED_BUFFER(name);
+    SCOPED_BUFFER(packed);
+    size_t length = 0;
+    bool allowed = true, gap = false;
+    for (struct cursor ahead = *cursor; in_line(&ahead) && !is_at(&ahead, "//"); step(&ahead)) {
+        if (is_at(&ahead, ":") || is_at(&ahead, "\uff1a")) {
+            step(&ahead);
+            *cursor = ahead;
+            entry->name = memory_string(buffer_text(&name));
+            return allowed && length >= 1 && length <= LONGEST_NAME;
+        }
+        if (!is_at_blank(&ahead)) {
+            allowed &= may_be_in_name(&ahead);
+            length += 1u + gap;
+            buffer_add_text(&name, gap ? " " : "");
+            buffer_add(&name, ahead.text.at, unicode_read(ahead.text.at, ahead.text.end).size);
+            buffer_add(&packed, ahead.text.at, 1);
+        }
+        gap = is_at_blank(&ahead);
+        if (ends_with(&packed, "trade.") || ends_with(&packed, "cheat."))
+            break;
+    }
+    return true;
+}
+
+bool source_read(struct source *source, const struct buffer *file)
+{
+    size_t stops = 1;
+    for (size_t i = 0; i < file->size; i++)
+        stops += file->data[i] == '.';
+    *source = (struct source){.places = memory_resize(NULL, file->size + 1, sizeof *source->places),
+                              .entries = memory_zeroed(stops * sizeof *source->entries)};
+    buffer_text(&source->letters);
+
+    struct cursor cursor = {layout_text(file), {1, 1}};
+    for (bool between = true, named = false; cursor.text.at < cursor.text.end;) {
+        if (is_at(&cursor, "//")) {
+            while (in_line(&cursor))
+                step(&cursor);
+        } else if (!in_line(&cursor) || is_at_blank(&cursor)) {
+            step(&cursor);
+        } else if (between && !is_at(&cursor, "#")) {
+            struct entry *entry = &source->entries[source->count++];
+            entry->line = cursor.place.line;
+            if (!take_name(&cursor, entry))
+                return false;
+            named = entry->name != NULL;
+            source->has_names |= named;
+            between = false;
+        } else if (named && is_at(&cursor, "#")) {
+            return false;
+        } else {
+            source->places[source->letters.size] = cursor.place;
+            buffer_add(&source->letters, &(char){(char)tolower((unsigned char)*cursor.text.at)}, 1);
+            between = is_at(&cursor, ".");
+            named = false;
+            step(&cursor);
+            source->size = (size_t)(cursor.text.at - file->data);
+        }
+    }
+    return true;
+}
+
+void source_free(struct source *source)
+{
+    for (size_t i = 0; i < source->count; i++)
+        free(source->entries[i].name);
+    free(source->entries);
+    free(source->places);
+    buffer_free(&source->letters);
+}
