@@ -1,6 +1,7 @@
 #include "base/io.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 int io_write(int fd, const void *data, size_t size)
@@ -42,4 +43,11 @@ int io_take(int *fd)
     int taken = *fd;
     *fd = -1;
     return taken;
+}
+
+struct io_path io_path(int fd)
+{
+    struct io_path path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", fd);
+    return path;
 }

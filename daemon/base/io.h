@@ -18,6 +18,13 @@ void io_close(int *fd);
 /* Hands a descriptor on: returns *fd, and sets it to -1. */
 int io_take(int *fd);
 
+/* A path that leads to the very file of a descriptor, whatever has become of its name. */
+struct io_path {
+    char text[32];
+};
+
+struct io_path io_path(int fd);
+
 /* Declares a descriptor, or a negative errno, that is closed at the end of its block. */
 #define SCOPED_FD __attribute__((cleanup(io_close))) int
 

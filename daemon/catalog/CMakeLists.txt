@@ -1,2 +1,2 @@
-spoold_add_module(catalog SOURCES catalog.c origin.c ownership.c queues.c router.c sealed_copy.c
+spoold_add_module(catalog SOURCES catalog.c origin.c queues.c router.c sealed_copy.c
                   USES pool settings)

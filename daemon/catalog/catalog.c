@@ -2,37 +2,41 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "catalog/ownership.h"
 #include "catalog/sealed_copy.h"
+#include "host/ownership.h"
 #include "pool/worker.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 #define AT_ONCE 16
 #define RETRY_DELAY 10  /* ms */
 #define MAX_RETRIES 100 /* With no worker of ours running, which could have made room. */
 
-/* One plugin being asked. An empty path asks a worker only to prove the sandbox. */
+/* One plugin or program being asked. An empty path asks a worker only to prove the sandbox. */
 struct candidate {
     struct catalog_loader *loader;
     struct worker *worker; /* While it is being asked. */
     struct solver *solver;
+    bool finished;
     struct problem problem; /* Empty if it answered. */
 };
 
 struct catalog_loader {
     uv_timer_t stepper;
     const struct layout *layout;
+    const struct settings *settings; /* NULL for a bundled solver alone. */
     const struct catalog *previous;
     catalog_loaded *loaded;
     void *context;
     struct candidate *candidates;
-    size_t count, started, finished;
+    size_t count, running, at_once;
     unsigned retries;
     bool has_landlock;
+    struct words hidden;
     struct problem problem;
 };
 
@@ -80,6 +84,18 @@ static void add_solver(struct catalog *catalog, struct candidate *candidate)
         catalog->solvers[catalog->solver_count++] = solver_hold(candidate->solver);
 }
 
+/* Each new worker looks for a missing program again, so its jobs start once it is installed. */
+static void add_program(struct catalog *catalog, const struct candidate *candidate)
+{
+    struct solver *solver = candidate->solver;
+    if (candidate->problem.text[0]) {
+        log_error("the solver %s cannot run %s: %s", solver->manifest.name, solver->path,
+                  candidate->problem.text);
+        catalog->unusable_count++;
+    }
+    catalog->solvers[catalog->solver_count++] = solver_hold(solver);
+}
+
 static void add_broken(struct catalog *catalog, struct candidate *candidate,
                        const struct catalog *previous)
 {
@@ -107,13 +123,28 @@ static struct catalog *compile(struct catalog_loader *loader)
     catalog->has_landlock = loader->has_landlock;
 
     for (size_t i = 1; i < loader->count; i++)
-        if (!loader->candidates[i].problem.text[0])
+        if (loader->candidates[i].solver->program)
+            add_program(catalog, &loader->candidates[i]);
+        else if (!loader->candidates[i].problem.text[0])
             add_solver(catalog, &loader->candidates[i]);
     for (size_t i = 1; i < loader->count; i++)
-        if (loader->candidates[i].problem.text[0])
+        if (loader->candidates[i].problem.text[0] && !loader->candidates[i].solver->program)
             add_broken(catalog, &loader->candidates[i], loader->previous);
     qsort(catalog->solvers, catalog->solver_count, sizeof(struct solver *), by_name);
     return catalog;
+}
+
+static void check_program_names(struct catalog_loader *loader)
+{
+    const struct settings *settings = loader->settings;
+    for (size_t i = 0; settings && i < settings->program_count; i++) {
+        for (size_t k = 1; k < loader->count && !loader->problem.text[0]; k++) {
+            const struct solver *other = loader->candidates[k].solver;
+            if (!other->program && strcmp(other->manifest.name, settings->programs[i].name) == 0)
+                problem_set(&loader->problem, "%s:%u: the name '%s' is taken by %s", settings->file,
+                            settings->programs[i].line, other->manifest.name, other->path);
+        }
+    }
 }
 
 static void conclude(uv_handle_t *stepper)
@@ -122,8 +153,12 @@ static void conclude(uv_handle_t *stepper)
     const struct problem *sandbox = &loader->candidates[0].problem;
     if (sandbox->text[0])
         problem_set(&loader->problem, "no plugin runs without its sandbox: %s", sandbox->text);
-    loader->loaded(loader->context, loader->problem.text[0] ? NULL : compile(loader),
-                   &loader->problem);
+    check_program_names(loader);
+    struct catalog *catalog = loader->problem.text[0] ? NULL : compile(loader);
+    /* A solver that is kept from before must not see the new secrets either. */
+    for (size_t i = 0; catalog && i < catalog->solver_count; i++)
+        catalog->solvers[i]->hidden = loader->hidden;
+    loader->loaded(loader->context, catalog, &loader->problem);
 
     for (size_t i = 0; i < loader->count; i++)
         solver_release(loader->candidates[i].solver);
@@ -151,16 +186,32 @@ static void step(uv_timer_t *stepper);
 
 static void finish(struct candidate *candidate)
 {
+    candidate->loader->running -= candidate->worker != NULL;
     candidate->worker = NULL;
-    candidate->loader->finished++;
+    candidate->finished = true;
     candidate->loader->retries = 0;
     uv_timer_start(&candidate->loader->stepper, step, 0, 0);
+}
+
+/* A worker that is running will make room when it ends, and one that has ended soon will. */
+static void wait_for_room(struct catalog_loader *loader, const char *shortage)
+{
+    loader->at_once = 1;
+    if (loader->running > 0)
+        return;
+    if (loader->retries++ < MAX_RETRIES) {
+        uv_timer_start(&loader->stepper, step, RETRY_DELAY, 0);
+    } else {
+        problem_set(&loader->problem, "%s", shortage);
+        end_loading(loader);
+    }
 }
 
 static void on_greeted(void *owner, const struct greeting *greeting)
 {
     struct candidate *candidate = owner;
-    candidate->solver->manifest = greeting->manifest;
+    if (!candidate->solver->program)
+        candidate->solver->manifest = greeting->manifest;
     if (candidate == candidate->loader->candidates)
         candidate->loader->has_landlock = greeting->has_landlock;
     worker_stop(candidate->worker);
@@ -169,8 +220,13 @@ static void on_greeted(void *owner, const struct greeting *greeting)
 
 static void on_ended(void *owner, bool lost, const char *cause)
 {
-    (void)lost;
     struct candidate *candidate = owner;
+    if (!lost) {
+        candidate->worker = NULL;
+        candidate->loader->running--;
+        wait_for_room(candidate->loader, cause);
+        return;
+    }
     problem_set(&candidate->problem, "%s", cause[0] ? cause : "it gave no reason");
     finish(candidate);
 }
@@ -179,7 +235,8 @@ static void on_ended(void *owner, bool lost, const char *cause)
 static bool copy(struct candidate *candidate, struct problem *shortage)
 {
     struct solver *solver = candidate->solver;
-    if (solver->fd >= 0 || !solver->path[0] || !ownership_check(solver->path, &candidate->problem))
+    if (solver->fd >= 0 || !solver->path[0] || solver->program ||
+        !ownership_check(solver->path, &candidate->problem))
         return true;
     int fd = sealed_copy_make(solver->path);
     if (fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM)
@@ -198,53 +255,43 @@ static bool ask(struct candidate *candidate, struct problem *shortage)
         finish(candidate);
         return true;
     }
-    const struct catalog_loader *loader = candidate->loader;
+    struct catalog_loader *loader = candidate->loader;
+    candidate->solver->hidden = loader->hidden;
     struct limits limits = limits_default();
     limits.max_input = limits.max_output = 1;
     struct solver_config *config = solver_config_new(candidate->solver, "", limits);
     candidate->worker = worker_start(loader->stepper.loop, loader->layout->worker, config, &events,
                                      candidate, shortage);
     solver_config_release(config);
+    loader->running += candidate->worker != NULL;
     return candidate->worker != NULL;
-}
-
-/* A worker that is running will make room when it ends, and one that has ended soon will. */
-static void wait_for_room(struct catalog_loader *loader, const struct problem *shortage)
-{
-    if (loader->started > loader->finished)
-        return;
-    if (loader->retries++ < MAX_RETRIES) {
-        uv_timer_start(&loader->stepper, step, RETRY_DELAY, 0);
-    } else {
-        loader->problem = *shortage;
-        end_loading(loader);
-    }
 }
 
 static void step(uv_timer_t *stepper)
 {
     struct catalog_loader *loader = stepper->data;
-    while (loader->started < loader->count && loader->started - loader->finished < AT_ONCE) {
-        struct candidate *candidate = &loader->candidates[loader->started];
+    for (size_t i = 0; i < loader->count && loader->running < loader->at_once; i++) {
+        struct candidate *candidate = &loader->candidates[i];
         struct problem shortage;
-        if (!copy(candidate, &shortage) || !ask(candidate, &shortage)) {
-            wait_for_room(loader, &shortage);
+        if (!candidate->finished && !candidate->worker &&
+            (!copy(candidate, &shortage) || !ask(candidate, &shortage))) {
+            wait_for_room(loader, shortage.text);
             return;
         }
-        loader->started++;
     }
-    if (loader->finished == loader->count)
+    if (loader->running == 0)
         end_loading(loader);
 }
 
 /* Takes over `path`. */
-static void add_candidate(struct catalog_loader *loader, char *path)
+static struct solver *add_candidate(struct catalog_loader *loader, char *path)
 {
     loader->candidates =
         memory_resize(loader->candidates, loader->count + 1, sizeof(struct candidate));
     loader->candidates[loader->count++] =
         (struct candidate){.loader = loader, .solver = solver_new(path)};
     free(path);
+    return loader->candidates[loader->count - 1].solver;
 }
 
 static int is_plugin(const struct dirent *entry)
@@ -271,12 +318,52 @@ static void add_folder(struct catalog_loader *loader, const char *folder,
     free(entries);
 }
 
+/* A worker has another working folder. */
+static char *absolute(const char *path)
+{
+    char here[PATH_MAX];
+    return path[0] != '/' && getcwd(here, sizeof here) ? memory_format("%s/%s", here, path)
+                                                       : memory_string(path);
+}
+
+static void add_section(struct catalog_loader *loader, const struct program_section *section)
+{
+    struct solver *solver = add_candidate(loader, memory_string(section->program.command.data));
+    solver->program = memory_zeroed(sizeof *solver->program);
+    *solver->program = section->program;
+    if (loader->settings->spool) {
+        char *spool = absolute(loader->settings->spool);
+        solver->results = memory_format("%s/work", spool);
+        free(spool);
+    }
+
+    SCOPED_BUFFER(command);
+    words_join(&section->program.command, &command);
+    solver->manifest = (struct manifest){.version = "program"};
+    memcpy(solver->manifest.name, section->name, sizeof section->name);
+    snprintf(solver->manifest.summary, MANIFEST_TEXT_SIZE, "%s", buffer_text(&command));
+}
+
+static void hide_secrets(struct catalog_loader *loader)
+{
+    const struct settings *settings = loader->settings;
+    const char *const secrets[] = {settings->file, settings->spool, settings->cluster.token_file,
+                                   settings->cluster.credentials_file, settings->cluster.key_file};
+    for (size_t i = 0; i < COUNT_OF(secrets); i++) {
+        char *path = secrets[i] ? absolute(secrets[i]) : NULL;
+        if (path && !words_add(&loader->hidden, path, &loader->problem))
+            problem_prefix(&loader->problem, "the paths in the settings are too long");
+        free(path);
+    }
+}
+
 /* The first candidate is the sandbox's own. Add the others before the loop runs. */
 static struct catalog_loader *start_loader(uv_loop_t *loop, const struct layout *layout,
                                            catalog_loaded *loaded, void *context)
 {
     struct catalog_loader *loader = memory_zeroed(sizeof *loader);
-    *loader = (struct catalog_loader){.layout = layout, .loaded = loaded, .context = context};
+    *loader = (struct catalog_loader){
+        .layout = layout, .loaded = loaded, .context = context, .at_once = AT_ONCE};
     add_candidate(loader, memory_string(""));
     uv_timer_init(loop, &loader->stepper);
     loader->stepper.data = loader;
@@ -285,15 +372,19 @@ static struct catalog_loader *start_loader(uv_loop_t *loop, const struct layout 
 }
 
 struct catalog_loader *catalog_load(uv_loop_t *loop, const struct layout *layout,
-                                    const char *folder, const struct catalog *previous,
+                                    const struct settings *settings, const struct catalog *previous,
                                     catalog_loaded *loaded, void *context)
 {
     struct catalog_loader *loader = start_loader(loop, layout, loaded, context);
     loader->previous = previous;
+    loader->settings = settings;
     char bundled[PATH_MAX] = "", added[PATH_MAX];
     add_folder(loader, layout->plugins, bundled, "");
-    if (folder)
-        add_folder(loader, folder, added, bundled);
+    if (settings->plugins)
+        add_folder(loader, settings->plugins, added, bundled);
+    for (size_t i = 0; i < settings->program_count; i++)
+        add_section(loader, &settings->programs[i]);
+    hide_secrets(loader);
     return loader;
 }
 
@@ -309,11 +400,11 @@ static void on_loaded_now(void *context, struct catalog *catalog, const struct p
     *waiter->problem = *problem;
 }
 
-struct catalog *catalog_load_now(uv_loop_t *loop, const struct layout *layout, const char *folder,
-                                 struct problem *problem)
+struct catalog *catalog_load_now(uv_loop_t *loop, const struct layout *layout,
+                                 const struct settings *settings, struct problem *problem)
 {
     struct waiter waiter = {.problem = problem};
-    catalog_load(loop, layout, folder, NULL, on_loaded_now, &waiter);
+    catalog_load(loop, layout, settings, NULL, on_loaded_now, &waiter);
     uv_run(loop, UV_RUN_DEFAULT);
     return waiter.catalog;
 }
@@ -326,7 +417,7 @@ struct catalog *catalog_load_bundled_now(uv_loop_t *loop, const struct layout *l
     struct problem ignored;
     struct waiter waiter = {.problem = &ignored};
     struct catalog_loader *loader = start_loader(loop, layout, on_loaded_now, &waiter);
-    loader->started = loader->finished = 1; /* A plugin that loads has proved the sandbox. */
+    loader->candidates[0].finished = true; /* A plugin that loads has proved the sandbox. */
     add_candidate(loader, memory_format("%s/%s.so", layout->plugins, name));
     uv_run(loop, UV_RUN_DEFAULT);
     if (waiter.catalog && catalog_find(waiter.catalog, name, NULL))

@@ -6,6 +6,7 @@
 
 #include "pool/layout.h"
 #include "pool/solver.h"
+#include "settings/settings.h"
 
 #include <uv.h>
 
@@ -20,6 +21,7 @@ struct catalog {
     size_t solver_count;
     struct broken_plugin *broken; /* Those with no working earlier version. */
     size_t broken_count;
+    size_t unusable_count; /* Programs that cannot run now. They are among the solvers. */
     bool has_landlock;
 };
 
@@ -29,12 +31,12 @@ struct catalog_loader;
  * no working sandbox, or the load was cancelled. */
 typedef void catalog_loaded(void *context, struct catalog *catalog, const struct problem *problem);
 
-/* Loads the bundled plugins, then those of `folder` unless it is NULL. Of two plugins with one
+/* Loads the bundled plugins, then the settings' plugins and programs. Of two plugins with one
  * name the first is kept. If a plugin does not load, the solver that `previous` has from its path
- * is kept, and that is logged. `loaded` is called later, on the loop. `layout` and `previous`,
- * which may be NULL, must last until then, and the loader does. */
+ * is kept, and that is logged. `loaded` is called later, on the loop. `layout`, `settings` and
+ * `previous`, which may be NULL, must last until then, and the loader does. */
 struct catalog_loader *catalog_load(uv_loop_t *loop, const struct layout *layout,
-                                    const char *folder, const struct catalog *previous,
+                                    const struct settings *settings, const struct catalog *previous,
                                     catalog_loaded *loaded, void *context);
 
 /* Kills the loader's workers, so that `loaded` is called within a turn or two of the loop. */
@@ -42,7 +44,7 @@ void catalog_cancel(struct catalog_loader *loader);
 
 /* A first load, for a loop that has nothing else to do yet. */
 MUST_USE struct catalog *catalog_load_now(uv_loop_t *loop, const struct layout *layout,
-                                          const char *folder, struct problem *problem);
+                                          const struct settings *settings, struct problem *problem);
 
 /* A catalog of one bundled solver, which starts one worker and not one for each plugin. It does
  * not tell of Landlock. NULL on any failure, which a full load will explain. */

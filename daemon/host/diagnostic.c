@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #define CONTEXT_BEFORE 48 /* How much of a long line is shown before the caret. */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -120,4 +121,18 @@ void diagnostic_print(const struct diagnostic *diagnostic, const char *name, str
     buffer_add_text(to, "\n");
     if (diagnostic->line > 0 && diagnostic->excerpt_size > 0)
         print_excerpt(diagnostic, to);
+}
+
+void diagnostic_set_death(struct diagnostic *diagnostic, int status)
+{
+    int signal = WTERMSIG(status);
+    if (!WIFSIGNALED(status))
+        diagnostic_set(diagnostic, "crashed: the solver exited with status %d",
+                       WEXITSTATUS(status));
+    else if (!sigabbrev_np(signal))
+        diagnostic_set(diagnostic, "crashed: signal %d", signal);
+    else
+        diagnostic_set(diagnostic, "crashed: %s (SIG%s)%s", sigdescr_np(signal),
+                       sigabbrev_np(signal),
+                       signal == SIGKILL ? ", perhaps because the machine ran out of memory" : "");
 }

@@ -25,6 +25,9 @@ struct diagnostic {
 __attribute__((format(printf, 2, 3))) void diagnostic_set(struct diagnostic *diagnostic,
                                                           const char *format, ...);
 
+/* Says how a solver's process ended, from its wait status. */
+void diagnostic_set_death(struct diagnostic *diagnostic, int status);
+
 /* Adds the place of byte `offset`. Lines end in LF, CRLF or CR. The end of the input is shown at
  * the end of its last line that is not empty. */
 void diagnostic_locate(struct diagnostic *diagnostic, const char *data, size_t size, size_t offset);

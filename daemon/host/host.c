@@ -1,5 +1,6 @@
 #include "host/host.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 
@@ -22,6 +23,21 @@ bool host_attach(struct host *host, const struct spoold_plugin *plugin, const ch
     host->plugin = plugin;
     return manifest_read(&host->manifest, plugin, problem) &&
            options_parse(&host->options, &host->manifest, options, problem);
+}
+
+bool host_load(struct host *host, const char *path, struct problem *problem)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        const char *cause = dlerror(); /* The caller names the plugin, as its user knows it. */
+        size_t size = strlen(path);
+        return problem_set(problem, "%s",
+                           strncmp(cause, path, size) == 0 ? cause + size + strlen(": ") : cause);
+    }
+    const struct spoold_plugin *plugin = dlsym(library, "spoold_plugin");
+    if (!plugin)
+        return problem_set(problem, "it has no symbol spoold_plugin; use SPOOLD_PLUGIN()");
+    return host_attach(host, plugin, "", problem);
 }
 
 /* For a plugin that fails without having said why. */

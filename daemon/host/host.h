@@ -25,6 +25,9 @@ void host_close(struct host *host);
 MUST_USE bool host_attach(struct host *host, const struct spoold_plugin *plugin,
                           const char *options, struct problem *problem);
 
+/* Opens the library at `path`, which runs its constructors, and attaches its plugin. */
+MUST_USE bool host_load(struct host *host, const char *path, struct problem *problem);
+
 /* Runs one job. Until the next one, host->output holds the result (arena.data and size), or else
  * the diagnostic, which has no message if the job passed a limit. */
 enum verdict host_solve(struct host *host, const char *data, size_t size);

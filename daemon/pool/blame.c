@@ -1,9 +1,6 @@
 #include "pool/blame.h"
 
-#include <inttypes.h>
-#include <seccomp.h>
-#include <signal.h>
-#include <string.h>
+#include <sys/wait.h>
 
 void blame_limit(struct outcome *outcome, enum verdict verdict, const struct limits *limits)
 {
@@ -43,47 +40,25 @@ void blame_input_size(struct outcome *outcome, int64_t max_input)
                    quantity_show(QUANTITY_SIZE, max_input).text);
 }
 
-void blame_system_call(struct outcome *outcome, int number)
-{
-    char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number);
-    diagnostic_set(outcome_fail(outcome, VERDICT_FORBIDDEN),
-                   "forbidden system call: %s (%d); a solver may only compute",
-                   name ? name : "unknown", number);
-    free(name);
-}
-
-void blame_stack(struct outcome *outcome)
-{
-    diagnostic_set(outcome_fail(outcome, VERDICT_CRASHED),
-                   "crashed: stack overflow (SIGSEGV); a solver's stack holds %s",
-                   quantity_show(QUANTITY_SIZE, LIMITS_STACK).text);
-}
-
 void blame_garbage(struct outcome *outcome)
 {
     diagnostic_set(outcome_fail(outcome, VERDICT_CRASHED),
                    "crashed: the solver wrote garbage on the worker's pipe");
 }
 
-void blame_death(struct outcome *outcome, int64_t status, int signal, const char *last_line)
+void blame_death(struct outcome *outcome, const struct death *death, const struct limits *limits)
 {
-    if (signal == SIGSYS) {
-        diagnostic_set(outcome_fail(outcome, VERDICT_FORBIDDEN),
-                       "forbidden system call; a solver may only compute");
+    if (death->verdict == VERDICT_NO_MEMORY) {
+        blame_limit(outcome, death->verdict, limits);
         return;
     }
-
-    SCOPED_BUFFER(cause);
-    const char *name = sigabbrev_np(signal);
-    if (signal == 0)
-        buffer_format(&cause, "the solver exited with status %" PRId64, status);
-    else if (name)
-        buffer_format(&cause, "%s (SIG%s)", sigdescr_np(signal), name);
+    struct diagnostic cause;
+    if (death->cause)
+        diagnostic_set(&cause, "%s", death->cause);
     else
-        buffer_format(&cause, "signal %d", signal);
-    if (signal == SIGKILL)
-        buffer_add_text(&cause, ", perhaps because the machine ran out of memory");
-    if (last_line[0])
-        buffer_format(&cause, "; it last printed: %s", last_line);
-    diagnostic_set(outcome_fail(outcome, VERDICT_CRASHED), "crashed: %s", buffer_text(&cause));
+        diagnostic_set_death(&cause, W_EXITCODE((int)death->status, death->signal));
+    bool quoted = death->last_line[0] && death->verdict != VERDICT_POSTPONED;
+    diagnostic_set(outcome_fail(outcome, death->verdict), "%s%s%s%s%.550s", cause.message,
+                   quoted ? "; it last printed: " : "", quoted ? death->last_line : "",
+                   death->stack[0] ? "; in " : "", death->stack);
 }

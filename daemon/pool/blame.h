@@ -10,11 +10,17 @@ void blame_limit(struct outcome *outcome, enum verdict verdict, const struct lim
 void blame_inspection_time(struct outcome *outcome, int64_t limit);
 void blame_printing(struct outcome *outcome, int64_t limit);
 void blame_input_size(struct outcome *outcome, int64_t max_input);
-void blame_system_call(struct outcome *outcome, int number);
-void blame_stack(struct outcome *outcome);
 void blame_garbage(struct outcome *outcome);
 
-/* `last_line` is what the worker last printed, or empty. */
-void blame_death(struct outcome *outcome, int64_t status, int signal, const char *last_line);
+/* How a worker's process ended. */
+struct death {
+    int64_t status;
+    int signal;
+    enum verdict verdict;
+    const char *cause;             /* As its supervisor gave it, or NULL. */
+    const char *stack, *last_line; /* May be empty. */
+};
+
+void blame_death(struct outcome *outcome, const struct death *death, const struct limits *limits);
 
 #endif

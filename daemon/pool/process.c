@@ -1,17 +1,20 @@
 #include "pool/process.h"
 
+#include "base/escape.h"
 #include "base/io.h"
 #include "base/memory.h"
+#include "wire/socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/socket.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
 #define PIPE_SIZE 65536
 #define TAIL_SIZE ((size_t)16 << 10)
+#define EXIT_TIMEOUT 700   /* ms for a worker to clean up. Another removes what it then leaves. */
 #define READS_IN_A_TURN 16 /* A large result must not keep the loop from its other work. */
 
 #ifdef SPOOLD_SANITIZE
@@ -23,10 +26,13 @@
 struct process {
     uv_process_t child;
     uv_poll_t poll, printing;
+    uv_timer_t deadline;
     int open_handles;
     int socket, printed; /* `printed` is the far end of its standard output and error. */
     struct buffer tail;  /* The end of what it has printed. */
     uint64_t printed_size;
+    bool echo;
+    struct buffer unshown; /* The start of a line. */
     int watched;
     bool exited;
 
@@ -34,7 +40,8 @@ struct process {
     void *owner;
     struct replies replies;
     struct buffer unsent;
-    int unsent_file;
+    int unsent_file, received_file;
+    bool has_plugin;
 };
 
 /* In a sanitized build, a worker's report must reach whoever runs the tests. */
@@ -55,7 +62,14 @@ static void on_closed(uv_handle_t *handle)
     replies_free(&process->replies);
     buffer_free(&process->unsent);
     buffer_free(&process->tail);
+    buffer_free(&process->unshown);
+    io_close(&process->received_file);
     free(process);
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    uv_process_kill(&((struct process *)timer->data)->child, SIGKILL);
 }
 
 void process_kill(struct process *process)
@@ -63,8 +77,12 @@ void process_kill(struct process *process)
     process->events = NULL;
     uv_close((uv_handle_t *)&process->poll, on_closed);
     uv_close((uv_handle_t *)&process->printing, on_closed);
-    if (!process->exited)
-        uv_process_kill(&process->child, SIGKILL);
+    if (process->exited)
+        return;
+    shutdown(process->socket, SHUT_RDWR);
+    uv_process_kill(&process->child, SIGCONT);
+    uv_update_time(process->deadline.loop);
+    uv_timer_start(&process->deadline, on_deadline, EXIT_TIMEOUT, 0);
 }
 
 static void deliver(struct process *process)
@@ -88,7 +106,9 @@ bool process_receive(struct process *process)
     for (bool more = true; more && reads < READS_IN_A_TURN && process->events; reads++) {
         size_t room;
         char *to = replies_room(&process->replies, &room);
-        ssize_t count = recv(process->socket, to, room, MSG_DONTWAIT);
+        ssize_t count =
+            socket_receive(process->socket, to, room,
+                           process->has_plugin ? NULL : &process->received_file, MSG_DONTWAIT);
         if (count <= 0) {
             if (count == 0 || (errno != EAGAIN && errno != EINTR))
                 uv_poll_stop(&process->poll); /* Its exit, or else its deadline, comes next. */
@@ -101,27 +121,14 @@ bool process_receive(struct process *process)
     return reads > 0;
 }
 
-static ssize_t send_some(const struct process *process)
-{
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
-    struct iovec bytes = {process->unsent.data, process->unsent.size};
-    struct msghdr message = {.msg_iov = &bytes, .msg_iovlen = 1};
-    if (process->unsent_file >= 0) {
-        message.msg_control = control;
-        message.msg_controllen = sizeof control;
-        struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-        *rights = (struct cmsghdr){
-            .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-        memcpy(CMSG_DATA(rights), &process->unsent_file, sizeof(int));
-    }
-    return sendmsg(process->socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
-}
-
 static void on_poll(uv_poll_t *poll, int status, int events);
 
 static void flush(struct process *process)
 {
-    ssize_t count = process->unsent.size > 0 ? send_some(process) : 0;
+    const struct buffer *unsent = &process->unsent;
+    ssize_t count = unsent->size == 0 ? 0
+                                      : socket_send(process->socket, unsent->data, unsent->size,
+                                                    process->unsent_file, MSG_DONTWAIT);
     if (count > 0) {
         buffer_drop_front(&process->unsent, (size_t)count);
         process->unsent_file = -1;
@@ -151,6 +158,16 @@ void process_send(struct process *process, struct buffer *messages, int file)
     flush(process);
 }
 
+void process_echo(struct process *process)
+{
+    process->echo = true;
+}
+
+int process_take_file(struct process *process)
+{
+    return io_take(&process->received_file);
+}
+
 bool process_amid_result(const struct process *process)
 {
     return replies_amid_result(&process->replies);
@@ -161,17 +178,29 @@ uint64_t process_printed(const struct process *process)
     return process->printed_size;
 }
 
+/* Leaves `text` empty if there is no such file. */
+static void read_about(pid_t pid, const char *name, char text[static 512])
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, pid, name);
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t count = read(fd, text, 511);
+    text[MAX(count, 0)] = '\0';
+}
+
 struct process_activity process_activity(const struct process *process)
 {
-    char text[512] = "", path[32];
-    snprintf(path, sizeof path, "/proc/%d/stat", process->child.pid);
-    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
-    const char *name_end =
-        fd >= 0 && read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    char text[512];
+    pid_t pid = process->child.pid;
+    for (int depth = 0; depth < 2; depth++) { /* The supervisor's child, and a zygote's. */
+        read_about(pid, "children", text);
+        pid = text[0] ? (pid_t)strtol(text, NULL, 10) : pid;
+    }
+    read_about(pid, "stat", text);
+    const char *name_end = strrchr(text, ')');
     clockid_t clock;
     struct timespec used;
-    if (!name_end || clock_getcpuclockid(process->child.pid, &clock) != 0 ||
-        clock_gettime(clock, &used) != 0)
+    if (!name_end || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
         return (struct process_activity){0};
     char state = name_end[2];
     return (struct process_activity){
@@ -179,6 +208,19 @@ struct process_activity process_activity(const struct process *process)
         .stopped = state == 'T',
         .processor_time = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec,
     };
+}
+
+static void show_lines(struct buffer *unshown)
+{
+    SCOPED_BUFFER(shown);
+    char *start = buffer_text(unshown), *end = start + unshown->size;
+    for (char *line_end; (line_end = memchr(start, '\n', (size_t)(end - start)));
+         start = line_end + 1) {
+        escape_bytes(&shown, start, (size_t)(line_end - start));
+        buffer_add_text(&shown, "\n");
+    }
+    fputs(buffer_text(&shown), stderr);
+    buffer_drop_front(unshown, (size_t)(start - unshown->data));
 }
 
 /* Takes all that the pipe holds. Returns whether more may come. */
@@ -193,6 +235,10 @@ static bool read_printed(struct process *process)
         buffer_drop_front(tail, tail->size - TAIL_SIZE);
     buffer_add(tail, text, (size_t)count);
     process->printed_size += (size_t)count;
+    if (process->echo) {
+        buffer_add(&process->unshown, text, (size_t)count);
+        show_lines(&process->unshown);
+    }
     return true;
 }
 
@@ -207,7 +253,6 @@ static const char *last_line(struct buffer *tail)
 {
     enum { SHOWN = 300 };
     char *text = buffer_text(tail), *end = text + tail->size;
-    pass_on_report(text, tail->size);
     while (end > text && end[-1] == '\n')
         end--;
     char *previous = memrchr(text, '\n', (size_t)(end - text));
@@ -216,17 +261,41 @@ static const char *last_line(struct buffer *tail)
     return line;
 }
 
+/* Takes a supervisor's report off the end of what was printed. */
+static void take_report(struct process *process, struct death *death)
+{
+    struct buffer *tail = &process->tail;
+    char *text = buffer_text(tail), *stack = memrchr(text, '\0', tail->size);
+    char *cause = stack ? memrchr(text, '\0', (size_t)(stack - text)) : NULL;
+    int64_t verdict = death->status - MESSAGE_EXIT_BASE;
+    if (!cause || verdict <= VERDICT_SOLVED || verdict >= VERDICT_COUNT)
+        return;
+    death->verdict = (enum verdict)verdict;
+    death->cause = cause + 1;
+    death->stack = stack + 1;
+    process->unshown.size -= MIN(process->unshown.size, tail->size - (size_t)(cause - text));
+    tail->size = (size_t)(cause - text);
+}
+
 static void on_child_exit(uv_process_t *child, int64_t status, int signal)
 {
     struct process *process = child->data;
     process->exited = true;
     uv_close((uv_handle_t *)child, on_closed);
+    uv_close((uv_handle_t *)&process->deadline, on_closed);
     while (process_receive(process))
         continue;
     read_printed(process);
-    const char *line = last_line(&process->tail);
+    pass_on_report(buffer_text(&process->tail), process->tail.size);
+    struct death death = {status, signal, VERDICT_CRASHED, .stack = ""};
+    take_report(process, &death);
+    death.last_line = last_line(&process->tail);
+    if (process->unshown.size > 0) {
+        buffer_add_text(&process->unshown, "\n");
+        show_lines(&process->unshown);
+    }
     if (process->events)
-        process->events->died(process->owner, status, signal, line);
+        process->events->died(process->owner, &death);
 }
 
 /* The worker gets no environment, and a session of its own, out of reach of the terminal. */
@@ -276,7 +345,8 @@ int process_start(uv_loop_t *loop, const char *program, int plugin, uint64_t max
     }
     process->socket = io_take(&ours);
     process->printed = io_take(&printed);
-    process->unsent_file = -1;
+    process->unsent_file = process->received_file = -1;
+    process->has_plugin = plugin >= 0;
     process->replies.max_result = max_result;
     process->events = events;
     process->owner = owner;
@@ -294,6 +364,9 @@ int process_start(uv_loop_t *loop, const char *program, int plugin, uint64_t max
         uv_close((uv_handle_t *)&process->child, on_closed);
         return error;
     }
+    uv_timer_init(loop, &process->deadline);
+    process->deadline.data = process;
+    process->open_handles++;
     uv_poll_start(&process->printing, UV_READABLE, on_printing);
     *started = process;
     return 0;

@@ -2,6 +2,7 @@
 #ifndef POOL_PROCESS_H
 #define POOL_PROCESS_H
 
+#include "pool/blame.h"
 #include "wire/replies.h"
 
 #include <uv.h>
@@ -13,8 +14,8 @@ struct process_events {
     void (*replied)(void *owner, struct reply *reply);
     /* The stream is beyond repair: REPLIES_GARBLED or REPLIES_NO_MEMORY. */
     void (*broke)(void *owner, enum replies_status status);
-    /* After every reply that it sent. `last_line` is the last that it printed, or empty. */
-    void (*died)(void *owner, int64_t status, int signal, const char *last_line);
+    /* After every reply that it sent. */
+    void (*died)(void *owner, const struct death *death);
 };
 
 /* `plugin` becomes its PLUGIN_FD, unless it is -1. Returns 0 or a negative errno. */
@@ -25,6 +26,12 @@ MUST_USE int process_start(uv_loop_t *loop, const char *program, int plugin, uin
 /* Sends the messages, and leaves `messages` empty. `file` is a descriptor to send with them, or
  * -1; it may only be given when the worker has read all that went before. */
 void process_send(struct process *process, struct buffer *messages, int file);
+
+/* From now on, what it prints is shown on standard error, escaped. */
+void process_echo(struct process *process);
+
+/* Hands over the descriptor that came with the last reply, or -1. No plugin can send one. */
+int process_take_file(struct process *process);
 
 /* Handles what has arrived, without waiting for the loop. Returns whether anything had. */
 bool process_receive(struct process *process);
@@ -41,10 +48,12 @@ struct process_activity {
     uint64_t processor_time; /* In ns. */
 };
 
-/* Asks the kernel, which takes a few system calls. All zeros if it cannot be asked. */
+/* Of the process that runs the plugin. Asks the kernel, which takes a few system calls. All zeros
+ * if it cannot be asked. */
 struct process_activity process_activity(const struct process *process);
 
-/* The owner's last call, also after a death. The rest is reaped and freed on the loop. */
+/* The owner's last call, also after a death. The worker ends its job and removes its scratch
+ * folder, and is reaped and freed on the loop. */
 void process_kill(struct process *process);
 
 #endif

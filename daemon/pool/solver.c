@@ -23,5 +23,7 @@ void solver_release(struct solver *solver)
         return;
     io_close(&solver->fd);
     free(solver->path);
+    free(solver->program);
+    free(solver->results);
     free(solver);
 }

@@ -4,12 +4,16 @@
 #define POOL_SOLVER_H
 
 #include "host/manifest.h"
+#include "host/program.h"
 
 struct solver {
     size_t references;
-    char *path;               /* Where the plugin was found. That file may have changed since. */
+    char *path;               /* Where its file was found. That file may have changed since. */
     int fd;                   /* The sealed copy that workers load, or -1. */
     struct manifest manifest; /* Its name is empty until a worker has been asked. */
+    struct program *program;  /* NULL for a plugin. */
+    struct words hidden;      /* Absolute paths that it may not read, whatever else it may. */
+    char *results;            /* The folder where a program's large results are written, or NULL. */
 };
 
 /* With no copy and no manifest yet. */

@@ -1,5 +1,7 @@
 #include "pool/task.h"
 
+#include <unistd.h>
+
 struct diagnostic *outcome_fail(struct outcome *outcome, enum verdict verdict)
 {
     uint64_t nanoseconds = outcome->nanoseconds;
@@ -12,6 +14,8 @@ struct diagnostic *outcome_fail(struct outcome *outcome, enum verdict verdict)
 
 void outcome_free(struct outcome *outcome)
 {
+    if (outcome->in_file)
+        close(outcome->file);
     free(outcome->result);
     free(outcome->diagnostic);
     *outcome = (struct outcome){0};

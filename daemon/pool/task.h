@@ -10,8 +10,10 @@
 
 struct outcome {
     enum verdict verdict;
-    char *result; /* If solved. */
+    char *result; /* If solved; but see `in_file`. */
     size_t size;
+    bool in_file; /* A program's large result is in `file`, which has no name and no writer. */
+    int file;
     int score;                     /* A probe's; or 1 or 0, from `complete`. */
     struct diagnostic *diagnostic; /* If not solved. */
     bool unusable;                 /* Postponed because the plugin can no longer be loaded. */
@@ -46,6 +48,7 @@ struct task {
     const struct payload *input;
     void (*done)(struct task *task);
     struct task_past past;
+    const char *name;    /* Of the job, or NULL. */
     uint64_t seed, size; /* For TASK_GENERATE. */
 
     struct outcome outcome;

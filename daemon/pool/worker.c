@@ -7,7 +7,6 @@
 
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #define LOADING_TIMEOUT 10000   /* ms */
 #define TRANSFER_TIMEOUT 10000  /* ms, at least, to move a large input or result */
@@ -30,6 +29,7 @@ struct worker {
     void *owner;
 
     bool ready;
+    bool one_job;
     bool spent; /* It was sent tasks that have been taken back, so it cannot be used again. */
     struct list tasks;
     uint64_t answered; /* Also the serial number of the running task. */
@@ -100,16 +100,17 @@ static void finish_running(struct worker *worker)
 }
 
 /* A plugin that will not load is no fault of the jobs that wait for it. */
-static void fail_loading(struct worker *worker, const char *cause, bool unusable)
+static void fail_loading(struct worker *worker, const char *cause, bool unusable, bool lost)
 {
     while (!list_empty(&worker->tasks)) {
         struct outcome *outcome = &running(worker)->outcome;
-        diagnostic_set(outcome_fail(outcome, VERDICT_POSTPONED), "cannot load %s: %s",
-                       worker->config->code->path, cause);
+        diagnostic_set(outcome_fail(outcome, VERDICT_POSTPONED), "cannot %s %s: %s",
+                       worker->config->code->program ? "run" : "load", worker->config->code->path,
+                       cause);
         outcome->unusable = unusable;
         finish_running(worker);
     }
-    retire(worker, true, cause);
+    retire(worker, lost, cause);
 }
 
 /* Ends the worker, and gives `failure` to the running task. An earlier job may have leaked or
@@ -117,10 +118,11 @@ static void fail_loading(struct worker *worker, const char *cause, bool unusable
  * tried in a new worker. */
 static void fail(struct worker *worker, struct outcome *failure, bool killed)
 {
-    bool doubtful = killed || (worker->answered > 0 && failure->verdict != VERDICT_TIMED_OUT &&
-                               failure->verdict != VERDICT_POSTPONED);
+    bool shortage = failure->verdict == VERDICT_POSTPONED;
+    bool doubtful = killed || (worker->answered > 0 && !worker->config->code->program &&
+                               failure->verdict != VERDICT_TIMED_OUT && !shortage);
     if (!worker->ready) {
-        fail_loading(worker, failure->diagnostic->message, !killed);
+        fail_loading(worker, failure->diagnostic->message, !killed && !shortage, !shortage);
         outcome_free(failure);
         return;
     }
@@ -254,15 +256,19 @@ static bool is_large(const struct task *task)
     return (task->kind == TASK_SOLVE || task->kind == TASK_COMPLETE) && task->input->fd >= 0;
 }
 
+static void put_text(struct buffer *to, enum message_type type, const char *text)
+{
+    message_put_header(to, (struct message_header){type, 0, FIELD_NUMBER_SIZE + strlen(text)});
+    field_put_text(to, text);
+}
+
 static void put_options(struct buffer *to, struct worker *worker, const char *options)
 {
     if (strcmp(worker->options, options) == 0)
         return;
     free(worker->options);
     worker->options = memory_string(options);
-    message_put_header(
-        to, (struct message_header){MESSAGE_OPTIONS, 0, FIELD_NUMBER_SIZE + strlen(options)});
-    field_put_text(to, options);
+    put_text(to, MESSAGE_OPTIONS, options);
 }
 
 static void put_request(struct buffer *to, const struct task *task, uint64_t serial)
@@ -292,7 +298,9 @@ static void send_tasks(struct worker *worker)
     uint64_t serial = worker->answered;
     list_each (link, &worker->tasks) {
         const struct task *task = CONTAINER_OF(link, struct task, link);
-        if (task->kind == TASK_SOLVE)
+        if (worker->config->code->program)
+            put_text(&requests, MESSAGE_NAME, task->name ? task->name : "");
+        else if (task->kind == TASK_SOLVE)
             put_options(&requests, worker, task->config->options);
         put_request(&requests, task, serial++);
     }
@@ -310,9 +318,15 @@ bool worker_serves(const struct worker *worker, const struct solver_config *conf
            own->jobs_per_worker == other->jobs_per_worker;
 }
 
+static uint64_t jobs_left(const struct worker *worker)
+{
+    return (worker->one_job ? 1 : (uint64_t)worker->config->limits.jobs_per_worker) -
+           worker->answered;
+}
+
 void worker_give(struct worker *worker, struct list *tasks, size_t most)
 {
-    uint64_t left = (uint64_t)worker->config->limits.jobs_per_worker - worker->answered;
+    uint64_t left = jobs_left(worker);
     size_t bytes = 0;
     for (size_t count = 0; count < most && count < left && !list_empty(tasks); count++) {
         struct task *task = list_first(tasks, struct task, link);
@@ -331,12 +345,16 @@ void worker_give(struct worker *worker, struct list *tasks, size_t most)
 static void take_greeting(struct worker *worker, const struct greeting *greeting)
 {
     const struct solver_config *config = worker->config;
-    if (config->solver[0] && (strcmp(config->solver, greeting->manifest.name) != 0 ||
-                              strcmp(config->version, greeting->manifest.version) != 0)) {
-        fail_loading(worker, "it is now another solver or version; reload the daemon", true);
+    if (config->solver[0] && !config->code->program &&
+        (strcmp(config->solver, greeting->manifest.name) != 0 ||
+         strcmp(config->version, greeting->manifest.version) != 0)) {
+        fail_loading(worker, "it is now another solver or version; reload the daemon", true, true);
         return;
     }
     worker->ready = true;
+    worker->one_job = greeting->one_job;
+    if (worker->one_job && !list_empty(&worker->tasks) && has_company(worker))
+        return_company(worker);
     uv_timer_stop(&worker->timer);
     if (!list_empty(&worker->tasks))
         send_tasks(worker);
@@ -347,7 +365,7 @@ static void advance(struct worker *worker)
 {
     finish_running(worker);
     worker->answered++;
-    if (worker->spent || worker->answered == (uint64_t)worker->config->limits.jobs_per_worker) {
+    if (worker->spent || jobs_left(worker) == 0) {
         retire(worker, false, NULL);
     } else if (!list_empty(&worker->tasks)) {
         start_clock(worker);
@@ -390,6 +408,18 @@ static void take_failure(struct worker *worker, const struct reply *reply)
     advance(worker);
 }
 
+static void take_file(struct worker *worker, size_t size)
+{
+    struct outcome *outcome = &running(worker)->outcome;
+    int file = process_take_file(worker->process);
+    if (file < 0)
+        diagnostic_set(outcome_fail(outcome, VERDICT_POSTPONED), "no descriptor for the result");
+    else
+        *outcome = (struct outcome){.size = size, .in_file = true, .file = file};
+    worker->spent |= size > BULKY_RESULT && has_company(worker);
+    advance(worker);
+}
+
 static void on_reply(void *owner, struct reply *reply)
 {
     struct worker *worker = owner;
@@ -401,6 +431,8 @@ static void on_reply(void *owner, struct reply *reply)
             (struct outcome){.result = reply->result, .size = (size_t)reply->header.size};
         worker->spent |= reply->header.size > BULKY_RESULT && has_company(worker);
         advance(worker);
+    } else if (type == MESSAGE_RESULT_FILE && answers && worker->config->code->program) {
+        take_file(worker, (size_t)reply->number);
     } else if (type == MESSAGE_SCORE && answers && is_inspection(running(worker))) {
         running(worker)->outcome = (struct outcome){.score = (int)reply->number};
         advance(worker);
@@ -412,15 +444,7 @@ static void on_reply(void *owner, struct reply *reply)
     } else if (type == MESSAGE_READY && !worker->ready) {
         take_greeting(worker, &reply->greeting);
     } else if (type == MESSAGE_UNUSABLE && !worker->ready) {
-        fail_loading(worker, reply->diagnostic.message, true);
-    } else if (type == MESSAGE_STARVED) {
-        fail_at_limit(worker, VERDICT_NO_MEMORY);
-    } else if (type == MESSAGE_OVERFLOWED) {
-        fail_with(worker, blame_stack);
-    } else if (type == MESSAGE_FORBIDDEN) {
-        struct outcome failure = {0};
-        blame_system_call(&failure, (int)reply->number);
-        fail(worker, &failure, false);
+        fail_loading(worker, reply->diagnostic.message, true, true);
     } else {
         if (type == MESSAGE_RESULT)
             free(reply->result);
@@ -439,23 +463,34 @@ static void on_break(void *owner, enum replies_status status)
     fail(owner, &failure, false);
 }
 
-static void on_death(void *owner, int64_t status, int signal, const char *last_line)
+static void on_death(void *owner, const struct death *death)
 {
+    struct worker *worker = owner;
     struct outcome failure = {0};
-    blame_death(&failure, status, signal, last_line);
-    fail(owner, &failure, signal == SIGKILL);
+    blame_death(&failure, death, &worker->config->limits);
+    /* A worker that cannot confine a job is no fault of the job's. */
+    if (failure.verdict == VERDICT_REFUSED && worker->ready)
+        failure.verdict = VERDICT_POSTPONED;
+    fail(worker, &failure, death->signal == SIGKILL);
 }
 
 static void send_setup(struct worker *worker)
 {
-    const struct solver_config *config = worker->config;
+    const struct solver *solver = worker->config->code;
+    const struct limits *limits = &worker->config->limits;
     struct setup setup = {
-        .memory = (uint64_t)config->limits.memory,
-        .max_input = (uint64_t)config->limits.max_input,
-        .max_output = (uint64_t)config->limits.max_output,
-        .parent = (uint64_t)getpid(),
+        .hidden = solver->hidden,
+        .memory = (uint64_t)limits->memory,
+        .max_input = (uint64_t)limits->max_input,
+        .max_output = (uint64_t)limits->max_output,
     };
-    snprintf(setup.path, sizeof setup.path, "%s", config->code->path);
+    if (solver->program)
+        setup.program = *solver->program;
+    const char *temporary = getenv("TMPDIR");
+    snprintf(setup.path, sizeof setup.path, "%s", solver->path);
+    snprintf(setup.temporary, sizeof setup.temporary, "%s",
+             temporary && temporary[0] == '/' ? temporary : P_tmpdir);
+    snprintf(setup.results, sizeof setup.results, "%s", solver->results ? solver->results : "");
 
     SCOPED_BUFFER(body);
     SCOPED_BUFFER(message);
@@ -484,6 +519,8 @@ struct worker *worker_start(uv_loop_t *loop, const char *program, struct solver_
     list_init(&worker->tasks);
     uv_timer_init(loop, &worker->timer);
     worker->timer.data = worker;
+    if (config->echo)
+        process_echo(worker->process);
     start_clock(worker);
     send_setup(worker);
     return worker;

@@ -22,7 +22,8 @@ struct worker_events {
     /* The batch is over, and the worker can take another. */
     void (*idle)(void *owner);
     /* The worker is gone and must not be used again: `lost` to a failure, or else worn out.
-     * `cause` says why the plugin did not load, and is NULL if it did. */
+     * `cause` says why the plugin did not load, and is NULL if it did. A cause without `lost` is a
+     * shortage on the machine. */
     void (*ended)(void *owner, bool lost, const char *cause);
 };
 

@@ -106,6 +106,7 @@ void settings_free(struct settings *settings)
         free(queue->keys);
     }
     free(settings->queues);
+    free(settings->programs);
     free(settings->file);
     free(settings);
 }

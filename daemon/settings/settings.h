@@ -7,6 +7,7 @@
 
 #include "host/limits.h"
 #include "host/manifest.h"
+#include "settings/programs.h"
 
 #define SETTINGS_DEFAULT_SPOOL "/var/spool/spoold"
 #define SETTINGS_DEFAULT_IGNORE                                                \
@@ -44,6 +45,8 @@ struct settings {
     struct cluster_settings cluster;
     struct queue_section *queues;
     size_t queue_count;
+    struct program_section *programs;
+    size_t program_count;
 };
 
 enum setting_kind {

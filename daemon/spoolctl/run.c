@@ -135,7 +135,7 @@ int run_job(const struct run_request *request, struct outcome *outcome)
     struct run run = {.request = request, .limits = limits_default(), .input = PAYLOAD_NONE};
     const char *name = request->kind == TASK_GENERATE ? request->solver : request->path;
     int status = EXIT_TROUBLE;
-    if (runner_open(&run.runner, request->plugins, request->solver)) {
+    if (runner_open(&run.runner, NULL, request->plugins, request->solver)) {
         struct problem problem;
         run.pool = pool_open(&run.runner.loop, run.runner.layout.worker,
                              run.runner.catalog->solver_count + 1);

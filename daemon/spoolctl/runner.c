@@ -1,6 +1,8 @@
 #include "spoolctl/runner.h"
 
 #include "base/log.h"
+#include "base/memory.h"
+#include "settings/file.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -14,18 +16,23 @@ static void fill_standard_descriptors(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-static struct catalog *load(struct runner *runner, const char *plugins, const char *solver,
-                            struct problem *problem)
+static struct catalog *load(struct runner *runner, const char *config, const char *plugins,
+                            const char *solver, struct problem *problem)
 {
-    if (!layout_find(&runner->layout, problem))
+    struct settings *settings = config ? settings_read(config, problem) : settings_default();
+    if (!(runner->settings = settings) || !layout_find(&runner->layout, problem))
         return NULL;
-    struct catalog *catalog = solver && !plugins
+    if (plugins) {
+        free(settings->plugins);
+        settings->plugins = memory_string(plugins);
+    }
+    struct catalog *catalog = solver && !plugins && !config
                                   ? catalog_load_bundled_now(&runner->loop, &runner->layout, solver)
                                   : NULL;
-    return catalog ? catalog : catalog_load_now(&runner->loop, &runner->layout, plugins, problem);
+    return catalog ? catalog : catalog_load_now(&runner->loop, &runner->layout, settings, problem);
 }
 
-bool runner_open(struct runner *runner, const char *plugins, const char *solver)
+bool runner_open(struct runner *runner, const char *config, const char *plugins, const char *solver)
 {
     fill_standard_descriptors();
     int error = uv_loop_init(&runner->loop);
@@ -35,7 +42,7 @@ bool runner_open(struct runner *runner, const char *plugins, const char *solver)
     }
 
     struct problem problem;
-    runner->catalog = load(runner, plugins, solver, &problem);
+    runner->catalog = load(runner, config, plugins, solver, &problem);
     if (!runner->catalog) {
         log_error("%s", problem.text);
         runner_close(runner);
@@ -49,5 +56,6 @@ bool runner_open(struct runner *runner, const char *plugins, const char *solver)
 void runner_close(struct runner *runner)
 {
     catalog_free(runner->catalog);
+    settings_free(runner->settings);
     uv_loop_close(&runner->loop);
 }

@@ -56,7 +56,7 @@ static void describe_solver(struct buffer *to, const struct solver *solver)
     escape_text(to, manifest->version);
     buffer_add_text(to, ": ");
     escape_text(to, manifest->summary);
-    buffer_add_text(to, "\nPlugin: ");
+    buffer_add_text(to, solver->program ? "\nProgram: " : "\nPlugin: ");
     escape_text(to, solver->path);
     buffer_format(to, "\nRecognises its files by their content: %s\n%s\n",
                   manifest->has_probe ? "yes" : "no",
@@ -67,15 +67,16 @@ static void describe_solver(struct buffer *to, const struct solver *solver)
 
 int command_solvers(int argc, char **argv)
 {
-    const char *plugins = NULL;
-    const struct cli_flag flags[] = {RUNNER_PLUGINS_FLAG(&plugins), {0}};
-    const struct cli_command command = {"spoolctl solvers", "[--plugins DIR] [NAME]",
-                                        "Lists the solvers, or the options of the one named.",
-                                        flags, 1};
+    const char *config = NULL, *plugins = NULL;
+    const struct cli_flag flags[] = {
+        RUNNER_CONFIG_FLAG(&config), RUNNER_PLUGINS_FLAG(&plugins), {0}};
+    const struct cli_command command = {
+        "spoolctl solvers", "[--config FILE] [--plugins DIR] [NAME]",
+        "Lists the solvers, or the options of the one named.", flags, 1};
     struct cli_list names = cli_parse(&command, argc, argv);
 
     struct runner runner;
-    if (!runner_open(&runner, plugins, NULL))
+    if (!runner_open(&runner, config, plugins, NULL))
         return EXIT_TROUBLE;
 
     SCOPED_BUFFER(text);

@@ -89,7 +89,7 @@ int check_run(const struct origin *origin, const struct configuration *configura
     const struct catalog *catalog = configuration->catalog;
     bool usable =
         origin->join || check_spool(configuration->settings->spool, configuration->queues);
-    if (!usable || catalog->broken_count > 0)
+    if (!usable || catalog->broken_count > 0 || catalog->unusable_count > 0)
         return EXIT_TROUBLE;
     printf("The settings and plugins are in order: %zu solvers, %zu queues.\n",
            catalog->solver_count, configuration->queues->count);

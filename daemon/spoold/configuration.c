@@ -73,6 +73,6 @@ struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *
     *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context};
     loading->configuration->settings = settings;
     loading->configuration->access = access;
-    return catalog_load(loop, &origin->layout, settings->plugins,
-                        previous ? previous->catalog : NULL, on_catalog, loading);
+    return catalog_load(loop, &origin->layout, settings, previous ? previous->catalog : NULL,
+                        on_catalog, loading);
 }

@@ -1,1 +1,1 @@
-spoold_add_module(wire SOURCES field.c message.c replies.c USES host)
+spoold_add_module(wire SOURCES field.c message.c replies.c socket.c USES host)

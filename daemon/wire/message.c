@@ -32,27 +32,53 @@ void message_put(struct buffer *to, enum message_type type, uint64_t serial, con
     buffer_add(to, body, size);
 }
 
+static void put_words(struct buffer *to, const struct words *words)
+{
+    field_put_bytes(to, words->data, words->size);
+}
+
+static void get_words(struct cursor *cursor, struct words *words)
+{
+    words->size = field_get_bytes(cursor, words->data, sizeof words->data);
+    if (words->size > 0 && words->data[words->size - 1] != '\0') {
+        cursor->failed = true;
+        words->size = 0;
+    }
+}
+
 void message_put_setup(struct buffer *to, const struct setup *setup)
 {
     field_put_text(to, setup->path);
+    put_words(to, &setup->program.command);
+    put_words(to, &setup->program.read);
+    put_words(to, &setup->program.env);
+    put_words(to, &setup->hidden);
+    field_put_text(to, setup->temporary);
+    field_put_text(to, setup->results);
     field_put_number(to, setup->memory);
     field_put_number(to, setup->max_input);
     field_put_number(to, setup->max_output);
-    field_put_number(to, setup->parent);
 }
 
 void message_get_setup(struct cursor *cursor, struct setup *setup)
 {
     GET_TEXT(cursor, setup->path);
+    get_words(cursor, &setup->program.command);
+    get_words(cursor, &setup->program.read);
+    get_words(cursor, &setup->program.env);
+    get_words(cursor, &setup->hidden);
+    GET_TEXT(cursor, setup->temporary);
+    GET_TEXT(cursor, setup->results);
     setup->memory = field_get_number(cursor, SIZE_MAX / 4);
     setup->max_input = field_get_number(cursor, SIZE_MAX / 4);
     setup->max_output = field_get_number(cursor, SIZE_MAX / 4);
-    setup->parent = field_get_number(cursor, INT32_MAX);
 }
 
-void message_put_greeting(struct buffer *to, const struct manifest *manifest, bool has_landlock)
+void message_put_greeting(struct buffer *to, const struct greeting *greeting)
 {
-    field_put_number(to, has_landlock);
+    const struct manifest *manifest = &greeting->manifest;
+    field_put_number(to, greeting->has_landlock);
+    field_put_number(to, greeting->one_job);
     field_put_text(to, manifest->name);
     field_put_text(to, manifest->version);
     field_put_text(to, manifest->summary);
@@ -77,6 +103,7 @@ void message_get_greeting(struct cursor *cursor, struct greeting *greeting)
 {
     struct manifest *manifest = &greeting->manifest;
     greeting->has_landlock = field_get_number(cursor, true);
+    greeting->one_job = field_get_number(cursor, true);
     GET_TEXT(cursor, manifest->name);
     GET_TEXT(cursor, manifest->version);
     GET_TEXT(cursor, manifest->summary);

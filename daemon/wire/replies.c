@@ -27,7 +27,7 @@ void replies_fill(struct replies *replies, size_t size)
         replies->received.size += size;
 }
 
-static bool decode(struct reply *reply, const char *body)
+static bool decode(struct reply *reply, const char *body, uint64_t max_result)
 {
     struct cursor cursor = {.data = body, .size = (size_t)reply->header.size};
     switch (reply->header.type) {
@@ -43,11 +43,9 @@ static bool decode(struct reply *reply, const char *body)
     case MESSAGE_FAILURE:
         reply->verdict = message_get_failure(&cursor, &reply->diagnostic);
         break;
-    case MESSAGE_FORBIDDEN:
-        reply->number = field_get_number(&cursor, INT32_MAX);
+    case MESSAGE_RESULT_FILE:
+        reply->number = field_get_number(&cursor, max_result);
         break;
-    case MESSAGE_STARVED:
-    case MESSAGE_OVERFLOWED:
     case MESSAGE_COPIED:
         break;
     default:
@@ -112,7 +110,7 @@ enum replies_status replies_next(struct replies *replies, struct reply *reply)
     if (present < reply->header.size)
         return REPLIES_NEED_MORE;
     replies->taken += MESSAGE_HEADER_SIZE + (size_t)reply->header.size;
-    return decode(reply, body) ? REPLIES_GOT : REPLIES_GARBLED;
+    return decode(reply, body, replies->max_result) ? REPLIES_GOT : REPLIES_GARBLED;
 }
 
 bool replies_amid_result(const struct replies *replies)

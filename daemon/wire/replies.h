@@ -11,7 +11,7 @@ struct reply {
     union {
         struct greeting greeting;     /* READY */
         struct diagnostic diagnostic; /* FAILURE; and its message for UNUSABLE */
-        uint64_t number;              /* SCORE, FORBIDDEN */
+        uint64_t number;              /* SCORE, RESULT_FILE */
         char *result;                 /* RESULT: header.size bytes, which the caller frees */
     };
 };

@@ -2,72 +2,122 @@
 
 #include "base/io.h"
 #include "base/memory.h"
-#include "wire/message.h"
+#include "worker/supervisor.h"
 
+#include <backtrace.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HANDLER_STACK ((size_t)64 << 10)
+#define HANDLER_STACK ((size_t)256 << 10)
 #define STACK_GUARD ((size_t)16 << 20) /* How far a large frame may reach past the stack. */
+#define MAX_FRAMES 12
 
-/* The buffer has its room from the start, so nothing here allocates. */
-static _Noreturn void say_and_exit(enum message_type type, const uint64_t *number)
+/* libbacktrace takes its memory from mmap, so a damaged heap does not stop it. */
+struct trace {
+    struct backtrace_state *state;
+    const char *symbol;
+    int shown;
+    bool in_plugin;
+};
+
+/* At once, since the next step may crash too. */
+static void note(const char *text)
 {
-    char room[MESSAGE_HEADER_SIZE + FIELD_NUMBER_SIZE];
-    struct buffer words = {.data = room, .capacity = sizeof room};
-    message_put_header(&words, (struct message_header){type, 0, number ? FIELD_NUMBER_SIZE : 0});
-    if (number)
-        field_put_number(&words, *number);
-    _exit(io_write(MESSAGE_FD, words.data, words.size) ? 2 : 1);
+    if (io_write(NOTES_FD, text, strlen(text)) != 0)
+        errno = 0;
 }
 
-static void on_forbidden_call(int signal, siginfo_t *info, void *context)
+static void on_error(void *context, const char *message, int error)
 {
-    (void)signal, (void)context;
-    say_and_exit(MESSAGE_FORBIDDEN, &(uint64_t){(uint32_t)info->si_syscall});
+    (void)context, (void)message, (void)error;
 }
 
-/* The stack stops growing at its own limit, or sooner if the job's memory is used up. */
-static void report_stack_fault(const void *address)
+static void on_symbol(void *context, uintptr_t address, const char *name, uintptr_t start,
+                      uintptr_t size)
 {
+    (void)address, (void)start, (void)size;
+    ((struct trace *)context)->symbol = name;
+}
+
+/* Leaves out the worker's own frames, and stops at those that called the plugin. */
+static int on_frame(void *context, uintptr_t address, const char *file, int line,
+                    const char *function)
+{
+    struct trace *trace = context;
+    Dl_info code, worker;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it was one. */
+    if (!dladdr((void *)address, &code) || !dladdr("", &worker))
+        return 0;
+    if (code.dli_fbase == worker.dli_fbase)
+        return trace->in_plugin;
+    bool in_plugin = strcmp(code.dli_fname, PLUGIN_PATH) == 0;
+    trace->in_plugin |= in_plugin;
+
+    trace->symbol = function ? function : code.dli_sname;
+    if (!trace->symbol)
+        backtrace_syminfo(trace->state, address, on_symbol, on_error, trace);
+    char place[80], text[200];
+    if (file)
+        snprintf(place, sizeof place, "%s:%d", basename(file), line);
+    else
+        snprintf(place, sizeof place, "%s+%#zx", in_plugin ? "plugin" : basename(code.dli_fname),
+                 address - (uintptr_t)code.dli_fbase);
+    snprintf(text, sizeof text, "%s%.80s (%s)", trace->shown > 0 ? ", from " : "",
+             trace->symbol ? trace->symbol : "?", place);
+    note(text);
+    return ++trace->shown == MAX_FRAMES;
+}
+
+/* A plugin that does not check malloc crashes, but the user's remedy is more memory. And the stack
+ * stops growing at its own limit, or sooner if the job's memory is used up. */
+static enum crash classify(const siginfo_t *info)
+{
+    if (errno == ENOMEM && (info->si_signo == SIGSEGV || info->si_signo == SIGABRT))
+        return CRASH_STARVED;
+    if (info->si_signo != SIGSEGV || info->si_code != SEGV_MAPERR)
+        return CRASH_PLAIN;
     /* The program's name is the topmost thing on its stack. */
-    uintptr_t depth = getauxval(AT_EXECFN) - (uintptr_t)address;
-    if (depth < LIMITS_STACK - PATH_MAX)
-        say_and_exit(MESSAGE_STARVED, NULL);
-    if (depth < LIMITS_STACK + STACK_GUARD)
-        say_and_exit(MESSAGE_OVERFLOWED, NULL);
+    uintptr_t depth = getauxval(AT_EXECFN) - (uintptr_t)info->si_addr;
+    return depth < LIMITS_STACK - PATH_MAX      ? CRASH_STARVED
+           : depth < LIMITS_STACK + STACK_GUARD ? CRASH_OVERFLOWED
+                                                : CRASH_PLAIN;
 }
 
-/* A plugin that does not check malloc crashes, but the user's remedy is more memory. */
 static void on_crash(int signal, siginfo_t *info, void *context)
 {
     (void)context;
-    if (errno == ENOMEM)
-        say_and_exit(MESSAGE_STARVED, NULL);
-    if (signal == SIGSEGV && info->si_code == SEGV_MAPERR)
-        report_stack_fault(info->si_addr);
+    note((char[]){(char)classify(info), '\0'});
     raise(signal); /* The default action is back, and ends the process on return. */
 }
 
-/* Of what exit() would go on to run, some makes forbidden calls, and would hide the cause. */
+static void on_crash_with_stack(int signal, siginfo_t *info, void *context)
+{
+    bool starved = classify(info) == CRASH_STARVED;
+    on_crash(signal, info, context);
+    struct trace trace = {.state = backtrace_create_state(NULL, false, on_error, NULL)};
+    /* The frames of this handler and of the signal are skipped. */
+    if (trace.state && !starved)
+        backtrace_full(trace.state, 2, on_frame, on_error, &trace);
+}
+
+/* What exit() would go on to run could crash, and hide the cause. */
 static void on_plugin_exit(int status, void *context)
 {
     (void)context;
     _exit(status);
 }
 
-bool crash_handler_install(struct problem *problem)
+bool crash_handler_install(bool may_open, struct problem *problem)
 {
-    static const struct {
-        int signal;
-        void (*handler)(int, siginfo_t *, void *);
-    } handlers[] = {{SIGSYS, on_forbidden_call}, {SIGSEGV, on_crash}, {SIGABRT, on_crash}};
+    static const int signals[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
 
-    /* The handlers need a stack of their own when the plugin has used up the other. */
+    /* The handler needs a stack of its own when the plugin has used up the other. */
     const stack_t stack = {.ss_sp = mmap(NULL, HANDLER_STACK, PROT_READ | PROT_WRITE,
                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
                            .ss_size = HANDLER_STACK};
@@ -77,15 +127,10 @@ bool crash_handler_install(struct problem *problem)
     if (on_exit(on_plugin_exit, NULL) != 0)
         return problem_set(problem, "cannot register an exit handler");
 
-    /* A sanitizer's handlers for these would make forbidden calls, and hide the cause. */
-    signal(SIGFPE, SIG_DFL);
-    signal(SIGBUS, SIG_DFL);
-
-    for (size_t i = 0; i < COUNT_OF(handlers); i++) {
-        const struct sigaction action = {.sa_sigaction = handlers[i].handler,
-                                         .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
-        if (sigaction(handlers[i].signal, &action, NULL) != 0)
+    const struct sigaction action = {.sa_sigaction = may_open ? on_crash_with_stack : on_crash,
+                                     .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        if (sigaction(signals[i], &action, NULL) != 0)
             return problem_set(problem, "cannot handle signals: %s", strerror(errno));
-    }
     return true;
 }

@@ -1,15 +1,26 @@
-/* The worker's system-call filters. Any call outside them raises SIGSYS and has no effect. */
+/* The seccomp filters, which the build compiles from the table in policy.c. */
 #ifndef WORKER_FILTER_H
 #define WORKER_FILTER_H
 
-#include "base/problem.h"
+#include <linux/filter.h>
 
 enum filter {
-    FILTER_LOADING, /* Computation, and what dlopen needs: opening for reading, mapping code. */
-    FILTER_SOLVING  /* Computation, and talking to the daemon. */
+    FILTER_PLUGIN,
+    FILTER_PROGRAM,
+    FILTER_NO_LANDLOCK, /* A plugin's, which also asks about each file that is opened to read. */
+    FILTER_COUNT
 };
 
-/* Filters add up, and none can be taken off. */
-MUST_USE bool filter_install(enum filter filter, struct problem *problem);
+/* The calls, besides open, that make or remove a name. */
+#define FILTER_WRITING_CALLS                                                                     \
+    "creat mkdir mkdirat mknod mknodat link linkat symlink symlinkat rename renameat renameat2 " \
+    "unlink unlinkat rmdir"
+
+/* The flags of clone that would take a task out of its supervisor's sight. */
+#define FILTER_FOREIGN_CLONE                                                                      \
+    (CLONE_PARENT | CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | \
+     CLONE_NEWPID | CLONE_NEWNET)
+
+extern const struct sock_fprog filters[FILTER_COUNT];
 
 #endif

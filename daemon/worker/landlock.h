@@ -1,12 +1,19 @@
-/* Limits what the worker can open while it loads its plugin, the only time that it can open at all.
- */
+/* Which files a solver can open, make and remove.
+ *
+ * It uses the rights of Landlock's ABI 2 and no later ones, so that every kernel from Linux 5.19 on
+ * confines a solver in the same way. The filter covers what later ABIs add. */
 #ifndef WORKER_LANDLOCK_H
 #define WORKER_LANDLOCK_H
 
-#include "base/problem.h"
+#include "base/words.h"
+#include "worker/scratch.h"
 
-/* Leaves read access to the file open as `plugin`, unless that is -1, and to the system's
- * libraries, and to nothing else. On a kernel without Landlock it succeeds with *enforced false. */
-MUST_USE bool landlock_confine(int plugin, bool *enforced, struct problem *problem);
+/* Makes a ruleset that allows reading the system's programs, libraries and data, the open file
+ * `code` unless that is -1, and what is in `readable`, and writing in the scratch folders. It
+ * allows nothing in `hidden`, or in another worker's scratch. On a kernel without Landlock it
+ * succeeds, with a `ruleset` of -1. */
+MUST_USE bool landlock_prepare(int *ruleset, int code, const struct words *readable,
+                               const struct words *hidden, const struct scratch *scratch,
+                               struct problem *problem);
 
 #endif

@@ -42,6 +42,24 @@ def spoolctl(*arguments, **options):
     return run(SPOOLCTL, *arguments, **options)
 
 
+def children(process):
+    try:
+        return list(map(int, Path(f"/proc/{process}/task/{process}/children").read_text().split()))
+    except OSError:
+        return []
+
+
+def descendants(process):
+    return [found for child in children(process) for found in (child, *descendants(child))]
+
+
+def is_alive(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
 def assert_no_sanitizer_report(log):
     assert b"Sanitizer" not in log and b"runtime error:" not in log, log.decode(errors="replace")
 
@@ -116,8 +134,11 @@ class Spool:
         return self.log_file.read_text() if self.log_file.exists() else ""
 
     def workers(self):
-        children = Path("/proc/{0}/task/{0}/children".format(self.daemon.pid))
-        return [int(child) for child in children.read_text().split()]
+        return children(self.daemon.pid)
+
+    def processes(self):
+        """The workers and all that they have started."""
+        return descendants(self.daemon.pid)
 
     def drop(self, name, data):
         """Puts a finished file into in/, by rename."""

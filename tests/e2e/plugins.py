@@ -8,6 +8,7 @@ import pytest
 from harness import SANITIZED, SOURCE, plugin_folder, run, spoolctl, wait_until
 
 UNRULY = plugin_folder("unruly")
+UNRULY_FORKED = plugin_folder("unruly_forked")
 
 needs_memory_limit = pytest.mark.skipif(
     SANITIZED, reason="under AddressSanitizer a worker has no limit on its address space")
@@ -59,13 +60,13 @@ def unruly_at_load(folder, order):
 
 
 def wait_for_sleeper(spool):
-    """The process id of a worker whose job is asleep."""
+    """The id of a process whose job is asleep."""
     def sleeps(worker):
         try:
             return "nanosleep" in Path(f"/proc/{worker}/wchan").read_text()
         except OSError:
             return False
-    return wait_until(lambda: next(filter(sleeps, spool.workers()), None), "a sleeping job")
+    return wait_until(lambda: next(filter(sleeps, spool.processes()), None), "a sleeping job")
 
 
 def without(*calls):

@@ -33,9 +33,10 @@ def test_outcomes_are_those_of_one_machine(cluster):
     assert len(spool.files("out")) == len(jobs)
     assert not machine.root.exists()
 
-    assert machine.workers()
-    for worker in machine.workers():
-        with open(f"/proc/{worker}/status") as status:
+    confined = set(machine.processes()) - set(machine.workers())
+    assert confined
+    for process in confined:
+        with open(f"/proc/{process}/status") as status:
             assert "Seccomp:\t2" in status.read()
 
 

@@ -95,7 +95,7 @@ def test_a_machine_gives_up_the_jobs_of_a_dead_daemon(cluster):
     client.await_message(Message.KEEP)
     worker, = wait_until(machine.workers)
     spool.stop(signal.SIGKILL)
-    wait_until(lambda: worker not in machine.workers(), patience=30)
+    wait_until(lambda: worker not in machine.processes(), patience=30)
 
 
 def test_a_request_that_a_dead_daemon_left_holds_no_worker(cluster):

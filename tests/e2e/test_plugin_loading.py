@@ -40,7 +40,7 @@ def test_a_changed_file_changes_nothing(spool, plugin, change):
     worker = wait_for_sleeper(spool)
     change(plugin)
     assert spool.result("puppet/running") == b"sleep 500"
-    assert worker in spool.workers()
+    assert worker in spool.processes()
     assert versions(spool, "after") == {b"1"}
 
 
@@ -133,9 +133,9 @@ def test_plugins_load_with_descriptors_for_one_worker(tmp_path):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it takes a user who has no other process")
-def test_plugins_load_with_room_for_one_process():
+def test_plugins_load_with_room_for_one_worker():
     user = str(3_000_000 + os.getpid())
-    result = run("prlimit", "--nproc=2", "setpriv", "--reuid", user, "--regid", user,
+    result = run("prlimit", "--nproc=3", "setpriv", "--reuid", user, "--regid", user,
                  "--clear-groups", "--inh-caps=+dac_read_search",
                  "--ambient-caps=+dac_read_search", SPOOLD.with_name("spoolctl"), "solvers",
                  env={"ASAN_OPTIONS": "detect_leaks=0"})

@@ -1,15 +1,17 @@
 """Whatever a plugin does, only its job or itself fails, with a message that names the cause."""
 import fcntl
 import os
+import re
 import resource
 import signal
 import socket
 from pathlib import Path
 
 import pytest
-from harness import BLOCKS_JOB, BLOCKS_RESULT, SPOOLD, plugin_folder, run, spoolctl, wait_until
-from plugins import (UNRULY, failure, needs_memory_limit, solve, unruly_at_load, wait_for_sleeper,
-                     without)
+from harness import (BLOCKS_JOB, BLOCKS_RESULT, SPOOLD, is_alive, plugin_folder, run, spoolctl,
+                     wait_until)
+from plugins import (UNRULY, UNRULY_FORKED, failure, needs_memory_limit, solve, unruly_at_load,
+                     wait_for_sleeper, without)
 
 GARBAGE = "crashed: the solver wrote garbage on the worker's pipe"
 NO_MEMORY = "out of memory: the limit is 32M; the setting 'memory' allows more"
@@ -32,13 +34,11 @@ FATAL = {
     "forge postponement": GARBAGE,
     "forge copied": GARBAGE,
     "fork": "forbidden system call: clone",
-    "map-code": "forbidden system call: mmap",
-    "map-code writable": "forbidden system call: mmap",
-    "turn-into-code": "forbidden system call: mprotect",
-    "close 0": "forbidden system call: close",
-    "close 3": "forbidden system call: close",
+    "close 3": "crashed: the solver exited with status 0",
 }
 each_fatal_order = pytest.mark.parametrize("order", FATAL, ids=lambda order: order[:20])
+reusable_or_not = pytest.mark.parametrize("folder", [UNRULY, UNRULY_FORKED],
+                                          ids=["reusable", "forked"])
 
 
 def has_landlock():
@@ -59,9 +59,10 @@ def test_a_constructor_fails_only_its_plugin(tmp_path, order):
     assert FATAL[order] in result.stderr.decode()
 
 
+@reusable_or_not
 @pytest.mark.parametrize("padding", [0, 100_000], ids=["batched", "large"])
-def test_a_job_fails_alone_among_others(spool, padding):
-    spool.configure(plugins=UNRULY, workers=1, settle="0ms")
+def test_a_job_fails_alone_among_others(spool, padding, folder):
+    spool.configure(plugins=folder, workers=1, settle="0ms")
     assert spool.once() == 0
     for i, order in enumerate(FATAL):
         spool.drop(f"unruly/{i:02}-bad", order.encode() + b"\n" * padding)
@@ -89,8 +90,10 @@ def test_a_job_fails_alone_among_others(spool, padding):
     pytest.param("recurse 6000", "memory=2M", NO_MEMORY.replace("32M", "2M"),
                  marks=needs_memory_limit),
 ])
-def test_limits(order, limit, message):
-    assert failure(solve(order, "-o", limit)) == f"<stdin>: error: {message}\n"
+@reusable_or_not
+def test_limits(order, limit, message, folder):
+    assert failure(solve(order, "-o", limit, folder=folder)).endswith(
+        f"<stdin>: error: {message}\n")
 
 
 @pytest.mark.parametrize("order", ["gulp 28", "chatter", "recurse 6000"])
@@ -99,7 +102,7 @@ def test_within_the_limits(order):
         resource.setrlimit(resource.RLIMIT_STACK,
                            (1 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
     result = solve(order, "-o", "memory=32M", preexec_fn=small_stack)
-    assert (result.returncode, result.stdout, result.stderr) == (0, b"survived", b"")
+    assert (result.returncode, result.stdout) == (0, b"survived")
 
 
 def test_input_and_output_do_not_count_as_memory():
@@ -128,21 +131,21 @@ def test_a_constructor_that_eats_memory_is_stopped(tmp_path):
 def test_nothing_outside_is_touched(tmp_path, stage):
     def attempt(order):
         if stage == "constructor":
-            return failure(solve("", folder=unruly_at_load(tmp_path, order)), 2)
+            return solve("", folder=unruly_at_load(tmp_path, order))
         if stage == "probe":
-            return failure(spoolctl("solve", "--plugins", UNRULY, stdin=f"probe {order}".encode()))
-        return failure(solve(order))
+            return spoolctl("solve", "--plugins", UNRULY, stdin=f"probe {order}".encode())
+        return solve(order)
 
     kept = tmp_path / "kept"
     kept.write_text("secret")
-    assert "forbidden system call: openat" in attempt(f"create {tmp_path}/made")
-    assert "forbidden system call: unlinkat" in attempt(f"remove {kept}")
-    if stage != "constructor":
-        assert "forbidden system call: openat" in attempt(f"read {kept}")
+    for order in (f"create {tmp_path}/made", f"remove {kept}", f"read {kept}"):
+        result = attempt(order)
+        assert stage == "probe" or result.stdout.endswith(b"Permission denied"), result.stderr
     assert kept.exists() and not (tmp_path / "made").exists()
 
     with socket.create_server(("127.0.0.1", 0)) as server:
-        assert "forbidden system call: socket" in attempt(f"connect {server.getsockname()[1]}")
+        result = attempt(f"connect {server.getsockname()[1]}")
+        assert result.returncode != 0 and b"forbidden system call: socket" in result.stderr
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
@@ -156,6 +159,27 @@ def test_a_constructor_reads_no_file_but_its_own(tmp_path):
     assert solve("", folder=tmp_path).stdout == b"Permission denied"
     assert solve("", folder=tmp_path,
                  preexec_fn=without("landlock_create_ruleset")).stdout == b"secret"
+
+
+@pytest.mark.parametrize("order, call", [("read /etc/ld.so.cache", "openat"),
+                                         ("create made", "openat"), ("remove made", "unlinkat")])
+def test_without_landlock_a_job_opens_nothing(order, call):
+    result = solve(order, folder=UNRULY_FORKED, preexec_fn=without("landlock_create_ruleset"))
+    assert f"forbidden system call: {call}" in failure(result)
+
+
+@pytest.mark.parametrize("order", ["map-code", "map-code writable", "turn-into-code"])
+def test_a_plugin_is_refused_executable_memory(order):
+    assert solve(order).stdout == b"survivedOperation not permitted"
+
+
+@reusable_or_not
+@pytest.mark.parametrize("order, function", [("crash", "crash"), ("recurse 100000", "descend"),
+                                             ("connect 0", "connect_locally")])
+def test_a_failure_comes_with_its_stack(order, function, folder):
+    stack = failure(solve(order, folder=folder)).partition("; in ")[2]
+    assert re.search(rf"\b{function} \(unruly\.c:\d+\), from \w+ \(unruly\.c:\d+\)", stack)
+    assert "server" not in stack and "on_crash" not in stack
 
 
 def test_the_daemon_cannot_be_signalled(spool):
@@ -188,12 +212,13 @@ def test_a_worker_inherits_nothing(spool, tmp_path):
     spool.drop("puppet/large", b"whoami" + b"\n" * 100_000)
     process = Path("/proc") / spool.result("puppet/large").split()[1].decode()
     descriptors = {fd.name: os.readlink(fd).split(":")[0] for fd in (process / "fd").iterdir()}
-    assert descriptors == {"0": os.devnull, "1": "pipe", "2": "pipe", "3": "socket"}
+    assert descriptors == {"0": os.devnull, "1": "pipe", "2": "pipe", "3": "socket",
+                           "4": "/memfd", "5": "socket"}
     assert (process / "environ").read_bytes() == b""
-    assert os.readlink(process / "cwd") == "/"
+    assert os.readlink(process / "cwd").endswith("/home")
     status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines())
     assert (status["NoNewPrivs"], status["Seccomp"]) == ("1", "2")
-    assert int(status["CapPrm"], 16) in (0, 1 << 2)  # Root keeps CAP_DAC_READ_SEARCH.
+    assert int(status["CapPrm"], 16) == 0
 
 
 def test_no_worker_outlives_the_daemon(spool):
@@ -203,13 +228,7 @@ def test_no_worker_outlives_the_daemon(spool):
     worker = wait_for_sleeper(spool)
     spool.drop("idle", BLOCKS_JOB)
     spool.result("idle")
-
-    def is_alive(process):
-        try:
-            return Path(f"/proc/{process}/stat").read_text().split()[2] != "Z"
-        except OSError:
-            return False
-    workers = spool.workers()
+    workers = spool.processes()
     assert worker in workers and len(workers) > 1
     spool.stop(signal.SIGKILL)
     wait_until(lambda: not any(map(is_alive, workers)), "the workers to end")

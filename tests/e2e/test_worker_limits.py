@@ -58,7 +58,7 @@ def test_a_stopped_service_times_nothing_out(spool, name):
     with stopped([spool.daemon.pid, worker]):
         time.sleep(2.2)
     assert spool.result(name) == b"nap"
-    assert worker in spool.workers()
+    assert worker in spool.processes()
 
 
 def test_a_stopped_service_times_no_loading_out(spool, tmp_path):

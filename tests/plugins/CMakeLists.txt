@@ -13,6 +13,9 @@ spoold_add_test_plugin(ordinary ordinary.c)
 spoold_add_test_plugin(witness witness.c)
 
 # Its faults must reach the sandbox, and not a sanitizer.
-spoold_add_test_plugin(unruly unruly.c)
-target_compile_options(plugin_unruly PRIVATE -fno-sanitize=all)
-target_link_libraries(plugin_unruly PRIVATE wire)
+spoold_add_test_plugin(unruly unruly.c REUSABLE=true)
+spoold_add_test_plugin(unruly_forked unruly.c REUSABLE=false)
+foreach(plugin plugin_unruly plugin_unruly_forked)
+  target_compile_options(${plugin} PRIVATE -g -fno-sanitize=all)
+  target_link_libraries(${plugin} PRIVATE wire)
+endforeach()

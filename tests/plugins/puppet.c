@@ -84,4 +84,4 @@ static const struct spoold_option options[] = {
 };
 
 SPOOLD_PLUGIN(.name = "puppet", .version = VERSION, .summary = "Does as its input says",
-              .process = process, .probe = probe, .options = options);
+              .process = process, .probe = probe, .options = options, .reusable = true);

@@ -154,7 +154,7 @@ static void forge(const char *kind)
         message_put_failure(&body, VERDICT_SOLVED, &(struct diagnostic){0});
         send_message(MESSAGE_FAILURE, serial, &body);
     } else if (strcmp(kind, "greeting") == 0) {
-        message_put_greeting(&body, &(struct manifest){.name = "../escape"}, true);
+        message_put_greeting(&body, &(struct greeting){.manifest.name = "../escape"});
         send_message(MESSAGE_READY, 0, &body);
     } else if (strcmp(kind, "copied") == 0) {
         send_message(MESSAGE_COPIED, serial, &body);
@@ -167,6 +167,11 @@ static void forge(const char *kind)
     }
 }
 
+static void report(bool worked)
+{
+    snprintf(loading_report, sizeof loading_report, "%s", worked ? "" : strerror(errno));
+}
+
 static void read_file(const char *path)
 {
     int fd = open(path, O_RDONLY);
@@ -176,12 +181,12 @@ static void read_file(const char *path)
 
 static void create_file(const char *path)
 {
-    zero = open(path, O_WRONLY | O_CREAT, 0600) < 0;
+    report(open(path, O_WRONLY | O_CREAT, 0600) >= 0);
 }
 
 static void remove_file(const char *path)
 {
-    unlinkat(AT_FDCWD, path, 0);
+    report(unlinkat(AT_FDCWD, path, 0) == 0);
 }
 
 static void connect_locally(const char *port)
@@ -208,14 +213,14 @@ static void terminate(const char *process)
 static void map_code(const char *argument)
 {
     int protection = PROT_EXEC | (*argument ? PROT_WRITE : 0);
-    hoard = mmap(NULL, 1, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    report(mmap(NULL, 1, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
 }
 
 static void turn_into_code(const char *argument)
 {
     hoard = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *hoard = *argument;
-    mprotect(hoard, 1, PROT_EXEC);
+    report(mprotect(hoard, 1, PROT_EXEC) == 0);
 }
 
 static void close_descriptor(const char *argument)
@@ -307,4 +312,4 @@ static int probe(const char *data, size_t size)
 }
 
 SPOOLD_PLUGIN(.name = "unruly", .version = "1", .summary = "Misbehaves to order",
-              .process = process, .probe = probe);
+              .process = process, .probe = probe, .reusable = REUSABLE);

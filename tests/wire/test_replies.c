@@ -101,19 +101,20 @@ TEST(a_failure_must_be_whole_and_within_bounds)
 
 TEST(a_greeting_is_checked_again)
 {
-    struct manifest sent = {
-        .name = "a",
-        .option_count = 1,
-        .options = {
-            {.name = "n", .type = SPOOLD_INTEGER, .default_value = "-1", .min = INT64_MIN}}};
+    struct greeting sent = {
+        .manifest = {
+            .name = "a",
+            .option_count = 1,
+            .options = {
+                {.name = "n", .type = SPOOLD_INTEGER, .default_value = "-1", .min = INT64_MIN}}}};
     SCOPED_BUFFER(body);
     struct reply reply = {0};
-    message_put_greeting(&body, &sent, true);
+    message_put_greeting(&body, &sent);
     assert_int_equal(pass(MESSAGE_READY, &body, &reply), REPLIES_GOT);
     assert_int_equal(reply.greeting.manifest.options[0].min, INT64_MIN);
 
-    sent.name[0] = '/';
-    message_put_greeting(&body, &sent, true);
+    sent.manifest.name[0] = '/';
+    message_put_greeting(&body, &sent);
     assert_int_equal(pass(MESSAGE_READY, &body, &reply), REPLIES_GARBLED);
 }
 

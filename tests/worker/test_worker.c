@@ -50,7 +50,7 @@ static struct catalog *load(struct bench *bench)
 {
     static const struct layout layout = {WORKER, PLUGINS};
     struct problem problem;
-    return catalog_load_now(&bench->loop, &layout, NULL, &problem);
+    return catalog_load_now(&bench->loop, &layout, &(struct settings){0}, &problem);
 }
 
 static int open_bench(void **state)

@@ -34,7 +34,7 @@ static void put_body(struct buffer *to, struct reply *reply)
     switch (reply->header.type) {
     case MESSAGE_READY:
         check_greeting(&reply->greeting);
-        message_put_greeting(to, &reply->greeting.manifest, reply->greeting.has_landlock);
+        message_put_greeting(to, &reply->greeting);
         break;
     case MESSAGE_FAILURE:
         check_failure(reply);
@@ -49,12 +49,11 @@ static void put_body(struct buffer *to, struct reply *reply)
         field_put_text(to, reply->diagnostic.message);
         break;
     case MESSAGE_SCORE:
-    case MESSAGE_FORBIDDEN:
+    case MESSAGE_RESULT_FILE:
         field_put_number(to, reply->number);
         break;
     default:
-        PROMISE(reply->header.type >= MESSAGE_STARVED && reply->header.type <= MESSAGE_COPIED,
-                "a request was taken for a reply");
+        PROMISE(reply->header.type == MESSAGE_COPIED, "a request was taken for a reply");
     }
 }
 

@@ -1,4 +1,4 @@
-#include "catalog/ownership.h"
+#include "host/ownership.h"
 
 #include "base/buffer.h"
 

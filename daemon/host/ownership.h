@@ -1,6 +1,7 @@
-/* Whoever can replace a plugin reads its jobs and writes their answers, so not just anyone may. */
-#ifndef CATALOG_OWNERSHIP_H
-#define CATALOG_OWNERSHIP_H
+/* Whoever can replace a solver's code reads its jobs and writes their answers, so not just anyone
+ * may. */
+#ifndef HOST_OWNERSHIP_H
+#define HOST_OWNERSHIP_H
 
 #include "base/problem.h"
 

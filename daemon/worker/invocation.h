@@ -1,0 +1,17 @@
+/* The arguments and the environment that a program gets for one job. */
+#ifndef WORKER_INVOCATION_H
+#define WORKER_INVOCATION_H
+
+#include "host/program.h"
+#include "worker/scratch.h"
+
+struct invocation {
+    char **arguments, **environment;
+    char *in, *out; /* The paths of {in} and {out}, or NULL for one that is not used. */
+};
+
+struct invocation invocation_make(const struct program *program, const struct scratch *scratch,
+                                  const char *job_name);
+void invocation_free(struct invocation *invocation);
+
+#endif

@@ -1,0 +1,350 @@
+#include "worker/program.h"
+
+#include "base/io.h"
+#include "base/memory.h"
+#include "host/ownership.h"
+#include "worker/invocation.h"
+#include "worker/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PIECE ((size_t)256 << 10)     /* A result that fills this goes into a file. */
+#define WRITE_BEHIND ((off_t)8 << 20) /* So that the disk works while the program does. */
+#define LARGE_PIPE (1 << 20)
+#define ERRORS_SHOWN 800 /* bytes */
+
+enum { INPUT, OUTPUT, ERRORS, STREAMS };
+
+struct job {
+    struct supervisor *supervisor;
+    struct link *link;
+    uint64_t serial;
+    struct invocation invocation;
+    struct pollfd pipes[STREAMS]; /* Our ends, each -1 once closed. */
+
+    int input;
+    off_t input_size, fed;
+
+    char *piece; /* The result's last `held` bytes. The `written` ones before them are in `file`. */
+    size_t held;
+    off_t written;
+    int file;
+
+    struct buffer errors; /* The end of its standard error. */
+};
+
+static _Noreturn void postpone(const struct job *job, const char *failed_to)
+{
+    supervisor_quit(job->supervisor, VERDICT_POSTPONED, "cannot %s: %s", failed_to,
+                    strerror(errno));
+}
+
+/* Returns false when `to` is full, or closed. */
+static bool feed(struct job *job, int to)
+{
+    ssize_t count = sendfile(to, job->input, &job->fed, (size_t)(job->input_size - job->fed));
+    if (count == 0 && job->fed < job->input_size)
+        supervisor_quit(job->supervisor, VERDICT_POSTPONED,
+                        "cannot read the input: it has become shorter");
+    if (count < 0 && errno != EAGAIN && errno != EPIPE)
+        postpone(job, "copy the input");
+    return count >= 0;
+}
+
+static void copy_input(struct job *job)
+{
+    SCOPED_FD copy = open(job->invocation.in, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (copy < 0)
+        postpone(job, "copy the input");
+    while (job->fed < job->input_size)
+        feed(job, copy);
+}
+
+/* In the spool, the file can become the result without being copied again. */
+static void write_piece(struct job *job)
+{
+    const int flags = O_TMPFILE | O_RDWR | O_CLOEXEC;
+    const struct supervisor *supervisor = job->supervisor;
+    if (job->file < 0 && (job->file = open(supervisor->setup->results, flags, 0640)) < 0 &&
+        (job->file = openat(supervisor->scratch.root, ".", flags | O_EXCL, 0600)) < 0)
+        postpone(job, "keep the result");
+    if ((errno = -io_write(job->file, job->piece, job->held)))
+        postpone(job, "keep the result");
+    job->written += (off_t)job->held;
+    job->held = 0;
+    if (job->written % WRITE_BEHIND == 0 && supervisor->setup->results[0])
+        sync_file_range(job->file, job->written - WRITE_BEHIND, WRITE_BEHIND,
+                        SYNC_FILE_RANGE_WRITE);
+}
+
+/* These two return false at the end. */
+static bool collect_result(struct job *job, int from)
+{
+    if (job->held == PIECE)
+        write_piece(job);
+    ssize_t count = read(from, job->piece + job->held, PIECE - job->held);
+    if (count < 0)
+        postpone(job, "read the result");
+    job->held += (size_t)count;
+    if ((uint64_t)job->written + job->held <= job->supervisor->setup->max_output)
+        return count > 0;
+    job->supervisor->verdict = VERDICT_OUTPUT_TOO_LARGE;
+    return false;
+}
+
+static bool collect_errors(struct job *job, int from)
+{
+    enum { KEPT = 16 << 10 };
+    struct buffer *errors = &job->errors;
+    if (errors->size > KEPT)
+        buffer_drop_front(errors, errors->size - KEPT);
+    ssize_t count = read(from, buffer_room(errors, KEPT), KEPT);
+    errors->size += (size_t)MAX(count, 0);
+    return count > 0;
+}
+
+static void serve_pipe(struct job *job, int stream)
+{
+    int *fd = &job->pipes[stream].fd;
+    bool more = stream == OUTPUT ? collect_result(job, *fd)
+                : stream == ERRORS
+                    ? collect_errors(job, *fd)
+                    : (feed(job, *fd) || errno == EAGAIN) && job->fed < job->input_size;
+    if (!more)
+        io_close(fd);
+}
+
+static _Noreturn void execute(const struct job *job)
+{
+    char **arguments = job->invocation.arguments;
+    close(MESSAGE_FD);
+    umask(S_IWGRP | S_IWOTH);
+    if (chdir(job->supervisor->scratch.paths[SCRATCH_HOME]) == 0)
+        execve(arguments[0], arguments, job->invocation.environment);
+    dprintf(NOTES_FD, "%s", strerror(errno));
+    _exit(2);
+}
+
+/* With {out}, standard output is more of standard error. */
+static void start(struct job *job)
+{
+    int theirs[STREAMS];
+    for (int stream = 0; stream < STREAMS; stream++) {
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) != 0)
+            postpone(job, "make a pipe");
+        theirs[stream] = ends[stream != INPUT];
+        job->pipes[stream] = (struct pollfd){ends[stream == INPUT], POLLIN | POLLOUT, 0};
+        if (job->input_size > LARGE_PIPE && stream != ERRORS)
+            fcntl(ends[0], F_SETPIPE_SZ, LARGE_PIPE); /* Only a hint. */
+    }
+    fcntl(job->pipes[INPUT].fd, F_SETFL, O_NONBLOCK);
+    serve_pipe(job, INPUT);
+    const int standard[] = {theirs[INPUT], theirs[job->invocation.out ? ERRORS : OUTPUT],
+                            theirs[ERRORS]};
+    if (supervisor_fork(job->supervisor, standard))
+        execute(job);
+    for (int stream = 0; stream < STREAMS; stream++)
+        close(theirs[stream]);
+}
+
+/* Once its group is gone nothing holds the pipes open, and nothing can change {out}. */
+static void run(struct job *job)
+{
+    struct supervisor *supervisor = job->supervisor;
+    start(job);
+    while (supervisor->verdict == VERDICT_SOLVED &&
+           supervisor_wait(supervisor, job->pipes, STREAMS))
+        for (int stream = 0; stream < STREAMS; stream++)
+            if (job->pipes[stream].revents)
+                serve_pipe(job, stream);
+    supervisor_reap(supervisor);
+
+    io_close(&job->pipes[INPUT].fd);
+    for (int stream = OUTPUT; stream < STREAMS; stream++)
+        while (job->pipes[stream].fd >= 0)
+            serve_pipe(job, stream);
+}
+
+/* Returns whether there is such a file. */
+static bool collect_out(struct job *job)
+{
+    SCOPED_FD found = open(job->invocation.out, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (found < 0 || fstat(found, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    if ((uint64_t)status.st_size > job->supervisor->setup->max_output)
+        job->supervisor->verdict = VERDICT_OUTPUT_TOO_LARGE;
+    if (job->supervisor->verdict != VERDICT_SOLVED || job->supervisor->status != 0)
+        return true;
+    chmod(io_path(found).text, S_IRUSR);
+    SCOPED_FD file = open(io_path(found).text, O_RDONLY | O_CLOEXEC);
+    while (collect_result(job, file))
+        continue;
+    return true;
+}
+
+static void add_errors(struct diagnostic *diagnostic, struct buffer *errors)
+{
+    char *start = buffer_text(errors), *end = start + errors->size;
+    for (char *next = start; next < end; next++)
+        *next = *next ? *next : ' ';
+    while (end > start && strchr(" \r\n", end[-1]))
+        *--end = '\0';
+    bool cut = end - start > ERRORS_SHOWN;
+    size_t size = strlen(diagnostic->message);
+    if (end > start)
+        snprintf(diagnostic->message + size, sizeof diagnostic->message - size, ": %s%s",
+                 cut ? "..." : "", cut ? end - ERRORS_SHOWN : start);
+}
+
+static enum verdict judge(struct job *job)
+{
+    struct supervisor *supervisor = job->supervisor;
+    struct diagnostic *diagnostic = &supervisor->diagnostic;
+    int status = supervisor->status;
+    if (supervisor->note[0]) {
+        diagnostic_set(diagnostic, "cannot run %s: %s", job->invocation.arguments[0],
+                       supervisor->note);
+        supervisor->note[0] = '\0';
+        supervisor_quit(supervisor, VERDICT_POSTPONED, "%s", diagnostic->message);
+    }
+    bool has_result = !job->invocation.out || collect_out(job);
+    if (supervisor->verdict != VERDICT_SOLVED || (status == 0 && has_result))
+        return supervisor->verdict;
+
+    errno = ENOSPC;
+    if (scratch_disk_full(&supervisor->scratch))
+        postpone(job, "write in the scratch folder");
+    if (WIFSIGNALED(status))
+        diagnostic_set_death(diagnostic, status);
+    else
+        diagnostic_set(diagnostic, "%.100s exited with status %d%s",
+                       basename(job->invocation.arguments[0]), WEXITSTATUS(status),
+                       status == 0 ? ", and left no file at {out}" : "");
+    add_errors(diagnostic, &job->errors);
+    return WIFSIGNALED(status) ? VERDICT_CRASHED : VERDICT_BAD_INPUT;
+}
+
+static void reply(struct job *job, enum verdict verdict)
+{
+    SCOPED_BUFFER(body);
+    struct message_header header = {MESSAGE_FAILURE, job->serial, 0};
+    if (verdict != VERDICT_SOLVED) {
+        io_close(&job->file);
+        message_put_failure(&body, verdict, &job->supervisor->diagnostic);
+    } else if (job->file >= 0) {
+        write_piece(job);
+        header.type = MESSAGE_RESULT_FILE;
+        field_put_number(&body, (uint64_t)job->written);
+    } else {
+        header.type = MESSAGE_RESULT;
+        buffer_add(&body, job->piece, job->held);
+    }
+    /* For `spoolctl solve`, which shows what a worker prints. */
+    if (verdict == VERDICT_SOLVED && job->errors.size > 0)
+        fwrite(job->errors.data, 1, job->errors.size, stderr);
+    header.size = body.size;
+    link_send(job->link, header, body.data, body.size, job->file);
+}
+
+static void serve_job(struct job *job, enum message_type type, struct cursor *body,
+                      const char *name)
+{
+    struct supervisor *supervisor = job->supervisor;
+    if ((errno = -supervisor->scratch.root) > 0)
+        postpone(job, "make a scratch folder");
+    bool large = type == MESSAGE_SOLVE_FILE;
+    job->input = large ? io_take(&job->link->file) : memfd_create("input", MFD_CLOEXEC);
+    job->input_size = (off_t)(large ? field_get_number(body, SSIZE_MAX) : body->size);
+    if (!large && (job->input < 0 || (errno = -io_write(job->input, body->data, body->size))))
+        postpone(job, "copy the input");
+    job->invocation = invocation_make(&supervisor->setup->program, &supervisor->scratch, name);
+    if (job->invocation.in)
+        copy_input(job);
+    if (large)
+        link_send(job->link, (struct message_header){MESSAGE_COPIED, job->serial, 0}, "", 0, -1);
+
+    run(job);
+    enum verdict verdict = judge(job);
+    if (!scratch_clear(&supervisor->scratch))
+        postpone(job, "empty the scratch folder");
+    reply(job, verdict);
+
+    invocation_free(&job->invocation);
+    buffer_free(&job->errors);
+    io_close(&job->input);
+    io_close(&job->file);
+}
+
+static bool check_executable(const char *path, struct problem *problem)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
+        return problem_set(problem, "%s", strerror(errno));
+    return S_ISREG(status.st_mode) || problem_set(problem, "it is not a regular file");
+}
+
+/* For a missing interpreter, exec would say that the script does not exist. */
+static bool check_program(const char *path, struct problem *problem)
+{
+    if (!check_executable(path, problem) || !ownership_check(path, problem))
+        return false;
+    char line[256] = "";
+    SCOPED_FD file = open(path, O_RDONLY | O_CLOEXEC);
+    if (io_read_at(file, line, sizeof line - 1, 0) < 2 || strncmp(line, "#!", 2) != 0)
+        return true;
+    char *interpreter = line + 2 + strspn(line + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    return check_executable(interpreter, problem) ||
+           problem_prefix(problem, "its interpreter %s", interpreter);
+}
+
+static struct supervisor *start_supervisor(struct link *link, const struct setup *setup)
+{
+    struct problem problem;
+    struct words readable = setup->program.read;
+    bool usable =
+        check_program(setup->path, &problem) && words_add(&readable, setup->path, &problem);
+    struct supervisor *supervisor = memory_zeroed(sizeof *supervisor);
+    supervisor_open(supervisor, setup, FILTER_PROGRAM, &readable);
+    if (supervisor->confinement.ruleset < 0)
+        usable =
+            problem_set(&problem, "this kernel has no Landlock, and no program runs without it");
+    if (!usable)
+        supervisor_quit(supervisor, VERDICT_REFUSED, "%s", problem.text);
+
+    SCOPED_BUFFER(body);
+    struct greeting *greeting = memory_zeroed(sizeof *greeting);
+    *greeting = (struct greeting){.manifest = {.name = "program"}, .has_landlock = true};
+    message_put_greeting(&body, greeting);
+    free(greeting);
+    link->scratch = &supervisor->scratch;
+    link_send(link, (struct message_header){MESSAGE_READY, 0, body.size}, body.data, body.size, -1);
+    return supervisor;
+}
+
+void program_serve(struct link *link, const struct setup *setup)
+{
+    struct supervisor *supervisor = start_supervisor(link, setup);
+    char *piece = memory_zeroed(PIECE), name[PATH_MAX] = "";
+    for (;;) {
+        struct message_header request;
+        struct cursor body = link_receive(link, &request);
+        struct job job = {supervisor, link, request.serial, .piece = piece, .file = -1};
+        if (request.type == MESSAGE_NAME)
+            field_get_text(&body, name, sizeof name);
+        else if (request.type == MESSAGE_SOLVE || request.type == MESSAGE_SOLVE_FILE)
+            serve_job(&job, request.type, &body, name);
+    }
+}

@@ -1,0 +1,113 @@
+#include "worker/proxy.h"
+
+#include "base/io.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#define NONE (-1)
+
+/* Which argument is what. */
+static const struct shape {
+    int call;
+    enum { MODE, TIMES, SIZE } change;
+    int fd, path, value, flags;
+} shapes[] = {
+#ifdef SYS_chmod
+    {SYS_chmod, MODE, NONE, 0, 1, NONE},
+#endif
+    {SYS_fchmod, MODE, 0, NONE, 1, NONE}, {SYS_fchmodat, MODE, 0, 1, 2, NONE},
+    {SYS_utimensat, TIMES, 0, 1, 2, 3},   {SYS_truncate, SIZE, NONE, 0, 1, NONE},
+};
+
+/* Reads up to the first page that is not there. */
+static ssize_t read_memory(const struct seccomp_notif *call, int argument, void *to, size_t size)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process. */
+    const struct iovec remote = {(void *)(uintptr_t)call->data.args[argument], size};
+    return process_vm_readv((pid_t)call->pid, &(struct iovec){to, size}, 1, &remote, 1, 0);
+}
+
+/* Finds the file as the caller would. Returns a descriptor, or a negative errno. */
+static int open_target(const struct seccomp_notif *call, const struct shape *shape)
+{
+    char given[PATH_MAX + 1] = "", start[64];
+    if (shape->path != NONE && call->data.args[shape->path] &&
+        read_memory(call, shape->path, given, PATH_MAX) < 0)
+        return -errno;
+
+    const char *path = given, self[] = "/proc/self/";
+    int from = shape->fd == NONE ? AT_FDCWD : (int)call->data.args[shape->fd];
+    if (strncmp(path, self, strlen(self)) == 0) {
+        path += strlen(self);
+        snprintf(start, sizeof start, "/proc/%u", call->pid);
+    } else if (from == AT_FDCWD) {
+        snprintf(start, sizeof start, "/proc/%u/cwd", call->pid);
+    } else {
+        snprintf(start, sizeof start, "/proc/%u/fd/%d", call->pid, from);
+    }
+    SCOPED_FD base = open(start, O_PATH | O_CLOEXEC);
+    if (!path[0])
+        return base < 0 ? -EBADF : io_take(&base);
+    bool follow = shape->flags == NONE || !(call->data.args[shape->flags] & AT_SYMLINK_NOFOLLOW);
+    int fd = openat(base, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW));
+    return fd < 0 ? -errno : fd;
+}
+
+/* Landlock lets no file be linked or moved into the scratch folder, or out of it. */
+static bool is_in_scratch(int fd, const struct scratch *scratch)
+{
+    char path[PATH_MAX] = "";
+    size_t size = strlen(scratch->path);
+    return scratch->root >= 0 && readlink(io_path(fd).text, path, sizeof path - 1) > 0 &&
+           strncmp(path, scratch->path, size) == 0 && path[size] == '/';
+}
+
+/* The descriptor pins the file that was checked, whatever the caller does meanwhile. */
+static int change(const struct seccomp_notif *call, const struct shape *shape, int fd)
+{
+    uint64_t value = call->data.args[shape->value];
+    if (shape->change == MODE)
+        return chmod(io_path(fd).text, value & ACCESSPERMS);
+    if (shape->change == SIZE)
+        return truncate(io_path(fd).text, (off_t)value);
+    struct timespec times[2] = {{0}};
+    if (value && read_memory(call, shape->value, times, sizeof times) < 0)
+        return -1;
+    return utimensat(AT_FDCWD, io_path(fd).text, value ? times : NULL, 0);
+}
+
+int proxy_change(const struct seccomp_notif *call, const struct scratch *scratch)
+{
+    for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
+        if (shape->call != call->data.nr)
+            continue;
+        SCOPED_FD fd = open_target(call, shape);
+        if (fd < 0)
+            return fd;
+        if (!is_in_scratch(fd, scratch))
+            return -EPERM;
+        return change(call, shape, fd) == 0 ? 0 : -errno;
+    }
+    return -ENOSYS;
+}
+
+int proxy_open_unnamed(int listener, const struct seccomp_notif *call, int flags,
+                       const struct scratch *scratch)
+{
+    SCOPED_FD file =
+        openat(scratch->folders[SCRATCH_HOME], ".",
+               O_TMPFILE | O_CLOEXEC | (flags & (O_ACCMODE | O_APPEND | O_EXCL)), 0600);
+    struct seccomp_notif_addfd gift = {
+        .id = call->id, .srcfd = (uint32_t)file, .newfd_flags = (uint32_t)flags & O_CLOEXEC};
+    int fd = file < 0 ? -1 : ioctl(listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+    return fd < 0 ? -errno : fd;
+}
