@@ -204,4 +204,4 @@ def test_a_low_limit_on_processes_ends_the_start_with_a_message(spool, limit):
                  "--config", spool.config)
     assert result.returncode == (2 if limit < 7 else 0), result.stderr
     assert (b"cannot start a thread" in result.stderr) == (limit < 5)
-    assert (b"error" in result.stderr) == (limit < 6), result.stderr
+    assert (b"error" in result.stderr) == (limit < 7), result.stderr
