@@ -63,7 +63,7 @@ _spoold() {
         case ${program##*/}:${command[*]} in
         spoolctl:) _spoold_offer < <("$program" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p') ;;
         spoolctl:generate) _spoold_offer < <(_spoold_solvers | cut -d ' ' -f 1) ;;
-        spoolctl:solve | spoolctl:submit) _filedir ;;
+        spoolctl:solve | spoolctl:check | spoolctl:submit) _filedir ;;
         *) _spoold_offer < <(_spoold_flags "${command[@]}") ;;
         esac
         ;;

@@ -4,6 +4,7 @@
 
 int command_solve(int argc, char **argv);
 int command_generate(int argc, char **argv);
+int command_check(int argc, char **argv);
 int command_solvers(int argc, char **argv);
 int command_submit(int argc, char **argv);
 int command_status(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
 } commands[] = {
     {"solve", "run one file through a solver, with no daemon", command_solve},
     {"generate", "print a valid input for a solver, to test with", command_generate},
+    {"check", "solve one file, and grade answers to it", command_check},
     {"solvers", "list the solvers, or one solver's options", command_solvers},
     {"submit", "copy files into the spool, and wait for their results if asked", command_submit},
     {"status", "show what waits, runs, is done and has failed, and why", command_status},

@@ -35,8 +35,30 @@ static uint32_t block_above(const struct generator *generator, uint32_t block)
     return block;
 }
 
+/* `block`, or else the next that is not in the stack of `other`. */
+static uint32_t block_apart(const struct generator *generator, uint32_t block, uint32_t other)
+{
+    struct world *world = generator->world;
+    for (uint32_t tried = 1;
+         tried < world_size(world) && world_place(world, block) == world_place(world, other);
+         tried++)
+        block = (block + 1) % world_size(world);
+    return block;
+}
+
+/* Once all the blocks are in one stack, no command can change anything. */
+static bool may_end_play(const struct world *world, const struct command *command)
+{
+    uint32_t stacks = 0;
+    for (uint32_t place = 0; place < world_size(world) && stacks <= 2; place++)
+        stacks += world_bottom(world, place) != NO_BLOCK;
+    return stacks == 2 && world_bottom(world, command->a) != NO_BLOCK;
+}
+
 static void write_command(struct generator *generator, struct command command)
 {
+    if (may_end_play(generator->world, &command))
+        command.a = block_above(generator, covered_block(generator));
     blocks_print_command(generator->printer, &command);
     printer_char(generator->printer, '\n');
     world_run(generator->world, &command, 1);
@@ -55,15 +77,15 @@ static void write_run(struct generator *generator)
 static void write_step(struct generator *generator)
 {
     const struct chooser *chooser = generator->chooser;
-    uint64_t aim = choose(chooser, 0, 15), verbs = choose(chooser, 0, 3);
-    if (aim == 15) {
+    uint64_t aim = choose(chooser, 0, 19), verbs = choose(chooser, 0, 3);
+    if (aim == 19) {
         write_run(generator);
         return;
     }
     uint32_t one = aim < 6 ? any_block(generator) : covered_block(generator);
-    uint32_t other = aim < 9    ? any_block(generator)
-                     : aim < 11 ? covered_block(generator)
-                     : aim < 14 ? block_above(generator, one)
+    uint32_t other = aim < 11   ? block_apart(generator, any_block(generator), one)
+                     : aim < 15 ? block_apart(generator, covered_block(generator), one)
+                     : aim < 18 ? block_above(generator, one)
                                 : one;
     bool swap = choose_one_in(chooser, 2);
     write_command(generator, (struct command){.a = swap ? other : one,
@@ -90,8 +112,10 @@ bool blocks_write_job(struct printer *printer, const struct chooser *chooser, ui
 enum spoold_status blocks_generate(uint64_t seed, uint64_t size, struct spoold_output *output)
 {
     struct chooser chooser = chooser_seeded(&seed);
-    uint64_t blocks =
-        choose_one_in(&chooser, 4) ? BLOCKS_CONTEST_MAX : choose(&chooser, 1, BLOCKS_CONTEST_MAX);
+    uint64_t kind = choose(&chooser, 0, 9);
+    uint64_t blocks = kind < 3   ? BLOCKS_CONTEST_MAX
+                      : kind < 9 ? choose(&chooser, 11, BLOCKS_CONTEST_MAX)
+                                 : choose(&chooser, 1, 10);
     /* Many more commands than blocks would wipe out what an early mistake had left. */
     uint64_t commands = size ? size : choose(&chooser, blocks + 5, 2 * blocks + 5);
 

@@ -40,6 +40,7 @@ def test_files_and_folders(tmp_path):
     (tmp_path / "jobs").mkdir()
     (tmp_path / "job.txt").touch()
     assert offers("spoolctl solve jo", tmp_path) == ["job.txt", "jobs"]
+    assert offers("spoolctl check job.txt jo", tmp_path) == ["job.txt", "jobs"]
     assert offers("spoold --spool jo", tmp_path) == ["jobs"]
 
 

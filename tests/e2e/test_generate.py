@@ -1,6 +1,10 @@
 """spoolctl generate writes valid inputs, and a few of them catch the usual mistakes."""
+import csv
+import io
+
 import pytest
 from harness import SPOOLCTL, plugin_folder, run
+from students import MISTAKES
 
 SOLVERS = ["blocks", "domineering", "game", "strategy"]
 
@@ -42,3 +46,20 @@ def test_refusals(arguments, status, part):
     result = run(SPOOLCTL, "generate", *arguments)
     assert (result.returncode, result.stdout) == (status, b"")
     assert part in result.stderr.decode()
+
+
+@pytest.mark.parametrize("solve", MISTAKES)
+def test_twenty_files_catch_each_typical_mistake(tmp_path, solve):
+    caught = dict.fromkeys(["none", *MISTAKES[solve]], 0)
+    for seed in range(1, 21):
+        test = generate(solve.__name__, "--seed", seed)
+        for mistake in caught:
+            (tmp_path / mistake).write_text(solve(test.decode(), mistake))
+        grades = run(SPOOLCTL, "check", "-o", "strict=yes", "--csv", "-", *caught, stdin=test,
+                     cwd=tmp_path)
+        assert grades.stderr == b""
+        for row in csv.DictReader(io.StringIO(grades.stdout.decode())):
+            caught[row["answer"]] += row["verdict"] != "right"
+    print(caught)
+    assert caught.pop("none") == 0
+    assert min(caught.values()) >= 5, "a good generator does not need luck"

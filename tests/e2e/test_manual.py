@@ -1,7 +1,8 @@
 """The manual says what the programs do.
 
-The ```console blocks of each solver's page are run in one empty folder. `$ cat NAME` and the lines
-after it make that file; after any other command come its exact output and errors.
+The ```console blocks of each solver's page, and of the teacher's, are run in one empty folder.
+`$ cat NAME` and the lines after it make that file; after any other command come its exact output
+and errors.
 """
 import os
 import re
@@ -19,11 +20,11 @@ def steps(page):
         yield from re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
-def test_worked_examples(tmp_path, solver):
+@pytest.mark.parametrize("page", [*SOLVERS, "teaching"])
+def test_worked_examples(tmp_path, page):
     environment = {**os.environ, "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"}
     commands = 0
-    for command, text in steps(SOURCE / "docs" / f"{solver}.md"):
+    for command, text in steps(SOURCE / "docs" / f"{page}.md"):
         made = re.fullmatch(r"cat (\S+)", command)
         if made:
             (tmp_path / made[1]).write_text(text)

@@ -1,0 +1,1 @@
+spoold_add_module(grade SOURCES grade.c USES base scanner)
