@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 struct unit {
     const char *suffix;
@@ -60,5 +61,14 @@ struct quantity_text quantity_show(enum quantity kind, int64_t value)
         unit++;
     struct quantity_text shown;
     snprintf(shown.text, sizeof shown.text, "%" PRId64 "%s", value / unit->factor, unit->suffix);
+    return shown;
+}
+
+struct quantity_text quantity_show_time(int64_t seconds)
+{
+    struct quantity_text shown = {""};
+    struct tm local;
+    if (localtime_r(&(time_t){seconds}, &local))
+        strftime(shown.text, sizeof shown.text, "%F %T %z", &local);
     return shown;
 }

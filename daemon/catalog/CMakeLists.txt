@@ -1,2 +1,2 @@
-spoold_add_module(catalog SOURCES catalog.c origin.c queues.c router.c sealed_copy.c
-                  USES pool settings)
+spoold_add_module(catalog SOURCES catalog.c known.c origin.c queues.c router.c sealed_copy.c
+                  USES pool settings spool)

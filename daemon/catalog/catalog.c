@@ -111,8 +111,10 @@ static void add_broken(struct catalog *catalog, struct candidate *candidate,
             return;
         }
     }
-    catalog->broken[catalog->broken_count++] =
-        (struct broken_plugin){memory_string(path), candidate->problem};
+    struct broken_plugin *broken = &catalog->broken[catalog->broken_count++];
+    *broken = (struct broken_plugin){.path = memory_string(path), .problem = candidate->problem};
+    const char *file = basename(path);
+    snprintf(broken->name, sizeof broken->name, "%.*s", (int)(strlen(file) - strlen(".so")), file);
 }
 
 static struct catalog *compile(struct catalog_loader *loader)

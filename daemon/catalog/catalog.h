@@ -14,6 +14,9 @@
 struct broken_plugin {
     char *path;
     struct problem problem; /* "cannot load PATH: CAUSE" */
+    /* These are known_identify()'s to tell. Until then its name is taken to be that of its file. */
+    char name[MANIFEST_NAME_SIZE];
+    bool known, had_probe;
 };
 
 struct catalog {

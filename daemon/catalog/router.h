@@ -1,22 +1,28 @@
-/* Finds the solver that recognises an input, by asking every probe. */
+/* Chooses the solver that recognises an input, from the answers of the probes. */
 #ifndef CATALOG_ROUTER_H
 #define CATALOG_ROUTER_H
 
 #include "catalog/queues.h"
-#include "pool/pool.h"
+#include "pool/task.h"
 
-struct route;
+/* Zero it, add the outcome of each of queues->probed, and decide. */
+struct route {
+    const struct queue_config *best;
+    int score;
+    size_t takers;
+    struct buffer names;    /* Of those with the best score. */
+    struct buffer failures; /* What became of the probes that failed. */
+    const struct outcome *postponed;
+};
 
-/* `queue` is the one taker's own queue, valid until the route is freed. Or it is NULL, and the
- * callee takes over `failure`: a refusal that names the queues, or a postponement. */
-typedef void route_found(void *context, const struct queue_config *queue, struct outcome *failure);
+/* The outcome must last until route_decide(). */
+void route_add(struct route *route, const struct queue_config *queue,
+               const struct outcome *outcome);
 
-/* `advice` tells the user how to choose, and is followed by a list of names. Returns NULL if there
- * is no probe to wait for: `found` has then been called already. */
-struct route *route_start(struct pool *pool, struct queues *queues, const struct payload *input,
-                          const char *advice, route_found *found, void *context);
-
-/* Once `found` has been called, even from inside it; or once the pool has stopped. */
-void route_free(struct route *route);
+/* Uses the route up. Returns the one taker's own queue. Or it returns NULL, and sets `failure`: to
+ * a postponement, or to a refusal in which `advice` is followed by a list of queues. */
+const struct queue_config *route_decide(struct route *route, const struct queues *queues,
+                                        const struct payload *input, const char *advice,
+                                        struct outcome *failure);
 
 #endif

@@ -25,9 +25,9 @@ struct remote_solver {
 };
 
 struct dispatcher {
-    struct pool_runner runner;
+    struct executor executor;
     uv_loop_t *loop;
-    struct pool *pool;
+    bool only_hope; /* The daemon has no workers of its own. */
     struct broker *broker;
     struct remote_jobs *remote_jobs;
     struct roster roster;
@@ -66,10 +66,14 @@ static struct remote_solver *remote_solver_of(struct dispatcher *dispatcher,
 
 /* Slow tasks go one to a worker, so that none waits in a queue while a worker here is free. Quick
  * ones go two batches to a worker: one to solve, and one under way. */
-static bool has_room(const struct dispatcher *dispatcher, const struct remote_solver *remote_solver)
+static bool has_room(struct executor *executor, struct solver_config *config)
 {
+    struct dispatcher *dispatcher = CONTAINER_OF(executor, struct dispatcher, executor);
+    const struct remote_solver *solver = remote_solver_of(dispatcher, config);
+    if (solver->workers == 0) /* A task is then taken only to be told why it waits. */
+        return dispatcher->only_hope && solver->unserved >= GRACE_HEARTBEATS;
     return !remote_jobs_full(dispatcher->remote_jobs) &&
-           remote_solver->in_flight < remote_solver->workers * (2 * remote_solver->batch_size - 1);
+           solver->in_flight < solver->workers * (2 * solver->batch_size - 1);
 }
 
 static struct limits needs_of(const struct task *task)
@@ -96,19 +100,6 @@ static bool can_send(const struct dispatcher *dispatcher, const struct task *tas
     return roster_admits(&dispatcher->roster, task->config, &needs, problem);
 }
 
-static enum pool_interest consider(struct pool_runner *runner, const struct task *task)
-{
-    struct dispatcher *dispatcher = CONTAINER_OF(runner, struct dispatcher, runner);
-    const struct remote_solver *remote_solver = remote_solver_of(dispatcher, task->config);
-    bool only_hope = pool_stats(dispatcher->pool).size == 0;
-    if (remote_solver->workers == 0)
-        return only_hope && remote_solver->unserved >= GRACE_HEARTBEATS ? POOL_THIS
-                                                                        : POOL_NONE_OF_THESE;
-    if (!has_room(dispatcher, remote_solver))
-        return POOL_NONE_OF_THESE;
-    return only_hope || can_send(dispatcher, task, NULL) ? POOL_THIS : POOL_NOT_THIS;
-}
-
 /* A limit fails a job only if no machine has ever allowed more. If one has, it may come back. */
 static bool fail_if_hopeless(struct dispatcher *dispatcher, struct task *task)
 {
@@ -128,9 +119,8 @@ static bool fail_if_hopeless(struct dispatcher *dispatcher, struct task *task)
     return true;
 }
 
-static void take(struct pool_runner *runner, struct task *task)
+static void take(struct dispatcher *dispatcher, struct task *task)
 {
-    struct dispatcher *dispatcher = CONTAINER_OF(runner, struct dispatcher, runner);
     struct problem problem;
     if (!can_send(dispatcher, task, &problem)) {
         if (!fail_if_hopeless(dispatcher, task))
@@ -142,6 +132,21 @@ static void take(struct pool_runner *runner, struct task *task)
     remote_solver_of(dispatcher, task->config)->in_flight++;
     dispatcher->sent++;
     remote_jobs_send(dispatcher->remote_jobs, task, &needs);
+}
+
+static size_t start(struct executor *executor, struct task **tasks, size_t count, size_t batch_size)
+{
+    (void)batch_size; /* Each machine makes its own batches. */
+    struct dispatcher *dispatcher = CONTAINER_OF(executor, struct dispatcher, executor);
+    size_t taken = 0;
+    for (size_t i = 0; i < count && has_room(executor, tasks[i]->config); i++) {
+        if (dispatcher->only_hope || can_send(dispatcher, tasks[i], NULL)) {
+            take(dispatcher, tasks[i]);
+            tasks[i] = NULL;
+            taken++;
+        }
+    }
+    return taken;
 }
 
 static void note_loss(struct dispatcher *dispatcher, struct task_past *past)
@@ -174,7 +179,6 @@ static void on_ended(void *owner, struct task *task, enum ending ending, uint64_
     struct dispatcher *dispatcher = owner;
     struct remote_solver *remote_solver = remote_solver_of(dispatcher, task->config);
     remote_solver->in_flight--;
-    pool_offer_again(dispatcher->pool);
     if (ending == ENDING_DONE) {
         finish(task, remote_solver, roster_find(&dispatcher->roster, holder));
         return;
@@ -182,7 +186,10 @@ static void on_ended(void *owner, struct task *task, enum ending ending, uint64_
     if (ending == ENDING_LOST)
         note_loss(dispatcher, &task->past);
     remote_solver->batch_size = 1;
-    pool_hand_back(dispatcher->pool, task);
+    struct list returned;
+    list_init(&returned);
+    list_append(&returned, &task->link);
+    dispatcher->executor.returned(dispatcher->executor.owner, &returned);
 }
 
 /* The capacity allows each worker a task to run and another that is claimed and ready. With no
@@ -190,18 +197,16 @@ static void on_ended(void *owner, struct task *task, enum ending ending, uint64_
 static void take_stock(struct dispatcher *dispatcher)
 {
     size_t workers = roster_workers(&dispatcher->roster, NULL, NULL);
-    bool none_at_all = workers == 0 && pool_stats(dispatcher->pool).size == 0;
-    dispatcher->runner.capacity = none_at_all ? 1 : 2 * workers;
+    dispatcher->executor.capacity = workers == 0 && dispatcher->only_hope ? 1 : 2 * workers;
     list_each (link, &dispatcher->remote_solvers)
         count_workers(dispatcher, CONTAINER_OF(link, struct remote_solver, link));
-    pool_offer_again(dispatcher->pool);
 }
 
 static void on_changed(void *owner)
 {
     struct dispatcher *dispatcher = owner;
-    roster_free(
-        &dispatcher->roster); /* Those who are still there say so at their next heartbeat. */
+    /* Those who are still there say so at their next heartbeat. */
+    roster_free(&dispatcher->roster);
     dispatcher->heartbeats = 0;
     remote_jobs_interrupt(dispatcher->remote_jobs);
     take_stock(dispatcher);
@@ -226,7 +231,7 @@ static void on_received(void *owner, const struct cluster_message *message, cons
     (void)receipt;
     struct dispatcher *dispatcher = owner;
     if (message->type != CLUSTER_PRESENCE) {
-        remote_jobs_receive(dispatcher->remote_jobs, message, pool_stats(dispatcher->pool).paused);
+        remote_jobs_receive(dispatcher->remote_jobs, message);
     } else if (!broker_trouble(dispatcher->broker) &&
                roster_hear(&dispatcher->roster, message->sender, message->presence)) {
         take_stock(dispatcher);
@@ -239,27 +244,31 @@ static void on_bounced(void *owner, uint64_t job)
     (void)owner, (void)job; /* A daemon sends no HOLD. */
 }
 
-struct dispatcher *dispatcher_open(uv_loop_t *loop, struct pool *pool, const struct access *access,
-                                   int64_t lease, dispatcher_changed *changed, void *context)
+struct dispatcher *dispatcher_open(uv_loop_t *loop, const struct access *access,
+                                   dispatcher_changed *changed, void *context)
 {
     static const struct broker_events events = {on_changed, on_heartbeat, on_received, on_bounced};
     struct dispatcher *dispatcher = memory_zeroed(sizeof *dispatcher);
-    *dispatcher = (struct dispatcher){.runner = {consider, take, 0},
+    *dispatcher = (struct dispatcher){.executor = {.has_room = has_room, .start = start},
                                       .loop = loop,
-                                      .pool = pool,
                                       .changed = changed,
                                       .context = context};
     list_init(&dispatcher->remote_solvers);
     dispatcher->broker = broker_open(loop, access, BROKER_SPOOL, &events, dispatcher);
     dispatcher->remote_jobs = remote_jobs_open(loop, dispatcher->broker, on_ended, dispatcher);
-    dispatcher_configure(dispatcher, access, lease);
-    pool_set_runner(pool, &dispatcher->runner);
     return dispatcher;
 }
 
-void dispatcher_configure(struct dispatcher *dispatcher, const struct access *access, int64_t lease)
+struct executor *dispatcher_executor(struct dispatcher *dispatcher)
 {
-    dispatcher->lease = (unsigned)(lease / BROKER_HEARTBEAT);
+    return &dispatcher->executor;
+}
+
+void dispatcher_configure(struct dispatcher *dispatcher, const struct access *access,
+                          const struct settings *settings)
+{
+    dispatcher->only_hope = settings->workers == 0;
+    dispatcher->lease = (unsigned)(settings->cluster.lease / BROKER_HEARTBEAT);
     broker_redirect(dispatcher->broker, access);
     take_stock(dispatcher);
 }
@@ -278,7 +287,6 @@ struct dispatcher_stats dispatcher_stats(const struct dispatcher *dispatcher)
 
 void dispatcher_close(struct dispatcher *dispatcher)
 {
-    pool_set_runner(dispatcher->pool, NULL);
     remote_jobs_close(dispatcher->remote_jobs);
     broker_close(dispatcher->broker);
     list_each (link, &dispatcher->remote_solvers) {

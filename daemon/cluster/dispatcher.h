@@ -1,14 +1,16 @@
-/* The spool's side of a cluster: it takes the tasks that the pool's own workers leave waiting, and
- * sends out as many as the joined machines can run.
+/* The spool's side of a cluster: the executor that sends tasks to the joined machines, as many as
+ * they can run.
  *
- * Nothing that befalls the broker or a machine fails a task. It goes back to the pool; and if it
- * can run neither here nor there, it is postponed with the reason. */
+ * Nothing that befalls the broker or a machine fails a task. It is returned; and if it can run
+ * neither here nor there, it is postponed with the reason. */
 #ifndef CLUSTER_DISPATCHER_H
 #define CLUSTER_DISPATCHER_H
 
 #include "cluster/access.h"
 #include "cluster/roster.h"
-#include "pool/pool.h"
+#include "pool/executor.h"
+
+#include <uv.h>
 
 struct dispatcher;
 
@@ -21,18 +23,19 @@ struct dispatcher_stats {
     uint64_t sent, lost; /* Job requests, and jobs whose machine went silent, ever. */
 };
 
-/* The broker's state or the machines have changed, and with them the pool's capacity. */
+/* The broker's state or the machines have changed. */
 typedef void dispatcher_changed(void *context);
 
-/* `lease` is how many ms a machine may be silent before its jobs go to another. */
-struct dispatcher *dispatcher_open(uv_loop_t *loop, struct pool *pool, const struct access *access,
-                                   int64_t lease, dispatcher_changed *changed, void *context);
+/* Configure it before the loop runs. */
+struct dispatcher *dispatcher_open(uv_loop_t *loop, const struct access *access,
+                                   dispatcher_changed *changed, void *context);
 void dispatcher_configure(struct dispatcher *dispatcher, const struct access *access,
-                          int64_t lease);
+                          const struct settings *settings);
+struct executor *dispatcher_executor(struct dispatcher *dispatcher);
 
 struct dispatcher_stats dispatcher_stats(const struct dispatcher *dispatcher);
 
-/* Hands every task back, so it comes before the pool's stop. Not from inside a task's `done`. */
+/* Returns every task. Not from inside a task's `done`. */
 void dispatcher_close(struct dispatcher *dispatcher);
 
 #endif

@@ -65,7 +65,7 @@ static void set_bulky(struct leased_job *leased_job, bool bulky)
     struct leased_jobs *leased_jobs = leased_job->leased_jobs;
     leased_jobs->bulky += (size_t)bulky - leased_job->bulky;
     leased_job->bulky = bulky;
-    pool_pause(leased_jobs->pool, leased_jobs->bulky >= pool_stats(leased_jobs->pool).size);
+    pool_pause(leased_jobs->pool, leased_jobs->bulky >= pool_stats(leased_jobs->pool).limit);
 }
 
 static void destroy(struct leased_job *leased_job)

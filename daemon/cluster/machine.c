@@ -167,13 +167,16 @@ void machine_configure(struct machine *machine, const struct access *access,
     for (size_t i = 0; i < machine->presence.offer_count; i++)
         machine->subscriptions[i] = (struct subscription){.batch_size = 1};
     pool_resize(machine->pool, machine->presence.workers);
-    pool_trim(machine->pool, 0); /* They hold the old plugins. */
     broker_redirect(machine->broker, access);
 }
 
-void machine_trim(struct machine *machine, uint64_t idle_for)
+void machine_stop_idle(struct machine *machine)
 {
-    pool_trim(machine->pool, idle_for);
+    pool_resize(machine->pool, machine->presence.workers);
+}
+
+void machine_trim(struct machine *machine)
+{
     offers_trim(&machine->offers);
 }
 

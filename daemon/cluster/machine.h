@@ -24,8 +24,10 @@ struct machine *machine_open(uv_loop_t *loop, const char *program, const struct 
 void machine_configure(struct machine *machine, const struct access *access,
                        const struct settings *settings, struct queues *queues);
 
-/* Ends the workers that have been idle for `idle_for` ms. */
-void machine_trim(struct machine *machine, uint64_t idle_for);
+void machine_stop_idle(struct machine *machine);
+
+/* Forgets the solver configs that no job has any more. */
+void machine_trim(struct machine *machine);
 
 struct machine_stats machine_stats(const struct machine *machine);
 

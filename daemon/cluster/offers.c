@@ -11,7 +11,7 @@
 
 static bool is_own_queue(const struct queue_config *queue)
 {
-    return strcmp(queue->name, queue->config->solver) == 0;
+    return queue->solver && strcmp(queue->name, queue->solver->solver) == 0;
 }
 
 void offers_set(struct offers *offers, struct queues *queues, struct presence *presence)
@@ -21,7 +21,7 @@ void offers_set(struct offers *offers, struct queues *queues, struct presence *p
     offers->queues = queues;
     presence->offer_count = 0;
     for (size_t i = 0; i < queues->count; i++) {
-        const struct solver_config *config = queues->queue[i].config;
+        const struct solver_config *config = queues->queue[i].solver;
         if (!is_own_queue(&queues->queue[i]))
             continue;
         if (presence->offer_count == CLUSTER_MAX_OFFERS) {
@@ -54,7 +54,7 @@ struct solver_config *offers_config(struct offers *offers, const struct request 
     const struct queue_config *queue = queues_find(offers->queues, request->wanted.solver);
     if (!queue || !is_own_queue(queue))
         return NULL;
-    const struct solver_config *own = queue->config;
+    const struct solver_config *own = queue->solver;
     if (strcmp(own->version, request->wanted.version) != 0 ||
         machine_limits_shortfall(&own->limits, &request->needs))
         return NULL;

@@ -167,12 +167,13 @@ static void take_fetch(struct remote_job *remote_job, uint64_t offset)
 }
 
 /* Returns whether there is now room for the result. If not, its machine will try again. */
-static bool begin_result(struct remote_job *remote_job, const struct piece *first, bool behind)
+static bool begin_result(struct remote_job *remote_job, const struct piece *first)
 {
     struct remote_jobs *remote_jobs = remote_job->remote_jobs;
     size_t size = (size_t)first->total;
     bool crowded = remote_jobs->receiving > 0 && remote_jobs->receiving + size > MAX_RECEIVING;
-    if (first->size < size && (behind || crowded))
+    const bool *throttled = remote_job->task->throttled;
+    if (first->size < size && ((throttled && *throttled) || crowded))
         return false;
     if (first->total > (uint64_t)remote_job->task->config->limits.max_output) {
         postpone(remote_job, "the machine is faulty", "it sent a result larger than 'max_output'");
@@ -188,11 +189,10 @@ static bool begin_result(struct remote_job *remote_job, const struct piece *firs
     return true;
 }
 
-static void take_result(struct remote_job *remote_job, const struct cluster_message *message,
-                        bool behind)
+static void take_result(struct remote_job *remote_job, const struct cluster_message *message)
 {
     const struct piece *piece = &message->piece;
-    if (!remote_job->result && !begin_result(remote_job, piece, behind))
+    if (!remote_job->result && !begin_result(remote_job, piece))
         return;
     if (piece->total == remote_job->result_size && piece->offset == remote_job->received) {
         memcpy(remote_job->result + remote_job->received, piece->data, piece->size);
@@ -218,8 +218,7 @@ static void take_failure(struct remote_job *remote_job, const struct cluster_mes
     end(remote_job, ENDING_DONE);
 }
 
-void remote_jobs_receive(struct remote_jobs *remote_jobs, const struct cluster_message *message,
-                         bool behind)
+void remote_jobs_receive(struct remote_jobs *remote_jobs, const struct cluster_message *message)
 {
     if (message->type < CLUSTER_HOLD || message->type > CLUSTER_DECLINE)
         return;
@@ -240,7 +239,7 @@ void remote_jobs_receive(struct remote_jobs *remote_jobs, const struct cluster_m
     } else if (message->type == CLUSTER_FETCH) {
         take_fetch(remote_job, message->piece.offset);
     } else if (message->type == CLUSTER_RESULT) {
-        take_result(remote_job, message, behind);
+        take_result(remote_job, message);
     } else if (message->type == CLUSTER_FAILURE) {
         take_failure(remote_job, message);
     } else {

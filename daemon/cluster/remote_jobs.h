@@ -29,9 +29,8 @@ size_t remote_jobs_count(const struct remote_jobs *remote_jobs);
 void remote_jobs_send(struct remote_jobs *remote_jobs, struct task *task,
                       const struct limits *needs);
 
-/* While the disk is `behind`, a result of several pieces stays with its machine. */
-void remote_jobs_receive(struct remote_jobs *remote_jobs, const struct cluster_message *message,
-                         bool behind);
+/* While its task is throttled, a result of several pieces stays with its machine. */
+void remote_jobs_receive(struct remote_jobs *remote_jobs, const struct cluster_message *message);
 
 /* `lease` is how many heartbeats a machine may be silent. */
 void remote_jobs_heartbeat(struct remote_jobs *remote_jobs, unsigned lease);

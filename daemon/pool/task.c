@@ -12,11 +12,17 @@ struct diagnostic *outcome_fail(struct outcome *outcome, enum verdict verdict)
     return outcome->diagnostic;
 }
 
-void outcome_free(struct outcome *outcome)
+void outcome_drop_result(struct outcome *outcome)
 {
     if (outcome->in_file)
         close(outcome->file);
     free(outcome->result);
+    outcome->result = NULL;
+}
+
+void outcome_free(struct outcome *outcome)
+{
+    outcome_drop_result(outcome);
     free(outcome->diagnostic);
     *outcome = (struct outcome){0};
 }

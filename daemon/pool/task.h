@@ -23,6 +23,9 @@ struct outcome {
 /* Makes it a failure, and returns its empty diagnostic to fill in. */
 struct diagnostic *outcome_fail(struct outcome *outcome, enum verdict verdict);
 
+/* Frees only the result, once that is on disk. Its size stays. */
+void outcome_drop_result(struct outcome *outcome);
+
 /* Leaves it zeroed. */
 void outcome_free(struct outcome *outcome);
 
@@ -48,8 +51,9 @@ struct task {
     const struct payload *input;
     void (*done)(struct task *task);
     struct task_past past;
-    const char *name;    /* Of the job, or NULL. */
-    uint64_t seed, size; /* For TASK_GENERATE. */
+    const char *name;      /* Of the job, or NULL. */
+    const bool *throttled; /* Whether its owner has too many results already; or NULL. */
+    uint64_t seed, size;   /* For TASK_GENERATE. */
 
     struct outcome outcome;
 

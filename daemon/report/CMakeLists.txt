@@ -1,2 +1,2 @@
-spoold_add_module(report SOURCES backlog.c cluster.c metrics.c reporter.c tally.c value.c
-                  USES cluster scheduler PkgConfig::jansson)
+spoold_add_module(report SOURCES cluster.c metrics.c queues.c reporter.c value.c
+                  USES cluster core PkgConfig::jansson)

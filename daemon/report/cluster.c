@@ -1,9 +1,7 @@
 #include "report/cluster.h"
 
-json_t *cluster_describe_broker(const struct dispatcher *dispatcher)
+static json_t *describe_broker(const struct dispatcher *dispatcher)
 {
-    if (!dispatcher)
-        return NULL;
     struct dispatcher_stats stats = dispatcher_stats(dispatcher);
     json_t *broker = value_object();
     value_set_text(broker, "url", stats.url.text);
@@ -34,13 +32,17 @@ static json_t *describe_machine(const struct member *member)
     return machine;
 }
 
-json_t *cluster_describe_machines(const struct dispatcher *dispatcher)
+static json_t *describe_machines(const struct dispatcher *dispatcher)
 {
-    if (!dispatcher)
-        return NULL;
     const struct roster *roster = dispatcher_stats(dispatcher).roster;
     json_t *machines = value_array();
     for (size_t i = 0; i < roster->count; i++)
         value_append(machines, describe_machine(roster->members[i]));
     return machines;
+}
+
+void cluster_describe(json_t *to, const struct dispatcher *dispatcher)
+{
+    value_set(to, "broker", describe_broker(dispatcher));
+    value_set(to, "machines", describe_machines(dispatcher));
 }

@@ -5,8 +5,7 @@
 #include "cluster/dispatcher.h"
 #include "report/value.h"
 
-/* Both return NULL if there is no dispatcher. */
-json_t *cluster_describe_broker(const struct dispatcher *dispatcher);
-json_t *cluster_describe_machines(const struct dispatcher *dispatcher);
+/* Adds "broker" and "machines". */
+void cluster_describe(json_t *to, const struct dispatcher *dispatcher);
 
 #endif

@@ -9,28 +9,26 @@
 #ifndef REPORT_REPORTER_H
 #define REPORT_REPORTER_H
 
+#include "core/core.h"
 #include "report/value.h"
-#include "scheduler/scheduler.h"
+
+#include <uv.h>
 
 struct reporter;
 
-/* Returns a new value, or NULL to leave the section out. */
-typedef json_t *report_section(void *context);
+/* Adds sections besides the core's. */
+typedef void report_sections(void *context, json_t *snapshot);
 
 /* What it is given must last until reporter_free(). */
-struct reporter *reporter_open(uv_loop_t *loop, const struct spool *spool,
-                               const struct scheduler *scheduler, const struct pool *solvers);
-void reporter_add_section(struct reporter *reporter, const char *name, report_section *describe,
-                          void *context);
+struct reporter *reporter_open(uv_loop_t *loop, const struct spool *spool, const struct core *core,
+                               report_sections *describe, void *context);
 
-/* Call it after the scheduler has been configured. The first call writes before it returns, so that
- * no client finds a daemon that is ready and has no snapshot. */
-void reporter_configure(struct reporter *reporter, const struct settings *settings,
-                        struct queues *queues);
+/* Call it after the core has been configured. The first call writes before it returns, so that no
+ * client finds a daemon that is ready and has no snapshot. */
+void reporter_configure(struct reporter *reporter, const struct settings *settings);
 
-/* For the scheduler's two calls to its client, and for every `rescan`. */
-void reporter_job_finished(struct reporter *reporter, const struct job *job);
-void reporter_stats_changed(struct reporter *reporter);
+/* For each core_run(), and for every `rescan`. */
+void reporter_core_ran(struct reporter *reporter);
 void reporter_tick(struct reporter *reporter);
 
 /* An added section has news. */

@@ -6,7 +6,6 @@
 #include <sched.h>
 #include <string.h>
 
-#define DAY ((int64_t)24 * 3600 * 1000)
 #define SPOOLD(field) .section = "spoold", .key = #field, .offset = offsetof(struct settings, field)
 #define CLUSTER(field) \
     .section = "cluster", .key = #field, .offset = offsetof(struct settings, cluster.field)
@@ -17,8 +16,10 @@ const struct setting_row setting_rows[] = {
     {SPOOLD(metrics), .kind = SETTING_PATH},
     {SPOOLD(ignore), .default_value = SETTINGS_DEFAULT_IGNORE, .kind = SETTING_PATTERNS},
     {SPOOLD(workers), .quantity = QUANTITY_COUNT, .max = 1024},
-    {SPOOLD(settle), .default_value = "1s", .quantity = QUANTITY_DURATION, .max = DAY},
-    {SPOOLD(rescan), .default_value = "5s", .quantity = QUANTITY_DURATION, .min = 10, .max = DAY},
+    {SPOOLD(settle), .default_value = "1s", .quantity = QUANTITY_DURATION, .max = SETTINGS_DAY},
+    {SPOOLD(resume_wait), .quantity = QUANTITY_DURATION, .max = 15 * SETTINGS_DAY},
+    {SPOOLD(rescan), .default_value = "5s", .quantity = QUANTITY_DURATION, .min = 10,
+     .max = SETTINGS_DAY},
     {CLUSTER(url), .kind = SETTING_TEXT},
     {CLUSTER(token_file), .kind = SETTING_PATH},
     {CLUSTER(credentials_file), .kind = SETTING_PATH},
@@ -26,13 +27,13 @@ const struct setting_row setting_rows[] = {
     {CLUSTER(certificate_file), .kind = SETTING_PATH},
     {CLUSTER(key_file), .kind = SETTING_PATH},
     {CLUSTER(lease), .default_value = "10s", .quantity = QUANTITY_DURATION, .min = 2000,
-     .max = DAY},
+     .max = SETTINGS_DAY},
     {0},
 };
 
-static void *field(struct settings *settings, const struct setting_row *row)
+static void *field(void *fields, const struct setting_row *row)
 {
-    return (char *)settings + row->offset;
+    return (char *)fields + row->offset;
 }
 
 static char *resolve_path(const char *file, const char *path)
@@ -58,19 +59,31 @@ static bool check_text(enum setting_kind kind, const char *value, struct problem
     return kind != SETTING_PATTERNS || syntax_check_patterns(value, problem);
 }
 
-static bool set_row(struct settings *settings, const struct setting_row *row, const char *value,
-                    struct problem *problem)
+static bool set_row(void *fields, const struct setting_row *row, const char *file,
+                    const char *value, struct problem *problem)
 {
     if (!check_text(row->kind, value, problem))
         return false;
     if (row->kind == SETTING_QUANTITY)
-        return quantity_parse(row->quantity, value, row->min, row->max, field(settings, row),
+        return quantity_parse(row->quantity, value, row->min, row->max, field(fields, row),
                               problem);
 
-    char **text = field(settings, row);
+    char **text = field(fields, row);
     free(*text);
-    *text = row->kind == SETTING_PATH ? resolve_path(settings->file, value) : memory_string(value);
+    *text = row->kind == SETTING_PATH ? resolve_path(file, value) : memory_string(value);
     return true;
+}
+
+bool settings_set_row(void *fields, const struct setting_row *row, const char *file,
+                      const char *value, struct problem *problem)
+{
+    return set_row(fields, row, file, value, problem) || problem_prefix(problem, "%s", row->key);
+}
+
+/* With one to spare, a quick job need not wait while another queue has every processor. */
+size_t settings_worker_limit(const struct settings *settings)
+{
+    return (size_t)settings->workers + !settings->has_workers;
 }
 
 static int64_t count_processors(void)
@@ -84,9 +97,10 @@ struct settings *settings_default(void)
     struct settings *settings = memory_zeroed(sizeof *settings);
     settings->limits = limits_default();
     settings->workers = count_processors();
+    settings->resume_wait = SETTING_UNSET;
     for (const struct setting_row *row = setting_rows; row->key; row++)
         if (row->default_value)
-            set_row(settings, row, row->default_value, &(struct problem){0});
+            set_row(settings, row, NULL, row->default_value, &(struct problem){0});
     return settings;
 }
 
@@ -124,8 +138,9 @@ bool settings_set(struct settings *settings, const char *section, const char *ke
         if (strcmp(row->key, key) != 0)
             continue;
         home = row->section;
+        settings->has_workers |= field(settings, row) == &settings->workers;
         if (strcmp(section, home) == 0)
-            return set_row(settings, row, value, problem) || problem_prefix(problem, "%s", key);
+            return settings_set_row(settings, row, settings->file, value, problem);
     }
     return home ? problem_set(problem, "'%s' belongs in [%s], not in [%s]", key, home, section)
                 : problem_set(problem, "unknown key '%s' in [%s]", key, section);

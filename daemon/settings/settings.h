@@ -17,6 +17,9 @@
     "*.aria2 *.aria2__temp *.lftp-pget-status *.ytdl *.part-Frag*[0-9] "       \
     "*Zone.Identifier *com.dropbox.attrs Thumbs.db ehthumbs.db desktop.ini"
 
+#define SETTINGS_DAY ((int64_t)24 * 3600 * 1000)
+#define SETTING_UNSET (-1) /* For a quantity whose default follows from another. */
+
 struct queue_key {
     char *key, *value;
     unsigned line;
@@ -39,8 +42,10 @@ struct cluster_settings {
 struct settings {
     char *file; /* Where they were read. */
     char *spool, *plugins, *metrics;
-    char *ignore; /* Shell patterns, separated by blanks. */
-    int64_t workers, settle, rescan;
+    char *ignore;    /* Shell patterns, separated by blanks. */
+    int64_t workers; /* For any one queue. Unless it is set, the number of processors. */
+    bool has_workers;
+    int64_t settle, resume_wait, rescan;
     struct limits limits;
     struct cluster_settings cluster;
     struct queue_section *queues;
@@ -70,6 +75,13 @@ extern const struct setting_row setting_rows[];
 
 struct settings *settings_default(void);
 void settings_free(struct settings *settings);
+
+/* How many jobs may run at once, over all queues. */
+size_t settings_worker_limit(const struct settings *settings);
+
+/* Sets the row's field in the struct that its table describes. `file` is for relative paths. */
+MUST_USE bool settings_set_row(void *fields, const struct setting_row *row, const char *file,
+                               const char *value, struct problem *problem);
 
 /* Sets one key of any section but a queue's. */
 MUST_USE bool settings_set(struct settings *settings, const char *section, const char *key,

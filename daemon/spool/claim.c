@@ -6,82 +6,65 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
-/* Times beyond the year 2262 wrap, which does a stamp no harm. */
-static int64_t nanoseconds(struct timespec time)
+/* Returns whether there was none. */
+static bool note_error(struct file_check *check, int error, enum area area)
 {
-    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
-static void note_error(struct sighting *sighting, int error)
-{
-    bool gone = error == -ENOENT || error == -ENOTDIR;
-    sighting->finding = gone ? FINDING_GONE : FINDING_STUCK;
-    sighting->error = error;
-}
-
-/* Returns whether there is a file to go on with. */
-static bool note_status(struct sighting *sighting, int error, const struct stat *status)
-{
-    if (error || S_ISDIR(status->st_mode)) {
-        note_error(sighting, error ? error : -ENOENT);
-        return false;
+    if (error) {
+        check->finding = FOUND_ERROR;
+        check->error = error;
+        check->area = area;
     }
-    struct stamp stamp = {status->st_ino, (uint64_t)status->st_size, nanoseconds(status->st_mtim),
-                          nanoseconds(status->st_ctim)};
-    /* Claiming or filing one link changes the time of change of all the others. */
-    if (status->st_nlink > 1)
-        sighting->stamp.changed = stamp.changed;
-    sighting->changed = memcmp(&stamp, &sighting->stamp, sizeof stamp) != 0;
-    sighting->stamp = stamp;
-    sighting->marked = mark_is_set(status);
-    sighting->finding = FINDING_UNSETTLED;
+    return !error;
+}
+
+/* A draft beside its input was never committed, and may be torn. It must be gone before the input
+ * is filed or given up, or recovery would publish it. */
+static int discard_drafts(int jobs, const struct label *label)
+{
+    for (int failed = 0; failed <= 1 && jobs >= 0; failed++)
+        if (unlinkat(jobs, names_draft(label, failed).text, 0) != 0 && errno != ENOENT)
+            return -errno;
+    return jobs < 0 ? jobs : 0;
+}
+
+/* Returns whether there is a file. */
+static bool look(struct file_check *check, struct input_file *file, const struct spool *spool,
+                 int folder, const char *entry)
+{
+    const struct stat *status = &file->status;
+    int error = check->kind == CHECK_STAT ? input_stat(file, folder, entry)
+                                          : input_open(file, spool, folder, entry);
+    if (error == -ENOENT || error == -ENOTDIR || (!error && !check->id && S_ISDIR(status->st_mode)))
+        return false;
+    if (!note_error(check, error, check->id ? AREA_JOBS : AREA_IN))
+        return false;
+
+    /* A rename changes the time of change: this file's own, and that of every other link to it. */
+    struct stamp stamp = stamp_of(status);
+    bool same = stamp_has_same_bytes(&stamp, &check->stamp) &&
+                (stamp.changed == check->stamp.changed || check->id || status->st_nlink > 1);
+    check->finding = same ? FOUND_UNCHANGED : FOUND_CHANGED;
+    check->stamp = stamp;
+    check->regular = S_ISREG(status->st_mode);
+    check->marked = mark_is_set(status);
     return true;
 }
 
-void claim_look(struct folders *folders, struct sighting *sighting)
+static void look_for_producer(struct file_check *check, const struct input_file *file, int folder)
 {
-    struct stat status;
-    int in = folders_get(folders, AREA_IN), error = in < 0 ? in : 0;
-    if (!error && fstatat(in, sighting->name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-        error = -errno;
-    note_status(sighting, error, &status);
-}
-
-static bool is_ready(struct sighting *sighting, int in, const struct input_file *file,
-                     bool seen_before)
-{
-    bool empty = S_ISREG(file->status.st_mode) && file->status.st_size == 0;
     const struct file_facts facts = {
-        .evidence = sighting->evidence,
+        .evidence = check->evidence,
         .writers = file->writers,
-        .marked = sighting->marked,
-        .downloading = downloads_unfinished(sighting->controls, in, empty),
-        .empty = empty,
-        .restamped = sighting->stamp.modified != sighting->stamp.changed,
-        .changed = sighting->changed && seen_before,
-        .settled = sighting->settled && seen_before,
-        .no_settle = sighting->no_settle,
+        .empty = check->regular && check->stamp.size == 0,
+        .restamped = check->stamp.modified != check->stamp.changed,
     };
-    enum readiness readiness = readiness_judge(&facts);
-    sighting->unleased = file->fd >= 0 && file->writers == WRITERS_UNKNOWN;
-    if (readiness == READINESS_WRITER)
-        sighting->finding = FINDING_WRITER;
-    if (readiness == READINESS_DOWNLOAD)
-        sighting->finding = FINDING_DOWNLOAD;
-    return readiness == READINESS_READY;
-}
-
-/* A rename goes by name, so it may have moved another file than the one that was judged; and a
- * writer may have opened that one since. */
-static bool is_as_judged(int jobs, const char *entry, const struct input_file *file)
-{
-    struct stat status;
-    return fstatat(jobs, entry, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           status.st_ino == file->status.st_ino && status.st_size == file->status.st_size &&
-           !input_disturbed(file);
+    check->unleased = !check->id && file->fd >= 0 && file->writers == WRITERS_UNKNOWN;
+    if (readiness_has_writer(&facts))
+        check->finding = FOUND_WRITER;
+    else if (!check->marked && downloads_unfinished(check->controls, folder, facts.empty))
+        check->finding = FOUND_DOWNLOAD;
 }
 
 /* A rename can take effect and still report failure, on a network mount. The entry's name is new,
@@ -94,68 +77,64 @@ static int move_into_jobs(int in, const char *name, int jobs, const char *entry)
     return moved ? 0 : error;
 }
 
-void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max_input,
-                struct label *label, struct input *input)
+/* A rename goes by name, so it may have moved another file than the one that was judged; and a
+ * writer may have opened that one since. */
+static bool is_as_judged(int jobs, const char *entry, const struct input_file *file)
 {
-    SCOPED_INPUT_FILE(file);
-    int in = folders_get(folders, AREA_IN);
-    bool seen_before = sighting->stamp.changed != 0;
-    int error = input_open(&file, folders->spool, in, sighting->name);
-    if (!note_status(sighting, error, &file.status) || !is_ready(sighting, in, &file, seen_before))
-        return;
+    struct stat status;
+    return fstatat(jobs, entry, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           status.st_ino == file->status.st_ino && status.st_size == file->status.st_size &&
+           !input_disturbed(file);
+}
 
-    /* From the moment that the file leaves in/, NAME.out can only be its own result. The claim
-     * needs no sync: if a power cut undoes it, the file is simply in in/ again. */
-    *label = names_label(ids_next(folders->spool), folders->queue, sighting->name);
+/* The claim needs no sync: if a power cut undoes it, the file is simply in in/ again. It is never
+ * undone on purpose, since an append in the gap would have made a second file. */
+static void take(struct folders *folders, struct file_check *check, const struct input_file *file,
+                 struct label *label)
+{
+    label->id = ids_next(folders->spool);
     struct file_name entry = names_input(label);
     int jobs = folders_get(folders, AREA_JOBS);
-    error = move_outcomes_aside(folders_get(folders, AREA_OUT), label);
+    int error = move_into_jobs(folders_get(folders, AREA_IN), check->name, jobs, entry.text);
     if (!error)
-        error = move_into_jobs(in, sighting->name, jobs, entry.text);
-    if (error) {
-        /* Even for ENOENT, which may be about the other folder: the next look will tell. */
-        sighting->finding = error == -ENOENT ? FINDING_UNSETTLED : FINDING_STUCK;
-        sighting->error = error;
-        return;
-    }
-
-    input_read(input, &file, label, max_input);
-    if (!is_as_judged(jobs, entry.text, &file)) {
-        input_free(input);
-        sighting->changed = true;
-        if (move_into_inbox(jobs, entry.text, in, sighting->name) == 0)
-            return;
-        input->error = -ETXTBSY; /* Its name has been taken again, so it waits here instead. */
-    }
-    sighting->finding = FINDING_TAKEN;
-}
-
-/* A draft beside its input was never committed, and may be torn. It must be gone before the input
- * is filed or given up, or recovery would publish it. */
-static int discard_drafts(int jobs, const struct label *label)
-{
-    for (int failed = 0; failed <= 1; failed++)
-        if (unlinkat(jobs, names_draft(label, failed).text, 0) != 0 && errno != ENOENT)
-            return -errno;
-    return 0;
-}
-
-void claim_resume(struct spool *spool, const struct label *label, uint64_t max_input,
-                  struct input *input)
-{
-    SCOPED_FOLDERS folders = {.spool = spool, .queue = label->queue};
-    SCOPED_INPUT_FILE(file);
-    int jobs = folders_get(&folders, AREA_JOBS);
-    int error = jobs < 0 ? jobs : discard_drafts(jobs, label);
-    /* Once more, in case a power cut undid it. */
-    if (!error)
-        error = move_outcomes_aside(folders_get(&folders, AREA_OUT), label);
-    if (error == -ENOENT)
-        error = -EAGAIN; /* A folder went as it was made. The job is still there. */
-    if (!error)
-        error = input_open(&file, spool, jobs, names_input(label).text);
-    if (error)
-        *input = (struct input){.error = error, .payload = PAYLOAD_NONE};
+        check->id = label->id;
+    /* ENOENT may be about either folder: the next look will tell. */
+    if (error == -ENOENT || (!error && !is_as_judged(jobs, entry.text, file)))
+        check->finding = FOUND_CHANGED;
     else
-        input_read(input, &file, label, max_input);
+        note_error(check, error, AREA_JOBS);
+}
+
+static void claim(struct folders *folders, struct file_check *check, const struct input_file *file,
+                  struct label *label)
+{
+    bool fits = check->result_size == 0 || spool_has_room(folders->spool, check->result_size);
+    /* From the moment that the file leaves in/, NAME.out can only be its own result. A job that has
+     * left already does this again, in case a power cut undid it. */
+    int error = fits ? move_outcomes_aside(folders_get(folders, AREA_OUT), label) : -ENOSPC;
+    if (note_error(check, error, AREA_OUT) && !check->id)
+        take(folders, check, file, label);
+}
+
+void claim_check(struct folders *folders, struct file_check *check)
+{
+    SCOPED_INPUT_FILE(file);
+    struct label label = names_label(check->id, check->queue, check->name);
+    label.shortened |= check->shortened;
+    check->input = (struct input){.payload = PAYLOAD_NONE};
+    check->finding = FOUND_NOTHING;
+
+    int folder = folders_get(folders, check->id ? AREA_JOBS : AREA_IN);
+    if (check->id && !note_error(check, discard_drafts(folder, &label), AREA_JOBS))
+        return;
+    if (!look(check, &file, folders->spool, folder,
+              check->id ? names_input(&label).text : check->name) ||
+        check->kind == CHECK_STAT)
+        return;
+    look_for_producer(check, &file, folder);
+    if (check->finding == FOUND_UNCHANGED && check->kind == CHECK_CLAIM)
+        claim(folders, check, &file, &label);
+    if (check->finding == FOUND_UNCHANGED)
+        note_error(check, input_read(&check->input, &file, &label, check->max_input),
+                   check->id ? AREA_JOBS : AREA_IN);
 }

@@ -1,4 +1,4 @@
-/* Looks at files in in/, and takes those that are ready into work/jobs/. */
+/* Looks at a job's input, in in/ or in work/jobs/, and claims it if it is as it was last seen. */
 #ifndef SPOOL_CLAIM_H
 #define SPOOL_CLAIM_H
 
@@ -6,45 +6,45 @@
 #include "spool/folders.h"
 #include "spool/input.h"
 
-/* Changes whenever the file does. Zero if the file has not been looked at. */
-struct stamp {
-    uint64_t inode, size;
-    int64_t modified, changed; /* ns */
+/* Each does what the one before does, and more. */
+enum check_kind {
+    CHECK_STAT,  /* Takes the file's stamp. */
+    CHECK_READ,  /* Looks for a writer, and reads the file if it is unchanged. */
+    CHECK_CLAIM, /* Moves it into work/jobs/, unless it is there already. */
 };
 
 enum finding {
-    FINDING_GONE, /* Or a folder. */
-    FINDING_UNSETTLED,
-    FINDING_WRITER,
-    FINDING_DOWNLOAD,
-    FINDING_STUCK, /* `error` says why it cannot be taken. */
-    FINDING_TAKEN,
+    FOUND_NOTHING, /* Or a folder. */
+    FOUND_ERROR,
+    FOUND_WRITER,
+    FOUND_DOWNLOAD,
+    FOUND_CHANGED,
+    FOUND_UNCHANGED,
 };
 
-struct sighting {
-    const char *name;
+struct file_check {
+    void *owner;
+    enum check_kind kind;
+    const char *queue, *name;
+    bool shortened; /* `name` is the shortened form that the file has in work/jobs/. */
     struct evidence evidence;
     const struct control_file *controls;
-    bool settled, no_settle;
+    uint64_t max_input;   /* A larger file is not read. */
+    uint64_t result_size; /* Of an earlier attempt. Without room for it, another is in vain. */
+
+    uint64_t id;        /* 0 for a file in in/. A claim sets it, whatever it then finds. */
     struct stamp stamp; /* Going in, the last one seen; coming out, the present one. */
 
     enum finding finding;
-    bool changed;
-    bool marked;   /* By `submit` or `retry`, so it need not settle. */
-    bool unleased; /* Nothing but events and time could tell whether it has a writer. */
-    int error;
+    int error;      /* FOUND_ERROR: the negative errno, */
+    enum area area; /* and where it happened. */
+    bool regular;
+    bool marked;        /* By `submit` or `retry`, so it need not wait. */
+    bool unleased;      /* Nothing but events and time could tell whether it has a writer. */
+    struct input input; /* FOUND_UNCHANGED, unless by CHECK_STAT. The caller frees it. */
 };
 
-/* Only takes the stamp: a file that is there is found unsettled. */
-void claim_look(struct folders *folders, struct sighting *sighting);
-
-/* Sets `label` and `input` if the file is taken. */
-void claim_take(struct folders *folders, struct sighting *sighting, uint64_t max_input,
-                struct label *label, struct input *input);
-
-/* Reads the input of a job claimed earlier, and clears away what an earlier attempt left. The
- * error is -ENOENT only if somebody has removed the input. */
-void claim_resume(struct spool *spool, const struct label *label, uint64_t max_input,
-                  struct input *input);
+/* `folders` are those of the check's queue. */
+void claim_check(struct folders *folders, struct file_check *check);
 
 #endif

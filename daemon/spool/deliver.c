@@ -112,7 +112,7 @@ static int write_draft(int jobs, const struct delivery *delivery, bool sync)
     return error;
 }
 
-/* Gives the space back. If it fails, claim_resume() will try again. */
+/* Gives the space back. If it fails, claim_check() will try again. */
 static int discard_draft(int jobs, const struct delivery *delivery, int error)
 {
     unlinkat(jobs, names_draft(&delivery->label, delivery->failed).text, 0);
@@ -164,12 +164,30 @@ static int move_out_of_jobs(struct share *share, const char *from, enum area are
     return error;
 }
 
+/* The result must be that of the bytes that are filed, and somebody may have written to the input
+ * through another link. An input that is not there has been filed, by a try that reported failure.
+ */
+static int check_unchanged(int jobs, const char *name, struct delivery *delivery)
+{
+    struct stat status;
+    delivery->area = AREA_JOBS;
+    if (jobs < 0 || fstatat(jobs, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return jobs < 0 ? jobs : errno == ENOENT ? 0 : -errno;
+    struct stamp stamp = stamp_of(&status);
+    if (stamp_has_same_bytes(&stamp, &delivery->stamp))
+        return 0;
+    delivery->step = STEP_DRAFT;
+    return discard_draft(jobs, delivery, -ESTALE);
+}
+
 static int file_input(struct group *group, struct share *share, struct delivery *delivery)
 {
     (void)group;
     struct file_name name = names_input(&delivery->label);
-    int error =
-        move_out_of_jobs(share, name.text, delivery->area = filing_area(delivery), name.text);
+    int error = check_unchanged(folders_get(&share->folders, AREA_JOBS), name.text, delivery);
+    if (error)
+        return error;
+    error = move_out_of_jobs(share, name.text, delivery->area = filing_area(delivery), name.text);
     /* Only if the record of the last id was lost can an id have been used before. */
     for (struct label other = delivery->label; error == -EEXIST;) {
         other.id++;

@@ -15,12 +15,15 @@
 
 #include "spool/names.h"
 #include "spool/spool.h"
+#include "spool/stamp.h"
 
 /* The next thing to do. */
 enum step { STEP_DRAFT, STEP_FILE, STEP_SYNC_FILED, STEP_PUBLISH, STEP_DONE };
 
 struct delivery {
+    void *owner;
     struct label label;
+    struct stamp stamp; /* Of the input that was solved. If it changes, the error is -ESTALE. */
     bool failed;
     const char *data; /* Needed only at STEP_DRAFT. */
     size_t size;

@@ -16,15 +16,19 @@ static enum writers ask_for_lease(int fd)
     return errno == EAGAIN ? WRITERS_SOME : WRITERS_UNKNOWN;
 }
 
-int input_open(struct input_file *file, const struct spool *spool, int folder, const char *name)
+int input_stat(struct input_file *file, int folder, const char *name)
 {
     *file = (struct input_file){.fd = -1, .writers = WRITERS_NONE};
     if (folder < 0)
         return folder;
-    if (fstatat(folder, name, &file->status, AT_SYMLINK_NOFOLLOW) != 0)
-        return -errno;
-    if (!S_ISREG(file->status.st_mode))
-        return 0;
+    return fstatat(folder, name, &file->status, AT_SYMLINK_NOFOLLOW) == 0 ? 0 : -errno;
+}
+
+int input_open(struct input_file *file, const struct spool *spool, int folder, const char *name)
+{
+    int error = input_stat(file, folder, name);
+    if (error || !S_ISREG(file->status.st_mode))
+        return error;
 
     /* The flags matter if the file has been swapped for a link or a FIFO just now. */
     file->fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -65,8 +69,8 @@ static char *refuse_unreadable(const struct stat *status)
                          status->st_gid, status->st_mode & ALLPERMS);
 }
 
-void input_read(struct input *input, const struct input_file *file, const struct label *label,
-                uint64_t max_input)
+int input_read(struct input *input, const struct input_file *file, const struct label *label,
+               uint64_t max_input)
 {
     *input = (struct input){.payload = PAYLOAD_NONE};
     if (!S_ISREG(file->status.st_mode))
@@ -74,14 +78,11 @@ void input_read(struct input *input, const struct input_file *file, const struct
                                        describe_type(file->status.st_mode));
     else if (label->shortened)
         input->refusal = memory_format("refused: its name is longer than %d bytes", NAMES_LIMIT);
-    else if (file->writers == WRITERS_SOME)
-        input->error = -ETXTBSY;
     else if (file->fd < 0)
         input->refusal = refuse_unreadable(&file->status);
-    else if ((uint64_t)file->status.st_size > max_input)
-        input->too_large = true;
-    else
-        input->error = payload_load(&input->payload, file->fd, (uint64_t)file->status.st_size);
+    else if ((uint64_t)file->status.st_size <= max_input)
+        return payload_load(&input->payload, file->fd, (uint64_t)file->status.st_size);
+    return 0;
 }
 
 static bool is_leased(const struct input_file *file)

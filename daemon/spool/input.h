@@ -6,14 +6,13 @@
 #include "spool/names.h"
 #include "spool/readiness.h"
 #include "spool/spool.h"
+#include "spool/stamp.h"
 
 #include <sys/stat.h>
 
-/* What a claimed file turned out to hold: the first of these that is set. */
+/* What a file turned out to hold. One that is too large has neither. */
 struct input {
-    int error;      /* A negative errno: the machine failed, or there is a writer. Try again. */
-    char *refusal;  /* Why it is no job. */
-    bool too_large; /* It was not read. */
+    char *refusal; /* Why it is no job. */
     struct payload payload;
 };
 
@@ -24,11 +23,13 @@ struct input_file {
     enum writers writers; /* WRITERS_NONE for what is not a regular file. */
 };
 
-/* Returns 0 or a negative errno. An unreadable file is no error. */
+/* These return 0 or a negative errno, as which `folder` may be given. The first only takes the
+ * status. To the others, an unreadable file is no error. */
+MUST_USE int input_stat(struct input_file *file, int folder, const char *name);
 MUST_USE int input_open(struct input_file *file, const struct spool *spool, int folder,
                         const char *name);
-void input_read(struct input *input, const struct input_file *file, const struct label *label,
-                uint64_t max_input);
+MUST_USE int input_read(struct input *input, const struct input_file *file,
+                        const struct label *label, uint64_t max_input);
 
 /* Whether someone has come to write since input_open(). */
 bool input_disturbed(const struct input_file *file);

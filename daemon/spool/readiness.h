@@ -1,4 +1,4 @@
-/* "Is this file ready?", as a plain function of what is known about it. */
+/* "Is somebody writing this file?", as a plain function of what is known about it. */
 #ifndef SPOOL_READINESS_H
 #define SPOOL_READINESS_H
 
@@ -17,17 +17,10 @@ enum writers { WRITERS_NONE, WRITERS_SOME, WRITERS_UNKNOWN };
 struct file_facts {
     struct evidence evidence;
     enum writers writers;
-    bool marked;      /* By `submit` or `retry`. */
-    bool downloading; /* Its control file lies beside it. */
     bool empty;
     bool restamped; /* Its last change was to its times or its mode, not to its bytes. */
-    bool changed;   /* Since it was last looked at. */
-    bool settled;   /* That look was at least `settle` ago. */
-    bool no_settle; /* `settle` is 0. */
 };
 
-enum readiness { READINESS_READY, READINESS_UNSETTLED, READINESS_WRITER, READINESS_DOWNLOAD };
-
-enum readiness readiness_judge(const struct file_facts *facts);
+bool readiness_has_writer(const struct file_facts *facts);
 
 #endif

@@ -14,10 +14,11 @@
 
 const char *status_file_path(enum status_file which)
 {
-    return which == STATUS_FILE_SNAPSHOT ? "work/status.json" : "work/metrics.prom";
+    static const char *const paths[] = {"work/status.json", "work/metrics.prom", "work/solvers"};
+    return paths[which];
 }
 
-static int replace(int folder, const char *name, mode_t mode, const struct buffer *text)
+static int replace(int folder, const char *name, mode_t mode, bool sync, const struct buffer *text)
 {
     /* node_exporter reads only what ends in .prom. */
     SCOPED_BUFFER(new_name);
@@ -31,6 +32,8 @@ static int replace(int folder, const char *name, mode_t mode, const struct buffe
         return -errno;
     fchmod(file, mode); /* In spite of the umask. */
     int error = io_write(file, text->data, text->size);
+    if (!error && sync && fsync(file) != 0)
+        error = -errno;
     if (close(file) != 0 && !error)
         error = -errno;
     if (!error && renameat(folder, draft, folder, name) != 0)
@@ -43,12 +46,15 @@ static int replace(int folder, const char *name, mode_t mode, const struct buffe
 int status_file_write(const struct spool *spool, enum status_file which, const struct buffer *text)
 {
     SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
-    return work < 0 ? work : replace(work, basename(status_file_path(which)), 0640, text);
+    bool sync = which == STATUS_FILE_SOLVERS;
+    int error =
+        work < 0 ? work : replace(work, basename(status_file_path(which)), 0640, sync, text);
+    return error || !sync ? error : sync_folder(spool_sync_method(spool), work);
 }
 
 int status_file_export(const char *path, const struct buffer *text)
 {
-    return replace(AT_FDCWD, path, 0644, text);
+    return replace(AT_FDCWD, path, 0644, false, text);
 }
 
 int status_file_read(const struct spool *spool, enum status_file which, struct buffer *text)

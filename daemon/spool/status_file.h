@@ -1,12 +1,12 @@
-/* The files in which the daemon tells how it is doing. Each is replaced whole, by rename, and never
- * synced: it is soon written again, and nothing is lost with it. */
+/* The files in which the daemon tells how it is doing. Each is replaced whole, by rename. Only the
+ * list of solvers is synced: the others are soon written again, and nothing is lost with them. */
 #ifndef SPOOL_STATUS_FILE_H
 #define SPOOL_STATUS_FILE_H
 
 #include "base/buffer.h"
 #include "spool/spool.h"
 
-enum status_file { STATUS_FILE_SNAPSHOT, STATUS_FILE_METRICS };
+enum status_file { STATUS_FILE_SNAPSHOT, STATUS_FILE_METRICS, STATUS_FILE_SOLVERS };
 
 /* The path from the root. */
 const char *status_file_path(enum status_file which);

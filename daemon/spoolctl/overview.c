@@ -4,10 +4,10 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "core/reason.h"
 #include "spool/browse.h"
 #include "spool/diagnose.h"
 #include "spool/drop.h"
-#include "spoolctl/reasons.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -48,6 +48,19 @@ static void read_folder(struct overview *overview, enum area area, const char *q
     overview->complete &= !error;
 }
 
+static void describe_reason(struct buffer *to, enum reason reason, const json_t *remark)
+{
+    SCOPED_BUFFER(cause);
+    value_unescape(&cause, value_get_text(remark, "cause"));
+    buffer_format(to, "%s%s%s", reason_sentence(reason), cause.size > 0 ? ": " : "",
+                  buffer_text(&cause));
+    if (value_get_count(remark, "until"))
+        buffer_format(to, ", until %s", quantity_show_time(value_get_count(remark, "until")).text);
+    if (reason == REASON_RESUME_WAIT)
+        buffer_add_text(to, "; to avoid this wait, write it under another name and rename it, use "
+                            "'spoolctl submit', or lower 'resume_wait'");
+}
+
 /* `remark` is the daemon's word on the file, or NULL. Returns NULL if the list is full. */
 static json_t *add_file(const struct queue_view *view, struct group *group, const char *name,
                         enum reason reason, const json_t *remark)
@@ -56,15 +69,14 @@ static json_t *add_file(const struct queue_view *view, struct group *group, cons
     group->count++;
     if (json_array_size(list) >= view->overview->limit)
         return NULL;
-    SCOPED_BUFFER(cause);
     SCOPED_BUFFER(detail);
-    value_unescape(&cause, value_get_text(remark, "cause"));
-    buffer_format(&detail, "%s%s%s", reason_sentence(reason), cause.size > 0 ? ": " : "",
-                  buffer_text(&cause));
+    describe_reason(&detail, reason, remark);
     json_t *file = value_append(list, value_object());
     value_set_text(file, "name", name);
     value_set_text(file, "reason", reason_word(reason));
     value_set_text(file, "detail", buffer_text(&detail));
+    if (value_get_count(remark, "until"))
+        value_set_count(file, "until", (uint64_t)value_get_count(remark, "until"));
     return file;
 }
 
@@ -84,6 +96,7 @@ static void see_job(void *context, const struct browse_entry *entry)
     const json_t *remark =
         value_find(json_object_get(view->told, "postponed"), "id", value_get_text(job, "id"));
     json_decref(job);
+    remark = remark ? remark : json_object_get(view->told, "problem");
     enum reason reason = !view->overview->has_daemon ? REASON_INTERRUPTED
                          : remark                    ? REASON_POSTPONED
                                                      : REASON_CLAIMED;
@@ -101,6 +114,8 @@ static void see_waiting_file(struct queue_view *view, const char *raw_name)
     enum reason reason = REASON_PENDING;
     if (!view->overview->has_daemon)
         reason = REASON_NO_DAEMON;
+    else if (!remark && (remark = json_object_get(view->told, "problem")))
+        reason = REASON_UNAVAILABLE;
     else if (remark)
         reason = reason_from_word(value_get_text(remark, "reason"));
     else if (json_object_get(view->job_names, buffer_text(&name)))
@@ -164,10 +179,13 @@ static void set_group(json_t *queue, json_t *files, const char *state, struct gr
 
 static json_t *view_queue(struct overview *overview, const char *name)
 {
+    const json_t *told = client_queue(overview->client, name);
+    if (!told)
+        told = value_find(json_object_get(overview->client->snapshot, "draining"), "name", name);
     struct queue_view view = {
         .overview = overview,
         .name = name,
-        .told = overview->has_daemon ? client_queue(overview->client, name) : NULL,
+        .told = overview->has_daemon ? told : NULL,
         .job_names = value_object(),
         .running = group_new(),
         .waiting = group_new(),
@@ -187,7 +205,12 @@ static json_t *view_queue(struct overview *overview, const char *name)
     value_set(queue, "served", json_boolean(served));
     struct problem problem;
     bool usable = !served || diagnose_queue(overview->client->spool, name, &problem) == 0;
-    value_set(queue, "problem", usable ? json_null() : value_text(problem.text));
+    SCOPED_BUFFER(unavailable);
+    value_unescape(&unavailable, value_get_text(json_object_get(view.told, "problem"), "cause"));
+    if (usable && unavailable.size > 0)
+        problem_set(&problem, "the jobs of in/%s wait: %s", name, buffer_text(&unavailable));
+    value_set(queue, "problem",
+              usable && unavailable.size == 0 ? json_null() : value_text(problem.text));
     set_group(queue, files, "waiting", &view.waiting, overview->limit);
     set_group(queue, files, "running", &view.running, overview->limit);
     set_group(queue, files, "ignored", &view.ignored, overview->limit);

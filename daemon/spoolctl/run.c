@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "catalog/router.h"
 #include "pool/blame.h"
+#include "pool/pool.h"
 #include "spoolctl/source.h"
 
 #include <string.h>
@@ -17,13 +18,17 @@ struct run {
     struct payload input;
     struct solver *solver;
     struct outcome outcome;
+    size_t pending;
+};
+
+struct awaited {
     struct task task;
-    bool waiting;
+    struct run *run;
 };
 
 static void wait_for_pool(struct run *run)
 {
-    while (run->waiting)
+    while (run->pending > 0)
         uv_run(&run->runner.loop, UV_RUN_ONCE);
 }
 
@@ -45,12 +50,18 @@ static bool apply_assignments(struct run *run, struct buffer *options, struct pr
     return true;
 }
 
-static void on_routed(void *context, const struct queue_config *queue, struct outcome *failure)
+static void on_done(struct task *task)
 {
-    struct run *run = context;
-    run->solver = queue ? catalog_find(run->runner.catalog, queue->name, NULL) : NULL;
-    run->outcome = *failure;
-    run->waiting = false;
+    CONTAINER_OF(task, struct awaited, task)->run->pending--;
+}
+
+static void submit(struct run *run, struct awaited *awaited, struct task task)
+{
+    *awaited = (struct awaited){task, run};
+    awaited->task.input = &run->input;
+    awaited->task.done = on_done;
+    run->pending++;
+    pool_submit(run->pool, &awaited->task);
 }
 
 static void route(struct run *run)
@@ -58,19 +69,22 @@ static void route(struct run *run)
     const struct settings settings = {.limits = run->limits};
     struct queues *queues =
         memory_checked(queues_make(&settings, run->runner.catalog, &(struct problem){0}));
-    run->waiting = true;
-    struct route *route =
-        route_start(run->pool, queues, &run->input, "choose one with --solver:", on_routed, run);
+    struct awaited *probes = memory_resize(NULL, queues->probed_count, sizeof *probes);
+    for (size_t i = 0; i < queues->probed_count; i++)
+        submit(run, &probes[i],
+               (struct task){.kind = TASK_PROBE, .config = queues->probed[i]->solver});
     wait_for_pool(run);
-    route_free(route);
-    queues_release(queues);
-}
 
-static void on_solved(struct task *task)
-{
-    struct run *run = CONTAINER_OF(task, struct run, task);
-    run->outcome = task->outcome;
-    run->waiting = false;
+    struct route route = {0};
+    for (size_t i = 0; i < queues->probed_count; i++)
+        route_add(&route, queues->probed[i], &probes[i].task.outcome);
+    const struct queue_config *taker =
+        route_decide(&route, queues, &run->input, "choose one with --solver:", &run->outcome);
+    run->solver = taker ? catalog_find(run->runner.catalog, taker->name, NULL) : NULL;
+    for (size_t i = 0; i < queues->probed_count; i++)
+        outcome_free(&probes[i].task.outcome);
+    free(probes);
+    queues_release(queues);
 }
 
 static bool solve(struct run *run, struct problem *problem)
@@ -80,15 +94,14 @@ static bool solve(struct run *run, struct problem *problem)
         return false;
     struct solver_config *config =
         solver_config_new(run->solver, buffer_text(&options), run->limits);
-    run->task = (struct task){.kind = run->request->kind,
-                              .seed = run->request->seed,
-                              .size = run->request->size,
-                              .config = config,
-                              .input = &run->input,
-                              .done = on_solved};
-    run->waiting = true;
-    pool_submit(run->pool, &run->task);
+    const struct run_request *request = run->request;
+    struct awaited job;
+    submit(
+        run, &job,
+        (struct task){
+            .kind = request->kind, .config = config, .seed = request->seed, .size = request->size});
     wait_for_pool(run);
+    run->outcome = job.task.outcome;
     solver_config_release(config);
     return true;
 }

@@ -1,5 +1,5 @@
 add_executable(spoold check.c configuration.c join.c main.c service.c server.c)
-target_link_libraries(spoold PRIVATE cli cluster report scheduler PkgConfig::libsystemd)
+target_link_libraries(spoold PRIVATE cli cluster report loop PkgConfig::libsystemd)
 set_target_properties(spoold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(spoold spoold-worker)
 install(TARGETS spoold DESTINATION bin)

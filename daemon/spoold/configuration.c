@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "catalog/known.h"
 #include "settings/file.h"
 #include "settings/paths.h"
 
@@ -9,6 +10,7 @@ struct loading {
     struct configuration *configuration;
     configuration_loaded *loaded;
     void *context;
+    bool joining;
 };
 
 void configuration_free(struct configuration *configuration)
@@ -33,6 +35,8 @@ static void on_catalog(void *context, struct catalog *catalog, const struct prob
             log_error("%s", catalog->broken[i].problem.text);
         if (!catalog->has_landlock)
             log_warning("this kernel has no Landlock, so a plugin can read files while it loads");
+        if (!loading.joining)
+            known_identify(catalog, configuration->settings->spool);
         configuration->queues = queues_make(configuration->settings, catalog, &problem);
     }
     if (!configuration->queues) {
@@ -70,7 +74,8 @@ struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *
     }
 
     struct loading *loading = memory_zeroed(sizeof *loading);
-    *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context};
+    *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context,
+                                origin->join};
     loading->configuration->settings = settings;
     loading->configuration->access = access;
     return catalog_load(loop, &origin->layout, settings, previous ? previous->catalog : NULL,

@@ -28,9 +28,14 @@ static void *start(struct service *service, uv_loop_t *loop, const struct origin
     return machine;
 }
 
+static void stop_idle(void *state)
+{
+    machine_stop_idle(state);
+}
+
 static void tick(void *state)
 {
-    machine_trim(state, WORKER_IDLE_LIMIT);
+    machine_trim(state);
 }
 
 static void describe(void *state, struct buffer *to)
@@ -54,4 +59,4 @@ static void free_machine(void *state)
     machine_free(state);
 }
 
-const struct role join_role = {start, reconfigure, tick, describe, stop, free_machine};
+const struct role join_role = {start, reconfigure, stop_idle, tick, describe, stop, free_machine};

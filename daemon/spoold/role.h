@@ -4,8 +4,6 @@
 
 #include "spoold/configuration.h"
 
-#define WORKER_IDLE_LIMIT 30000 /* ms */
-
 struct service;
 
 struct role {
@@ -15,6 +13,8 @@ struct role {
     /* A configuration lasts until the next is accepted. One that is refused must change nothing. */
     bool (*reconfigure)(void *state, const struct configuration *configuration,
                         struct problem *problem);
+    /* Before a reload, whose workers may need the room that idle ones hold. */
+    void (*stop_idle)(void *state);
     /* Every `rescan`. */
     void (*tick)(void *state);
     /* One line for `systemctl status`. */

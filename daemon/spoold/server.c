@@ -1,11 +1,13 @@
 #include "spoold/server.h"
 
 #include "base/log.h"
+#include "catalog/known.h"
 #include "cli/cli.h"
 #include "cluster/dispatcher.h"
+#include "loop/loop.h"
+#include "pool/local.h"
 #include "report/cluster.h"
 #include "report/reporter.h"
-#include "scheduler/scheduler.h"
 #include "spool/diagnose.h"
 #include "spool/recover.h"
 #include "spoold/service.h"
@@ -16,72 +18,62 @@
 
 struct server {
     struct service *service;
-    uv_loop_t *loop;
+    uv_loop_t *uv;
     const struct settings *settings;
     struct spool *spool;
-    struct pool *solvers, *probes;
+    struct local *local;
     struct dispatcher *dispatcher; /* Only with a [cluster]. */
-    struct scheduler *scheduler;
+    struct loop *loop;
+    struct core *core;
     struct reporter *reporter;
-    uint64_t solved, failed;
+    bool once;
 
     uv_work_t lock_check;
     bool checking_lock, lock_lost;
-
-    bool once;
-    uint64_t noticed_at_last_scan; /* For --once. */
 };
 
-static void on_finished(void *context, const struct job *job)
+static void finish_once(struct server *server)
 {
-    struct server *server = context;
-    ++*(job->commit.delivery.failed ? &server->failed : &server->solved);
-    reporter_job_finished(server->reporter, job);
-}
-
-/* Events cannot prove that nothing is left, so --once ends only after a scan that found nothing. */
-static void finish_if_done(struct server *server)
-{
-    struct scheduler_stats stats = scheduler_stats(server->scheduler);
-    if (stats.active)
-        return;
-    if (stats.noticed != server->noticed_at_last_scan) {
-        server->noticed_at_last_scan = stats.noticed;
-        scheduler_rescan(server->scheduler);
-    } else if (stats.blocked > 0) {
+    struct core_stats stats = core_stats(server->core);
+    if (stats.blocked > 0)
         log_error(
             "a writer, the disk, a plugin or the cluster still blocks work (files waiting: %zu)",
-            stats.waiting + stats.jobs);
-        server->once = false;
-        service_finish(server->service, EXIT_TROUBLE);
-    } else {
-        service_finish(server->service, server->failed > 0 ? EXIT_JOB_FAILED : EXIT_OK);
-    }
+            stats.waiting + stats.claimed);
+    server->once = false;
+    service_finish(server->service, stats.blocked > 0  ? EXIT_TROUBLE
+                                    : stats.failed > 0 ? EXIT_JOB_FAILED
+                                                       : EXIT_OK);
 }
 
-static void on_changed(void *context)
+static void on_core_ran(void *context)
 {
     struct server *server = context;
-    reporter_stats_changed(server->reporter);
-    if (server->once)
-        finish_if_done(server);
+    reporter_core_ran(server->reporter);
+    if (!server->once)
+        return;
+    enum core_progress progress = core_finish(server->core);
+    if (progress == CORE_FINISHED)
+        finish_once(server);
+    else if (progress == CORE_MAKING_SURE)
+        loop_wake(server->loop);
 }
 
 static void on_cluster_changed(void *context)
 {
-    struct server *server = context;
-    scheduler_wake(server->scheduler);
-    reporter_refresh(server->reporter);
+    reporter_refresh(((struct server *)context)->reporter);
 }
 
-static json_t *describe_broker(void *context)
+static void describe_executors(void *context, json_t *to)
 {
-    return cluster_describe_broker(((const struct server *)context)->dispatcher);
-}
-
-static json_t *describe_machines(void *context)
-{
-    return cluster_describe_machines(((const struct server *)context)->dispatcher);
+    const struct server *server = context;
+    struct worker_stats stats = local_stats(server->local);
+    json_t *workers = value_set(to, "workers", value_object());
+    value_set_count(workers, "limit", stats.limit);
+    value_set_count(workers, "busy", stats.busy);
+    value_set_count(workers, "started", stats.started);
+    value_set_count(workers, "lost", stats.lost);
+    if (server->dispatcher)
+        cluster_describe(to, server->dispatcher);
 }
 
 static void leave_cluster(struct server *server)
@@ -89,32 +81,29 @@ static void leave_cluster(struct server *server)
     if (server->dispatcher)
         dispatcher_close(server->dispatcher);
     server->dispatcher = NULL;
+    core_set_remote(server->core, NULL);
 }
 
 static void configure_cluster(struct server *server, const struct configuration *configuration)
 {
     const struct access *access = &configuration->access;
-    int64_t lease = configuration->settings->cluster.lease;
-    if (!access_given(access))
+    if (!access_given(access)) {
         leave_cluster(server);
-    else if (server->dispatcher)
-        dispatcher_configure(server->dispatcher, access, lease);
-    else
-        server->dispatcher = dispatcher_open(server->loop, server->solvers, access, lease,
-                                             on_cluster_changed, server);
+        return;
+    }
+    if (!server->dispatcher)
+        server->dispatcher = dispatcher_open(server->uv, access, on_cluster_changed, server);
+    dispatcher_configure(server->dispatcher, access, configuration->settings);
+    core_set_remote(server->core, dispatcher_executor(server->dispatcher));
 }
 
 static void configure(struct server *server, const struct configuration *configuration)
 {
     server->settings = configuration->settings;
-    pool_resize(server->solvers, (size_t)configuration->settings->workers);
+    known_record(configuration->catalog, server->spool);
+    local_configure(server->local, settings_worker_limit(configuration->settings));
     configure_cluster(server, configuration);
-    pool_resize(server->probes, configuration->catalog->solver_count);
-    scheduler_configure(server->scheduler, configuration->settings, configuration->queues);
-    reporter_configure(server->reporter, configuration->settings, configuration->queues);
-    /* They hold the old plugins. */
-    pool_trim(server->solvers, 0);
-    pool_trim(server->probes, 0);
+    core_configure(server->core, configuration->settings, configuration->queues);
 }
 
 static bool reconfigure(void *state, const struct configuration *configuration,
@@ -124,7 +113,15 @@ static bool reconfigure(void *state, const struct configuration *configuration,
     if (strcmp(configuration->settings->spool, server->settings->spool) != 0)
         return problem_set(problem, "another 'spool' takes a restart");
     configure(server, configuration);
+    reporter_configure(server->reporter, configuration->settings);
+    loop_wake(server->loop);
     return true;
+}
+
+static void stop_idle(void *state)
+{
+    const struct server *server = state;
+    local_configure(server->local, settings_worker_limit(server->settings));
 }
 
 static void check_lock(uv_work_t *work)
@@ -151,53 +148,36 @@ static void tick(void *state)
     struct server *server = state;
     if (!server->checking_lock) {
         server->checking_lock = true;
-        uv_queue_work(server->loop, &server->lock_check, check_lock, on_lock_checked);
+        uv_queue_work(server->uv, &server->lock_check, check_lock, on_lock_checked);
     }
-    if (!server->once) /* It scans when it runs out of work, and must not be kept from ending. */
-        scheduler_rescan(server->scheduler);
-    pool_trim(server->solvers, WORKER_IDLE_LIMIT);
-    pool_trim(server->probes, WORKER_IDLE_LIMIT);
     reporter_tick(server->reporter);
 }
 
 static void describe(void *state, struct buffer *to)
 {
-    const struct server *server = state;
-    struct scheduler_stats stats = scheduler_stats(server->scheduler);
+    struct core_stats stats = core_stats(((const struct server *)state)->core);
     buffer_format(to,
                   "%zu waiting, %zu running, %zu blocked; %" PRIu64 " solved, %" PRIu64 " failed",
-                  stats.waiting, stats.jobs, stats.blocked, server->solved, server->failed);
+                  stats.waiting, stats.claimed, stats.blocked, stats.solved, stats.failed);
 }
 
 static void stop(void *state)
 {
     struct server *server = state;
-    server->once = false;
     reporter_stop(server->reporter);
-    scheduler_stop(server->scheduler);
     leave_cluster(server);
-    pool_stop(server->solvers);
-    pool_stop(server->probes);
+    local_stop(server->local);
+    loop_stop(server->loop);
 }
 
 static void free_server(void *state)
 {
     struct server *server = state;
     reporter_free(server->reporter);
-    scheduler_free(server->scheduler);
-    pool_free(server->solvers);
-    pool_free(server->probes);
+    loop_free(server->loop);
+    local_free(server->local);
     spool_close(server->spool);
     free(server);
-}
-
-/* A folder that cannot be made now is reported, and tried again, by its queue's scans. */
-static void make_queues(struct spool *spool, const struct queues *queues)
-{
-    enum area area;
-    for (size_t i = 0; i < queues->count; i++)
-        if (spool_make_queue(spool, queues->queue[i].name, &area) == -ENOSPC)
-            return;
 }
 
 static bool is_one_mount(const struct spool *spool, const struct configuration *configuration,
@@ -210,10 +190,9 @@ static bool is_one_mount(const struct spool *spool, const struct configuration *
     return true;
 }
 
-static void *start(struct service *service, uv_loop_t *loop, const struct origin *origin,
+static void *start(struct service *service, uv_loop_t *uv, const struct origin *origin,
                    const struct configuration *configuration, struct problem *problem)
 {
-    static const struct scheduler_client client = {on_finished, on_changed};
     const struct settings *settings = configuration->settings;
     struct spool *spool = spool_open(settings->spool, problem);
     struct delivery *left;
@@ -223,35 +202,33 @@ static void *start(struct service *service, uv_loop_t *loop, const struct origin
         spool_close(spool);
         return NULL;
     }
-    make_queues(spool, configuration->queues);
 
     struct server *server = memory_zeroed(sizeof *server);
-    server->service = service;
-    server->loop = loop;
-    server->spool = spool;
-    server->solvers = pool_open(loop, origin->layout.worker, 0);
-    server->probes = pool_open(loop, origin->layout.worker, 0);
-    server->scheduler =
-        scheduler_open(loop, spool, server->solvers, server->probes, &client, server);
-    server->reporter = reporter_open(loop, spool, server->scheduler, server->solvers);
-    reporter_add_section(server->reporter, "broker", describe_broker, server);
-    reporter_add_section(server->reporter, "machines", describe_machines, server);
+    *server = (struct server){.service = service, .uv = uv, .spool = spool};
+    server->local = local_open(uv, origin->layout.worker);
+    server->loop = loop_open(uv, spool, local_executor(server->local), on_core_ran, server);
+    server->core = loop_core(server->loop);
+    server->reporter = reporter_open(uv, spool, server->core, describe_executors, server);
     configure(server, configuration);
-    scheduler_take_up(server->scheduler, left, left_count);
+    core_recover(server->core, left, left_count);
     free(left);
-    log_notice("spoold %s is watching %s: %zu queues, %" PRId64 " workers", cli_version(),
-               settings->spool, configuration->queues->count, settings->workers);
+    loop_start(server->loop);
+    reporter_configure(server->reporter, settings);
+
+    log_notice("spoold %s is watching %s: %zu queues, %zu workers", cli_version(), settings->spool,
+               configuration->queues->count, settings_worker_limit(settings));
     return server;
 }
 
-static void *start_once(struct service *service, uv_loop_t *loop, const struct origin *origin,
+static void *start_once(struct service *service, uv_loop_t *uv, const struct origin *origin,
                         const struct configuration *configuration, struct problem *problem)
 {
-    struct server *server = start(service, loop, origin, configuration, problem);
+    struct server *server = start(service, uv, origin, configuration, problem);
     if (server)
         server->once = true;
     return server;
 }
 
-const struct role server_role = {start, reconfigure, tick, describe, stop, free_server};
-const struct role server_once_role = {start_once, reconfigure, tick, describe, stop, free_server};
+const struct role server_role = {start, reconfigure, stop_idle, tick, describe, stop, free_server};
+const struct role server_once_role = {start_once, reconfigure, stop_idle,  tick,
+                                      describe,   stop,        free_server};

@@ -158,8 +158,10 @@ static void load(struct service *service)
     service->load_again = service->loader || service->resting;
     if (service->load_again || service->stopping)
         return;
-    if (service->state)
+    if (service->state) {
         sd_notify(0, "RELOADING=1");
+        service->role->stop_idle(service->state);
+    }
     service->loader = configuration_load(&service->loop, service->origin, service->configuration,
                                          on_loaded, service);
 }

@@ -12,8 +12,8 @@ SPOOLD = BUILD / "bin/spoold"
 SPOOLCTL = BUILD / "bin/spoolctl"
 SANITIZED = "SPOOLD_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
-# Only ever waited out by a test that is failing.
-PATIENCE = 60
+# Only ever waited out by a test that is failing, so lower it while you debug one.
+PATIENCE = int(os.environ.get("SPOOLD_PATIENCE", 60))
 
 BLOCKS_JOB = b"3\nmove 2 onto 0\nquit\n"
 BLOCKS_RESULT = b"0: 0 2\n1: 1\n2:\n"

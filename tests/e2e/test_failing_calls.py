@@ -91,7 +91,7 @@ def test_a_torn_draft_is_not_published_once_its_input_is_withdrawn(quick_spool):
 
 def test_a_file_whose_first_look_failed_still_settles(quick_spool):
     spool = quick_spool
-    spool.configure(settle="2s")
+    spool.configure(settle="2s", resume_wait="2s")
     spool.start(env=faulty(nth(1, "fail", ("fstatat64",), "*/in/puppet/slow", errno.EIO),
                            nth(2, "delay", ("fstatat64",), "*/in/puppet/slow", 500)))
     (spool.home / "slow").write_bytes(b"one")

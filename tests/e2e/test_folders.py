@@ -193,7 +193,7 @@ def test_a_mount_with_no_events_and_no_safe_rename(spool):
     behind.mkdir()
     uncached = "attr_timeout=0,entry_timeout=0,negative_timeout=0"
     with spool_on(spool, "bindfs", "-o", uncached, behind):
-        spool.configure(rescan="50ms", settle=None)
+        spool.configure(rescan="50ms", settle=None, resume_wait="1s")
         spool.start(env=faulty(rule("delay", ("renameat",), "*/in/*")))
         spool.home, spool.root = behind, behind / "spool"
         ledger = Ledger(spool)

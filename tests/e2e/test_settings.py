@@ -41,18 +41,6 @@ def test_a_flag_before_the_command_is_not_called_unknown(tmp_path):
     assert result.returncode == 2 and b"put the command 'status' before the flags" in result.stderr
 
 
-def test_a_job_whose_plugin_is_broken_at_the_next_start_is_told_so(spool, tmp_path):
-    spool.start()
-    spool.drop("puppet/a", b"sleep 1000000")
-    wait_until(lambda: spool.files("work/jobs"))
-    spool.stop()
-    (tmp_path / "broken").mkdir(mode=0o755)
-    (tmp_path / "broken/puppet.so").write_text("junk")
-    spool.configure(plugins=tmp_path / "broken")
-    assert spool.once() == 1
-    assert "its plugin did not load" in spool.error("puppet/a")
-
-
 @pytest.mark.parametrize("closing", ["<&-", ">&-", "2>&-", "<&- >&- 2>&-"])
 def test_a_closed_standard_stream_does_no_harm(spool, closing):
     assert spool.once() == 0

@@ -17,7 +17,7 @@ SETTLE = 0.1
 @pytest.fixture
 def inbox(spool):
     """in/puppet/ of a daemon that settles quickly."""
-    spool.configure(settle="100ms")
+    spool.configure(settle="100ms", resume_wait="100ms")
     spool.start()
     return spool.root / "in/puppet"
 
@@ -44,7 +44,7 @@ def test_a_writer_that_pauses(spool, inbox, first, renamed):
 
 
 def test_a_writer_that_began_before_the_daemon(spool):
-    spool.configure(settle="100ms")
+    spool.configure(settle="100ms", resume_wait="100ms")
     assert spool.once() == 0
     with (spool.root / "in/puppet/job").open("wb", buffering=0) as file:
         file.write(b"half, ")
@@ -78,7 +78,7 @@ def test_a_writer_through_a_link_elsewhere(spool, inbox):
 
 def test_links_to_one_file_settle_side_by_side(spool):
     """Each rename of one changes the time of change of all. One by one they would take minutes."""
-    spool.configure(settle=None)
+    spool.configure(settle=None, resume_wait="1s")
     assert spool.once() == 0
     (spool.home / "job").write_bytes(b"shared")
     for number in range(200):
@@ -89,7 +89,7 @@ def test_links_to_one_file_settle_side_by_side(spool):
 
 @pytest.mark.parametrize("pieces", [[b"a"] * 8, [b"", b"filled"]], ids=["appends", "empty first"])
 def test_a_writer_that_closes_and_comes_back_within_the_default_settle(spool, pieces):
-    spool.configure(settle=None)
+    spool.configure(settle=None, resume_wait="1s")
     spool.start()
     append_slowly(spool.root / "in/puppet/job", pieces)
     assert spool.result("puppet/job") == b"".join(pieces)
@@ -97,7 +97,7 @@ def test_a_writer_that_closes_and_comes_back_within_the_default_settle(spool, pi
 
 
 def test_an_empty_placeholder_that_is_renamed_in_and_then_filled(spool):
-    spool.configure(settle=None)
+    spool.configure(settle=None, resume_wait="1s")
     spool.start()
     spool.drop("puppet/first", b"echo")
     spool.outcome("puppet/first")

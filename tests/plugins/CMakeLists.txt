@@ -9,6 +9,7 @@ endfunction()
 
 spoold_add_test_plugin(puppet puppet.c VERSION="1")
 spoold_add_test_plugin(puppet2 puppet.c VERSION="2")
+spoold_add_test_plugin(settler puppet.c VERSION="1" PREFIX_OPTION="settle")
 spoold_add_test_plugin(ordinary ordinary.c)
 spoold_add_test_plugin(witness witness.c)
 

@@ -14,6 +14,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifndef PREFIX_OPTION
+#define PREFIX_OPTION "prefix"
+#endif
+
 static bool starts_with(const char *data, size_t size, const char *word)
 {
     return size >= strlen(word) && memcmp(data, word, strlen(word)) == 0;
@@ -79,7 +83,10 @@ static int probe(const char *data, size_t size)
 }
 
 static const struct spoold_option options[] = {
-    {.name = "prefix", .help = "Put before each echo", .type = SPOOLD_TEXT, .default_value = ""},
+    {.name = PREFIX_OPTION,
+     .help = "Put before each echo",
+     .type = SPOOLD_TEXT,
+     .default_value = ""},
     {0},
 };
 

@@ -1,60 +1,31 @@
-/* "Is this file ready?" */
+/* "Is somebody writing this file?" */
 #include "spool/readiness.h"
 #include "support/unit.h"
 
-#define assert_judged(readiness, ...) \
-    assert_int_equal(readiness_judge(&(struct file_facts){__VA_ARGS__}), READINESS_##readiness)
+#define has_writer(...) readiness_has_writer(&(struct file_facts){__VA_ARGS__})
 
 TEST(a_lease_has_the_last_word_on_writers)
 {
-    assert_judged(WRITER, .writers = WRITERS_SOME, .settled = true, .evidence.renamed = true);
-    assert_judged(READY, .writers = WRITERS_NONE, .settled = true, .evidence.writing = true);
-}
-
-TEST(a_file_must_hold_still)
-{
-    assert_judged(UNSETTLED, .writers = WRITERS_NONE);
-    assert_judged(UNSETTLED, .settled = true, .changed = true);
-    assert_judged(READY, .settled = true, .empty = true);
-}
-
-TEST(a_rename_spares_a_look_only_without_settle_and_without_doubt)
-{
-#define RENAMED .evidence.renamed = true, .no_settle = true
-    assert_judged(UNSETTLED, .evidence.renamed = true);
-    assert_judged(READY, RENAMED);
-    assert_judged(UNSETTLED, RENAMED, .empty = true);
-    assert_judged(UNSETTLED, RENAMED, .changed = true);
-    assert_judged(UNSETTLED, RENAMED, .writers = WRITERS_UNKNOWN);
-}
-
-TEST(a_marked_file_waits_only_for_a_writer)
-{
-    assert_judged(READY, .marked = true, .empty = true, .writers = WRITERS_UNKNOWN);
-    assert_judged(READY, .marked = true, .downloading = true);
-    assert_judged(DOWNLOAD, .settled = true, .downloading = true);
-    assert_judged(WRITER, .marked = true, .writers = WRITERS_SOME);
+    assert_true(has_writer(.writers = WRITERS_SOME, .evidence.renamed = true));
+    assert_false(has_writer(.writers = WRITERS_NONE, .evidence.writing = true));
 }
 
 TEST(without_a_lease_events_tell_of_writers)
 {
-#define UNLEASED .writers = WRITERS_UNKNOWN, .settled = true
-    assert_judged(READY, UNLEASED);
-    assert_judged(WRITER, UNLEASED, .evidence.writing = true);
-    assert_judged(WRITER, UNLEASED, .evidence.created = true, .empty = true);
-    assert_judged(WRITER, UNLEASED, .evidence = {.created = true, .writing = true},
-                  .restamped = true);
-    assert_judged(READY, UNLEASED, .evidence.created = true); /* A hard link. */
-    assert_judged(READY, UNLEASED, .evidence.writing = true, .restamped = true);
+#define UNLEASED .writers = WRITERS_UNKNOWN
+    assert_false(has_writer(UNLEASED));
+    assert_true(has_writer(UNLEASED, .evidence.writing = true));
+    assert_true(has_writer(UNLEASED, .evidence.created = true, .empty = true));
+    assert_true(
+        has_writer(UNLEASED, .evidence = {.created = true, .writing = true}, .restamped = true));
+    assert_false(has_writer(UNLEASED, .evidence.created = true)); /* A hard link. */
+    assert_false(has_writer(UNLEASED, .evidence.writing = true, .restamped = true));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lease_has_the_last_word_on_writers),
-        cmocka_unit_test(a_file_must_hold_still),
-        cmocka_unit_test(a_rename_spares_a_look_only_without_settle_and_without_doubt),
-        cmocka_unit_test(a_marked_file_waits_only_for_a_writer),
         cmocka_unit_test(without_a_lease_events_tell_of_writers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

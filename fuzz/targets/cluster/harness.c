@@ -44,10 +44,10 @@ void pool_pause(struct pool *pool, bool paused)
     (void)pool, (void)paused;
 }
 
-struct pool_stats pool_stats(const struct pool *pool)
+struct worker_stats pool_stats(const struct pool *pool)
 {
     (void)pool;
-    return (struct pool_stats){.size = 1};
+    return (struct worker_stats){.limit = 1};
 }
 
 bool pool_withdraw(struct pool *pool, struct task *task)
@@ -106,6 +106,7 @@ static void on_lightened(void *owner)
 
 static void send_job(struct world *world)
 {
+    world->task.throttled = &world->behind;
     if (world->out || world->done)
         return;
     world->out = true;
@@ -124,7 +125,7 @@ static void deliver(struct world *world, const struct packet *packet)
             leased_jobs_accept(world->machines[world->next_machine++ % MACHINES], &message,
                                world->task.config, 1);
     } else if (packet->to == DAEMON) {
-        remote_jobs_receive(world->remote_jobs, &message, world->behind);
+        remote_jobs_receive(world->remote_jobs, &message);
     } else if (packet->to - FIRST_MACHINE < MACHINES) {
         leased_jobs_receive(world->machines[packet->to - FIRST_MACHINE], &message);
     }

@@ -1,1 +1,0 @@
-spoold_add_module(commit SOURCES commit.c USES spool PkgConfig::libuv)

@@ -1,0 +1,426 @@
+/* Turns events into steps of jobs and queues, and gathers their next steps into batches.
+ *
+ * A batch is whatever became due while the one before was out. So a lone job waits for nobody, and
+ * a flood shares its system calls, its syncs and its trips to the workers. */
+#include "core/core.h"
+
+#include "base/log.h"
+#include "core/job.h"
+#include "core/policy.h"
+#include "core/queue.h"
+
+#include <stdlib.h>
+
+/* These bound how long a batch keeps a lone job waiting, and the descriptors that it takes. */
+#define MAX_STATS 4096
+#define MAX_CHECKS 4096 /* No further queue joins a batch that has this many. */
+#define MAX_DELIVERIES 1024
+#define MAX_QUEUES_IN_COMMIT 64
+#define LARGE_RESULT ((size_t)1 << 20)
+
+static struct queue *queue_at(struct list *link)
+{
+    return CONTAINER_OF(link, struct queue, link);
+}
+
+static struct call *call_at(struct list *link)
+{
+    return CONTAINER_OF(link, struct call, task.link);
+}
+
+/* Events */
+
+void core_file_event(struct core *core, const char *queue, const char *name, enum file_event event)
+{
+    struct queue *home = queue_find(core, queue);
+    struct job *job = home ? queue_admit(home, name) : NULL;
+    if (job)
+        job_event(job, event);
+}
+
+void core_folder_event(struct core *core, const char *queue)
+{
+    struct queue *home = queue_find(core, queue);
+    if (home)
+        queue_want_scan(home, false);
+}
+
+static void scan_all(struct core *core, bool make_folders)
+{
+    for (size_t i = 0; i < core->queue_count; i++)
+        queue_want_scan(core->queues[i], make_folders);
+}
+
+static void forget_evidence(struct job *job)
+{
+    job->evidence = (struct evidence){0};
+}
+
+void core_events_lost(struct core *core)
+{
+    for (size_t i = 0; i < core->queue_count; i++)
+        queue_each_job(core->queues[i], forget_evidence);
+    scan_all(core, false);
+}
+
+void core_batch_done(struct batch *batch)
+{
+    CONTAINER_OF(batch, struct lane, batch)->state = LANE_BACK;
+}
+
+static void on_returned(void *core, struct list *tasks)
+{
+    list_splice_front(&((struct core *)core)->returned, tasks);
+}
+
+/* What has come back */
+
+static void take_batch(struct core *core, struct lane *lane)
+{
+    struct batch *batch = &lane->batch;
+    for (size_t i = 0; i < batch->scan_count; i++)
+        queue_end_scan(batch->scans[i].owner, &batch->scans[i], core->now - lane->since);
+    for (size_t i = 0; i < batch->check_count; i++)
+        job_end_check(batch->checks[i].owner, &batch->checks[i]);
+    for (size_t i = 0; i < batch->delivery_count; i++)
+        job_end_commit(batch->deliveries[i]);
+    batch_free(batch);
+    lane->state = LANE_FREE;
+}
+
+static void take_call(struct core *core, struct call *call)
+{
+    struct run *run = call->run;
+    list_remove(&call->task.link);
+    policy_charge(run->queue, call->task.outcome.nanoseconds);
+    if (--run->pending > 0)
+        return;
+    if (run->counted_in)
+        --*run->counted_in;
+    core->completers -= run->counted_in == &run->queue->inspectors[LINE_COMPLETES];
+    list_remove(&run->link);
+    free(run);
+}
+
+static void take_back(struct core *core)
+{
+    for (struct lane *lane = core->lanes; lane < core->lanes + LANE_COUNT; lane++)
+        if (lane->state == LANE_BACK)
+            take_batch(core, lane);
+    list_each (link, &core->returned) {
+        take_call(core, call_at(link));
+        job_call_returned(call_at(link));
+    }
+    list_each (link, &core->done) {
+        take_call(core, call_at(link));
+        job_call_done(call_at(link));
+    }
+}
+
+/* The disk */
+
+static void submit(struct core *core, struct lane *lane)
+{
+    const struct batch *batch = &lane->batch;
+    if (batch->scan_count + batch->check_count + batch->delivery_count == 0)
+        return;
+    lane->state = LANE_OUT;
+    lane->since = core->now;
+    core->submit(core->owner, &lane->batch);
+}
+
+static void add_checks(struct batch *batch, struct queue *queue)
+{
+    for (bool topping = false; policy_may_claim(queue, topping); topping = true)
+        batch_add_check(batch, job_begin_check(queue_first(queue, JOB_READY)));
+    while (policy_may_inspect(queue))
+        batch_add_check(batch, job_begin_check(queue_first(queue, JOB_SETTLED)));
+
+    size_t stats = 0;
+    for (; stats < MAX_STATS && queue_count(queue, JOB_NEW) > 0; stats++)
+        batch_add_check(batch, job_begin_check(queue_first(queue, JOB_NEW)));
+    queue->all_checked = stats > 0 && queue_count(queue, JOB_NEW) == 0;
+}
+
+/* The queues from the first up to `last` have had their turn. */
+static void rotate(struct core *core, struct list *last)
+{
+    list_remove(&core->active);
+    list_append(last->next, &core->active);
+}
+
+static void start_intake(struct core *core, struct lane *lane)
+{
+    struct batch *batch = &lane->batch;
+    list_each (link, &core->active) {
+        struct queue *queue = queue_at(link);
+        if (queue->wants_scan && core->now >= queue->scans_resume)
+            batch_add_scan(batch, queue_begin_scan(queue));
+        add_checks(batch, queue);
+        if (batch->check_count >= MAX_CHECKS) {
+            rotate(core, link);
+            break;
+        }
+    }
+    submit(core, lane);
+}
+
+static void start_commit(struct core *core, struct lane *lane, bool large)
+{
+    struct batch *batch = &lane->batch;
+    size_t most = large ? 1 : MAX_DELIVERIES, queues = 0;
+    list_each (link, &core->active) {
+        size_t before = batch->delivery_count;
+        for (struct job *job; batch->delivery_count < most &&
+                              (job = queue_first(queue_at(link), JOB_SOLVED)) &&
+                              (job->bytes > LARGE_RESULT) == large;)
+            batch_add_delivery(batch, job_begin_commit(job));
+        queues += batch->delivery_count > before;
+        if (batch->delivery_count == most || queues == MAX_QUEUES_IN_COMMIT) {
+            rotate(core, link);
+            break;
+        }
+    }
+    submit(core, lane);
+}
+
+/* The executors */
+
+/* Returns whether it took any. Those that it did are NULL afterwards. */
+static bool offer(struct executor *executor, struct queue *queue, struct call **calls, size_t count,
+                  size_t *counted_in)
+{
+    struct task *tasks[EXECUTOR_MAX_BATCH];
+    bool solves = false;
+    for (size_t i = 0; i < count; i++) {
+        tasks[i] = &calls[i]->task;
+        solves = tasks[i]->kind == TASK_SOLVE;
+    }
+    size_t taken =
+        executor->start(executor, tasks, count, solves ? policy_batch_size(queue) : count);
+    if (taken == 0)
+        return false;
+
+    struct run *run = memory_zeroed(sizeof *run);
+    *run = (struct run){.queue = queue,
+                        .counted_in = counted_in,
+                        .pending = taken,
+                        .solves = solves,
+                        .started = queue->core->now};
+    list_append(&queue->runs, &run->link);
+    if (counted_in)
+        ++*counted_in;
+    for (size_t i = 0; i < count; i++) {
+        if (!tasks[i]) {
+            calls[i]->run = run;
+            calls[i] = NULL;
+        }
+    }
+    return true;
+}
+
+static void start_inspection(struct core *core, struct queue *queue, enum line line)
+{
+    struct call *calls[EXECUTOR_MAX_BATCH];
+    size_t count = 0;
+    for (; count < COUNT_OF(calls) && !list_empty(&queue->lines[line]); count++) {
+        calls[count] = call_at(queue->lines[line].next);
+        list_remove(&calls[count]->task.link);
+    }
+    offer(core->local, queue, calls, count, &queue->inspectors[line]);
+    core->completers += line == LINE_COMPLETES;
+    while (count-- > 0)
+        if (calls[count])
+            list_append(queue->lines[line].next, &calls[count]->task.link);
+}
+
+static void start_jobs(struct core *core, struct executor *executor, struct queue *queue)
+{
+    /* Another machine may be unable to take the first job, and able to take the next. */
+    bool local = executor == core->local;
+    size_t most = local ? policy_batch_size(queue) : EXECUTOR_MAX_BATCH, count = 0;
+    struct call *calls[EXECUTOR_MAX_BATCH];
+    for (struct job *job; count < most && (job = queue_first(queue, JOB_CLAIMED)); count++) {
+        calls[count] = &job->attempt->call;
+        job_started(job);
+    }
+    queue->passed_over =
+        !offer(executor, queue, calls, count, local ? &queue->principal->workers : NULL);
+    for (size_t i = 0; i < count; i++)
+        if (calls[i])
+            job_call_returned(calls[i]);
+}
+
+static void fill_executors(struct core *core)
+{
+    list_each (link, &core->active) {
+        struct queue *queue = queue_at(link);
+        queue->passed_over = false;
+        if (!list_empty(&queue->lines[LINE_PROBES]) && queue->inspectors[LINE_PROBES] == 0)
+            start_inspection(core, queue, LINE_PROBES);
+    }
+    for (struct queue *queue; (queue = policy_next_to_complete(core));)
+        start_inspection(core, queue, LINE_COMPLETES);
+    for (struct queue *queue; (queue = policy_next_to_run(core, core->local));)
+        start_jobs(core, core->local, queue);
+    for (struct queue *queue; core->remote && (queue = policy_next_to_run(core, core->remote));)
+        start_jobs(core, core->remote, queue);
+}
+
+static bool is_idle(const struct queue *queue)
+{
+    return queue->job_count == 0 && !queue->wants_scan && list_empty(&queue->lines[LINE_PROBES]);
+}
+
+int64_t core_run(struct core *core, int64_t now)
+{
+    core->now = now;
+    policy_tick(core);
+    take_back(core);
+    if (now >= core->next_scan) {
+        /* Scans that take longer than `rescan` must still leave a gap. */
+        if (core->lanes[LANE_INTAKE].batch.scan_count == 0)
+            scan_all(core, true);
+        core->next_scan = now + core->rescan;
+    }
+    list_each (link, &core->active)
+        queue_wake(queue_at(link));
+
+    if (core->lanes[LANE_SMALL_RESULTS].state == LANE_FREE)
+        start_commit(core, &core->lanes[LANE_SMALL_RESULTS], false);
+    if (core->lanes[LANE_LARGE_RESULTS].state == LANE_FREE)
+        start_commit(core, &core->lanes[LANE_LARGE_RESULTS], true);
+    if (core->stopped)
+        return CORE_NEVER;
+    if (core->lanes[LANE_INTAKE].state == LANE_FREE)
+        start_intake(core, &core->lanes[LANE_INTAKE]);
+    fill_executors(core);
+
+    int64_t deadline =
+        list_empty(&core->done) && list_empty(&core->returned) ? core->next_scan : now;
+    list_each (link, &core->active) {
+        int64_t due = queue_deadline(queue_at(link));
+        deadline = due < deadline ? due : deadline;
+        if (is_idle(queue_at(link)))
+            list_remove(link);
+    }
+    return deadline;
+}
+
+/* The whole */
+
+/* What blocked a job may have gone with the others. */
+static void try_once_more(struct job *job)
+{
+    job->retries = 0;
+    if (job->state >= JOB_BLOCKED)
+        job_wake(job);
+}
+
+enum core_progress core_finish(struct core *core)
+{
+    const struct lane *intake = &core->lanes[LANE_INTAKE];
+    if (intake->batch.scan_count > 0)
+        return CORE_WORKING;
+    list_each (link, &core->active)
+        if (!policy_is_blocked(queue_at(link)))
+            return CORE_WORKING;
+    if (!core->progress)
+        return CORE_FINISHED;
+    core->progress = false;
+    for (size_t i = 0; i < core->queue_count; i++)
+        queue_each_job(core->queues[i], try_once_more);
+    scan_all(core, false); /* Events cannot prove that nothing is left. */
+    return CORE_MAKING_SURE;
+}
+
+struct core_stats core_stats(const struct core *core)
+{
+    struct core_stats stats = {.solved = core->solved, .failed = core->failed};
+    for (size_t i = 0; i < core->queue_count; i++) {
+        const struct queue *queue = core->queues[i];
+        stats.waiting += queue->waiting;
+        stats.claimed += queue->claimed;
+        stats.blocked += queue_blocked(queue) + (queue->folder_problem && !queue->draining);
+    }
+    return stats;
+}
+
+uint64_t core_changes(const struct core *core)
+{
+    return core->changes;
+}
+
+void core_configure(struct core *core, const struct settings *settings, struct queues *queues)
+{
+    queues_release(core->configs);
+    core->configs = queues_hold(queues);
+    free(core->ignore);
+    core->ignore = memory_string(settings->ignore);
+    core->rescan = settings->rescan;
+    core->next_scan = core->now + core->rescan;
+    core->workers_per_queue = (size_t)settings->workers;
+    core->changes++;
+
+    for (size_t i = 0; i < core->queue_count; i++)
+        queue_configure(core->queues[i], NULL);
+    queue_configure(queue_named(core, ""), &queues->root);
+    for (size_t i = 0; i < queues->count; i++)
+        queue_configure(queue_named(core, queues->queue[i].name), &queues->queue[i]);
+    for (size_t i = 0; i < queues->probed_count; i++)
+        queue_configure(queue_routed(core, queues->probed[i]->name), queues->probed[i]);
+    for (size_t i = 0; i < core->queue_count; i++)
+        queue_each_job(core->queues[i], job_reconsider);
+}
+
+static void adopt(struct core *core, struct executor *executor)
+{
+    executor->returned = on_returned;
+    executor->owner = core;
+}
+
+void core_set_remote(struct core *core, struct executor *remote)
+{
+    core->remote = remote;
+    if (remote)
+        adopt(core, remote);
+}
+
+void core_recover(struct core *core, const struct delivery *jobs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        job_recover(queue_named(core, jobs[i].label.queue), &jobs[i]);
+    if (count > 0)
+        log_notice("unfinished jobs to take up again: %zu", count);
+}
+
+struct core *core_new(struct executor *local, core_submit *submit_batch, void *owner)
+{
+    struct core *core = memory_zeroed(sizeof *core);
+    *core = (struct core){.local = local, .submit = submit_batch, .owner = owner};
+    list_init(&core->active);
+    list_init(&core->done);
+    list_init(&core->returned);
+    adopt(core, local);
+    return core;
+}
+
+void core_stop(struct core *core)
+{
+    core->stopped = true;
+}
+
+void core_free(struct core *core)
+{
+    take_back(core);
+    for (size_t i = 0; i < core->queue_count; i++)
+        queue_each_job(core->queues[i], job_free);
+    for (size_t i = 0; i < core->queue_count; i++)
+        queue_free(core->queues[i]);
+    for (size_t i = 0; i < SNAPSHOT_ERRORS; i++)
+        free(core->errors[i].line);
+    queues_release(core->configs);
+    free(core->queues);
+    free(core->ignore);
+    free(core);
+}

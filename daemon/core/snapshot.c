@@ -1,0 +1,79 @@
+#include "core/snapshot.h"
+
+#include "core/queue.h"
+
+#include <stdlib.h>
+
+#define MAX_EXAMINED                                                            \
+    2048 /* Of each state. The front of its heap holds the jobs that are first. \
+          */
+
+const struct bound snapshot_bounds[SNAPSHOT_BUCKETS] = {
+    {"0.0001", 100000}, {"0.001", 1000000},  {"0.01", 10000000},  {"0.1", 100000000},
+    {"1", 1000000000},  {"10", 10000000000}, {"60", 60000000000}, {"+Inf", UINT64_MAX},
+};
+
+static void add_remark(struct queue_snapshot *part, const struct job *job, int64_t time)
+{
+    if (part->remark_count == SNAPSHOT_REMARKS)
+        return;
+    if (!part->remarks)
+        part->remarks = memory_resize(NULL, SNAPSHOT_REMARKS, sizeof *part->remarks);
+    struct remark *remark = &part->remarks[part->remark_count++];
+    *remark = (struct remark){.name = job->name, .id = job->id, .reason = job->obstacle};
+    if (job->state == JOB_SETTLING) {
+        remark->reason = job->resumable ? REASON_RESUME_WAIT : REASON_SETTLING;
+        remark->until = time + job->node.key - job->core->now;
+    } else if (job->obstacle == REASON_STUCK) {
+        remark->cause = job->cause;
+    }
+}
+
+/* A routed job is told of under the queue whose folder has it. */
+static void examine(struct snapshot *snapshot, const struct queue *queue, enum job_state state)
+{
+    const struct heap *heap = &queue->jobs[state];
+    for (size_t i = 0; i < heap->count && i < MAX_EXAMINED; i++) {
+        const struct job *job = CONTAINER_OF(heap->nodes[i], struct job, node);
+        struct queue_snapshot *part = &snapshot->queues[queue_index(job->home)];
+        /* The time of change, since a file that is moved in keeps its time of modification. */
+        int64_t age = job->id              ? job->core->now - job->claimed_at
+                      : job->stamp.changed ? snapshot->time - job->stamp.changed / 1000000
+                                           : 0;
+        part->oldest = age > part->oldest ? age : part->oldest;
+        if (job->obstacle != REASON_QUEUED || state == JOB_SETTLING)
+            add_remark(part, job, snapshot->time);
+    }
+}
+
+struct snapshot snapshot_take(const struct core *core, int64_t time)
+{
+    struct snapshot snapshot = {memory_resize(NULL, core->queue_count, sizeof *snapshot.queues),
+                                core->queue_count, core->errors, time};
+    for (size_t i = 0; i < core->queue_count; i++) {
+        const struct queue *queue = core->queues[i];
+        snapshot.queues[i] = (struct queue_snapshot){
+            .config = &queue->config,
+            .served = !queue->draining,
+            .waiting = queue->waiting,
+            .claimed = queue->claimed,
+            .blocked = queue_blocked(queue),
+            .totals = &queue->totals,
+        };
+    }
+    /* Backwards, so that a flood of settling files cannot crowd out those with an obstacle. */
+    for (enum job_state state = JOB_STATE_COUNT; state-- > 0;)
+        for (size_t i = 0; i < core->queue_count; i++)
+            examine(&snapshot, core->queues[i], state);
+    for (size_t i = 0; i < core->queue_count; i++)
+        snapshot.queues[i].all_remarks =
+            snapshot.queues[i].remark_count == core->queues[i]->blocked + core->queues[i]->settling;
+    return snapshot;
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->queue_count; i++)
+        free(snapshot->queues[i].remarks);
+    free(snapshot->queues);
+}

@@ -1,0 +1,181 @@
+/* The core's data, for its own files only: a job, a queue, and the core that has the queues. */
+#ifndef CORE_STATE_H
+#define CORE_STATE_H
+
+#include "base/heap.h"
+#include "core/core.h"
+#include "core/snapshot.h"
+
+/* job.c has the picture. */
+enum job_state {
+    JOB_NEW,        /* To be checked. */
+    JOB_CHECKING,   /* With the disk. */
+    JOB_SETTLING,   /* Until it has been unchanged for `settle`, or for `resume_wait`. */
+    JOB_BEHIND,     /* An earlier job of its name is not finished. */
+    JOB_SETTLED,    /* To be inspected. */
+    JOB_INSPECTING, /* With the disk, and then with the probes and `complete`. */
+    JOB_READY,      /* To be claimed. */
+    JOB_CLAIMING,   /* With the disk. */
+    JOB_CLAIMED,    /* Its input is read, and it waits for a worker. */
+    JOB_RUNNING,    /* With an executor. */
+    JOB_SOLVED,     /* It has an outcome, good or bad. */
+    JOB_COMMITTING, /* With the disk. */
+    JOB_BLOCKED,    /* In in/, until its next try. */
+    JOB_POSTPONED,  /* In work/jobs/, until its next try. */
+};
+#define JOB_STATE_COUNT (JOB_POSTPONED + 1)
+
+/* Tasks that an executor took together, and that are not all back. */
+struct run {
+    struct list link;
+    struct queue *queue;
+    size_t *counted_in; /* One of the queue's counts of workers, or NULL. */
+    size_t pending;
+    bool solves; /* Or else it inspects. */
+    int64_t started;
+};
+
+/* A task of a job. */
+struct call {
+    struct task task;
+    struct job *job;
+    struct queue *queue; /* In whose line it waits, if it inspects. */
+    struct run *run;
+};
+
+/* What only a job under way needs, so that a backlog costs little memory. */
+struct attempt {
+    struct input input;
+    struct call call;      /* Of process(), or of `complete`. */
+    struct queues *probed; /* While it is routed, with one probe for each of queues->probed. */
+    struct call *probes;
+    size_t pending; /* Calls that are not back. */
+    struct delivery delivery;
+    struct buffer error_text;
+    bool recovered; /* An earlier daemon committed it, and only the delivery tells of it. */
+};
+
+struct job {
+    struct heap_node node;   /* In queue->jobs[state]. */
+    struct table_node entry; /* In home->names, while it is the first job of its name. */
+    struct job *successor;   /* The next job of its name. Only the last can still be in in/. */
+    struct core *core;
+    struct queue *home;  /* Whose folders hold it. */
+    struct queue *queue; /* Whose solver and budgets it uses: its home, unless it was routed. */
+    enum job_state state;
+    uint64_t bytes; /* What it counts for in queue->bytes[state]. */
+
+    uint64_t id; /* 0 until it is claimed. */
+    struct stamp stamp;
+    int64_t still_since, claimed_at;
+    struct evidence evidence;
+    bool shortened : 1; /* `name` is the shortened form of its name. */
+    bool behind : 1;    /* It is not the first job of its name. */
+    bool touched : 1;   /* A producer has been at its file since it was last checked. */
+    bool dirty : 1;     /* It must be checked again once it is back from the disk or a worker. */
+    bool outdated : 1;  /* The settings have changed while it was there. */
+    bool listed : 1;    /* By the scan that is being taken in. */
+    bool resumable : 1; /* It is settling because a writer may come back. */
+    /* These three, and the refusal, hold until the file changes. */
+    bool inspected : 1;
+    bool complete : 1;
+    bool waited : 1; /* It has waited for long enough, or need not wait. */
+    char *refusal;   /* Why no solver takes it. */
+
+    enum reason obstacle; /* REASON_QUEUED if there is none. It stays during the next try. */
+    unsigned retries;
+    char *cause; /* Of the last obstacle that was logged. */
+
+    struct attempt *attempt;
+    char name[];
+};
+
+/* Calls that wait to inspect a file. One worker at a time serves each line. */
+enum line { LINE_PROBES, LINE_COMPLETES, LINE_COUNT };
+
+struct queue {
+    char name[1 + MANIFEST_NAME_SIZE]; /* Empty for in/ itself. Also see queue_routed(). */
+    struct queue *principal;           /* Whose limit on workers it shares: mostly itself. */
+    struct list link;                  /* In core->active, while it has jobs or wants a scan. */
+    struct core *core;
+    struct queue_config config; /* While it has a problem, the queue's jobs wait. */
+    bool draining;              /* It takes in no files, as when it is gone from the settings. */
+
+    /* The jobs whose `queue` it is. */
+    struct heap jobs[JOB_STATE_COUNT];
+    uint64_t bytes[JOB_STATE_COUNT];
+    size_t job_count;
+    struct list lines[LINE_COUNT];
+    struct list runs;
+    size_t workers, inspectors[LINE_COUNT]; /* Local workers that it is using. */
+    uint64_t used;                          /* Worker time of late, in ns. */
+    uint64_t cost;                          /* What a job takes, in ns; 0 until one has run. */
+    bool throttled;                         /* Too many of its results wait for the disk. */
+    bool all_checked; /* Its last batch left no new file unchecked, so it knows its oldest. */
+    bool passed_over; /* The executor that is being filled takes none of its jobs. */
+
+    /* Its folders, and the jobs whose `home` it is. */
+    struct table names;
+    struct downloads downloads;
+    size_t waiting, claimed, blocked, settling;
+    int64_t claims_resume; /* After the disk has refused a claim; otherwise 0. */
+    int64_t scans_resume;  /* After a slow scan. */
+    bool wants_scan, wants_folders;
+    char *folder_problem;
+    struct totals totals;
+};
+
+/* One batch at a time is out on each. So a scan never lists a file that a claim has just taken, and
+ * small results do not wait while a large one is written. */
+enum { LANE_INTAKE, LANE_SMALL_RESULTS, LANE_LARGE_RESULTS, LANE_COUNT };
+
+struct lane {
+    struct batch batch;
+    enum { LANE_FREE, LANE_OUT, LANE_BACK } state;
+    int64_t since;
+};
+
+struct core {
+    int64_t now;
+    struct executor *local, *remote;
+    core_submit *submit;
+    void *owner;
+
+    struct queues *configs;
+    char *ignore;
+    int64_t rescan;
+    size_t workers_per_queue;
+
+    struct queue **queues; /* By name. Each lasts as long as the core. */
+    size_t queue_count;
+    struct list active; /* Queues, in the order of their turns at the disk. */
+    struct lane lanes[LANE_COUNT];
+    struct list done, returned; /* Tasks that have come back from an executor. */
+    size_t completers;          /* Workers on a LINE_COMPLETES. */
+    int64_t next_scan, decayed_at;
+
+    struct recent_error errors[SNAPSHOT_ERRORS];
+    size_t next_error;
+    uint64_t solved, failed, changes;
+    bool progress; /* A job has come or gone since core_finish() last made sure. */
+    bool warned_of_leases, stopped;
+};
+
+static inline size_t queue_count(const struct queue *queue, enum job_state state)
+{
+    return queue->jobs[state].count;
+}
+
+/* The job whose turn or time comes first in that state, or NULL. */
+static inline struct job *queue_first(const struct queue *queue, enum job_state state)
+{
+    struct heap_node *node = heap_first(&queue->jobs[state]);
+    return node ? CONTAINER_OF(node, struct job, node) : NULL;
+}
+
+static inline bool queue_is_root(const struct queue *queue)
+{
+    return queue->name[0] == '\0';
+}
+
+#endif

@@ -1,0 +1,1 @@
+spoold_add_module(loop SOURCES loop.c watch.c USES core PkgConfig::libuv)

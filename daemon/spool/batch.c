@@ -1,0 +1,86 @@
+#include "spool/batch.h"
+
+#include "base/memory.h"
+#include "spool/diagnose.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An array's capacity is the power of two that its count calls for. */
+static void *with_room(void *array, size_t count, size_t item_size)
+{
+    return count & (count - 1) ? array : memory_resize(array, count ? 2 * count : 1, item_size);
+}
+
+void batch_add_scan(struct batch *batch, struct scan scan)
+{
+    batch->scans = with_room(batch->scans, batch->scan_count, sizeof scan);
+    batch->scans[batch->scan_count++] = scan;
+}
+
+void batch_add_check(struct batch *batch, struct file_check check)
+{
+    batch->checks = with_room(batch->checks, batch->check_count, sizeof check);
+    batch->checks[batch->check_count++] = check;
+}
+
+void batch_add_delivery(struct batch *batch, struct delivery *delivery)
+{
+    batch->deliveries =
+        with_room(batch->deliveries, batch->delivery_count, sizeof(struct delivery *));
+    batch->deliveries[batch->delivery_count++] = delivery;
+}
+
+static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch, void *context)
+{
+    SCOPED_FOLDERS folders = {.spool = spool, .queue = scan->queue};
+    enum area area = AREA_IN;
+    int error = scan->making ? spool_make_queue(spool, scan->queue, &area) : 0;
+
+    /* Watch first: a file that comes between the two is then seen twice, not missed. */
+    int in = folders_get(&folders, AREA_IN);
+    scan->watch = in < 0 ? in : watch(context, in);
+    int listing_error = listing_read(&scan->listing, in);
+    scan->whole = !listing_error || listing_error == -ENOENT;
+    if (!error && !scan->whole)
+        error = listing_error;
+    struct problem problem;
+    if (diagnose_queue(spool, scan->queue, &problem) != 0)
+        scan->problem = memory_string(problem.text);
+    else if (error)
+        scan->problem = memory_format("cannot use %s/%s: %s", spool_area_name(area), scan->queue,
+                                      strerror(-error));
+}
+
+/* One queue's checks lie together, and share its folders. Returns how many there were. */
+static size_t run_checks(struct file_check *checks, size_t count, struct spool *spool)
+{
+    SCOPED_FOLDERS folders = {.spool = spool, .queue = checks[0].queue};
+    size_t done = 0;
+    while (done < count && checks[done].queue == folders.queue)
+        claim_check(&folders, &checks[done++]);
+    return done;
+}
+
+void batch_run(struct batch *batch, struct spool *spool, batch_watch *watch, void *context)
+{
+    for (size_t i = 0; i < batch->scan_count; i++)
+        run_scan(&batch->scans[i], spool, watch, context);
+    for (size_t done = 0; done < batch->check_count;)
+        done += run_checks(batch->checks + done, batch->check_count - done, spool);
+    if (batch->delivery_count > 0)
+        deliver_group(spool, batch->deliveries, batch->delivery_count);
+}
+
+void batch_free(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->scan_count; i++) {
+        listing_free(&batch->scans[i].listing);
+        free(batch->scans[i].problem);
+    }
+    free(batch->scans);
+    free(batch->checks);
+    free(batch->deliveries);
+    *batch = (struct batch){0};
+}

@@ -1,0 +1,42 @@
+/* Work for the disk, as the core hands it out. A batch is filled in, run on any thread, and read
+ * again; it points to nothing that changes meanwhile. */
+#ifndef SPOOL_BATCH_H
+#define SPOOL_BATCH_H
+
+#include "spool/claim.h"
+#include "spool/deliver.h"
+#include "spool/listing.h"
+
+/* Of one queue's folder in in/. */
+struct scan {
+    void *owner;
+    const char *queue;
+    bool making; /* Make the queue's folders first, if they are missing. */
+
+    struct listing listing;
+    bool whole;    /* A file that is not in the listing is not there. */
+    char *problem; /* Why the queue's folders cannot be used, or NULL. */
+    int watch;     /* What batch_watch returned, or the folder's negative errno. */
+};
+
+/* Zero it first. Its parts are done in this order. */
+struct batch {
+    struct scan *scans;
+    struct file_check *checks;
+    struct delivery **deliveries;
+    size_t scan_count, check_count, delivery_count;
+};
+
+void batch_add_scan(struct batch *batch, struct scan scan);
+void batch_add_check(struct batch *batch, struct file_check check);
+void batch_add_delivery(struct batch *batch, struct delivery *delivery);
+
+/* Asks for the events of a folder that is about to be listed. */
+typedef int batch_watch(void *context, int folder);
+
+void batch_run(struct batch *batch, struct spool *spool, batch_watch *watch, void *context);
+
+/* Not the checks' inputs, nor the deliveries. Leaves it zeroed. */
+void batch_free(struct batch *batch);
+
+#endif
