@@ -1,9 +1,11 @@
 /* A file's name: as dropped into in/, as found in work/ at recovery, and as shown to a user. */
 #include "base/escape.h"
+#include "base/memory.h"
 #include "harness/choices.h"
 #include "harness/promise.h"
 #include "harness/shown.h"
 #include "settings/settings.h"
+#include "spool/downloads.h"
 #include "spool/names.h"
 
 #include <stdlib.h>
@@ -45,6 +47,19 @@ static void check_found(const char *entry)
     PROMISE(strcmp(again.text, entry) == 0, "a stranger's file was taken for a job's");
 }
 
+/* Any name may be noted, and so may that of its control file. */
+static void check_download(const char *name)
+{
+    struct downloads downloads = {0};
+    downloads_note(&downloads, name);
+    PROMISE(!downloads_find(&downloads, name), "a file would wait for itself");
+    char *control = memory_format("%s.part", name);
+    downloads_note(&downloads, control);
+    PROMISE(downloads_find(&downloads, name), "a download would not wait for its control file");
+    free(control);
+    downloads_clear(&downloads);
+}
+
 /* Different names must never look the same, so the escapes can be undone. */
 static void check_shown(const char *name)
 {
@@ -76,6 +91,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 "a hidden file or a backup would be taken");
         check_dropped(name);
         check_found(name);
+        check_download(name);
         check_shown(name);
     }
     free(name);
