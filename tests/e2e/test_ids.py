@@ -9,14 +9,15 @@ import pytest
 from client import ctl, status
 from disks import cut_power, restore_power, spool_on_image
 from faults import acts, faulty, rule
+from harness import SANITIZED
 
 
 def clock(setting):
     """The daemon's environment. Its timers and the files' times stay true."""
     library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    if not library:
-        pytest.skip("needs libfaketime")
-    return {**faulty(), "LD_PRELOAD": str(library), "FAKETIME": setting, "NO_FAKE_STAT": "1",
+    if not library or SANITIZED:
+        pytest.skip("needs libfaketime, under which a sanitized program hangs as it starts")
+    return {**os.environ, "LD_PRELOAD": str(library), "FAKETIME": setting, "NO_FAKE_STAT": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
 
 
