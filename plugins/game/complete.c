@@ -33,6 +33,8 @@ static bool has_final_line_end(const char *data, size_t size)
     struct scanner tail;
     struct scanner_sample sample;
     scanner_open_tail(&tail, &sample, data, size);
+    if (tail.start == data && tail.end < data + size)
+        return true; /* The scanner has dropped a Ctrl-Z, which ends the last line too. */
     bool ended = false, crlf = false;
     while (!scanner_at_end(&tail)) {
         ended &= skip_line(&tail) == 0;

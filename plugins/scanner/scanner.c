@@ -27,9 +27,11 @@ static inline size_t blank_size(const struct scanner *scanner)
     return byte == 0xa0 || (wide.size > 1 && unicode_is_blank(wide.code)) ? wide.size : 0;
 }
 
-static bool at_separator(const struct scanner *scanner)
+static inline bool at_separator(const struct scanner *scanner)
 {
-    for (const char *mark = scanner->separators; *mark && !scanner_at_end(scanner); mark++)
+    if (scanner_at_end(scanner) || scanner_at_digit(scanner) || scanner_at_letter(scanner))
+        return false;
+    for (const char *mark = scanner->separators; *mark; mark++)
         if (*scanner->at == *mark)
             return true;
     return false;
@@ -67,9 +69,11 @@ size_t scanner_skip_separators(struct scanner *scanner)
 
 void scanner_skip_to_token(struct scanner *scanner)
 {
-    do
-        scanner_skip_space(scanner);
-    while (scanner_skip_separators(scanner) > 0);
+    for (size_t size; !scanner_at_end(scanner); scanner->at += size ? size : 1) {
+        size = blank_size(scanner);
+        if (size == 0 && !scanner_at_line_end(scanner) && !at_separator(scanner))
+            break;
+    }
 }
 
 void scanner_skip_token(struct scanner *scanner)

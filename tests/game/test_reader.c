@@ -158,6 +158,7 @@ TEST(a_file_is_complete_with_all_its_cases_and_a_line_end)
 {
 #define FOURTEEN "1 2 3 4 5 6 7 8 9 10 11 12 13 14"
     assert_complete_from(&spoold_plugin, "0\n", "\n");
+    assert_complete_from(&spoold_plugin, "1\n" FOURTEEN " 15\x1a", "\n");
     assert_complete_from(&spoold_plugin, "2\n" FOURTEEN " 15\n\n" FOURTEEN " 15\n", " \n");
     assert_complete_from(&spoold_plugin, "2,,\r\n" FOURTEEN " 15\r\n,,\r\n" FOURTEEN " 15\r\n", "");
     assert_complete_from(&spoold_plugin, "2 " FOURTEEN " 15 " FOURTEEN " 15\r", "");
