@@ -143,6 +143,9 @@ void calls_answer(struct calls *calls)
         snprintf(calls->forbidden, sizeof calls->forbidden, "%s (%d)", name ? name : "unknown",
                  call.data.nr);
         syscall(SYS_tkill, call.pid, SIGSYS);
+        /* glibc blocks signals around clone, so this one arrives only once the call has failed. */
+        if (call.data.nr == SYS_clone)
+            answer = -EPERM;
     }
     free(name);
     if (answer == FORBID || answer == NO_ANSWER)
