@@ -86,6 +86,12 @@ TEST(what_it_generates_keeps_to_the_contest)
     assert_generates_valid(&spoold_plugin, "strict=yes");
 }
 
+TEST(claims_and_solves_every_ordinary_form)
+{
+    assert_solves_every_form(
+        &spoold_plugin, "cheat.\nif my last1 # null then cheat else trade.\n#\n", " -7\n-11\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +101,7 @@ int main(void)
         cmocka_unit_test(leaves_other_files_alone),
         cmocka_unit_test(a_file_is_complete_from_its_end_mark),
         cmocka_unit_test(what_it_generates_keeps_to_the_contest),
+        cmocka_unit_test(claims_and_solves_every_ordinary_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
