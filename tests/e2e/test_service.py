@@ -20,11 +20,15 @@ def test_timers_that_fall_due_together_do_no_harm(quick_spool):
     spool.configure("".join(f"[queue q{i}]\nsolver = puppet\n" for i in range(200)),
                     rescan="100ms", settle="0ms")
     spool.start()
-    for number in range(4):
-        spool.drop(f"puppet/{number}", b"job")
-        assert spool.result(f"puppet/{number}") == b"job"
-        with held_still(spool):
-            time.sleep(1.1)
+    # While a file waits, its age makes every snapshot a new one that must be written.
+    with (spool.root / "in/puppet/open").open("wb"):
+        for number in range(4):
+            spool.drop(f"puppet/{number}", b"job")
+            wait_until(lambda: f"puppet/{number}: solved" in spool.log() or spool.daemon.poll())
+            assert spool.daemon.poll() is None
+            with held_still(spool):
+                time.sleep(1.1)
+        (spool.root / "in/puppet/open").unlink()
 
     def solved():
         assert spool.daemon.poll() is None
