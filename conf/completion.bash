@@ -21,9 +21,11 @@ _spoold_value_of() {
 }
 
 _spoold_solvers() {
-    local plugins
+    local config plugins
+    config=$(_spoold_value_of --config)
     plugins=$(_spoold_value_of --plugins)
-    "$program" solvers ${plugins:+--plugins "$plugins"} "$@" 2>/dev/null
+    "$program" solvers ${config:+--config "$config"} ${plugins:+--plugins "$plugins"} "$@" \
+        2>/dev/null
 }
 
 _spoold_options() {

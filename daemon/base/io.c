@@ -31,6 +31,20 @@ ssize_t io_read_at(int fd, void *data, size_t size, off_t offset)
     return (ssize_t)done;
 }
 
+int io_copy(int to, int from, size_t size)
+{
+    char piece[64 << 10];
+    int error = 0;
+    for (size_t done = 0; done < size && !error; done += sizeof piece) {
+        size_t wanted = size - done < sizeof piece ? size - done : sizeof piece;
+        ssize_t count = io_read_at(from, piece, wanted, (off_t)done);
+        error = count < 0                ? (int)count
+                : (size_t)count < wanted ? -EIO
+                                         : io_write(to, piece, wanted);
+    }
+    return error;
+}
+
 void io_close(int *fd)
 {
     if (*fd >= 0)

@@ -12,6 +12,9 @@ MUST_USE int io_write(int fd, const void *data, size_t size);
 /* Reads from `offset` up to `size` bytes or the end. Returns the count, or a negative errno. */
 MUST_USE ssize_t io_read_at(int fd, void *data, size_t size, off_t offset);
 
+/* Writes the first `size` bytes of the file `from`. Returns 0 or a negative errno. */
+MUST_USE int io_copy(int to, int from, size_t size);
+
 /* Closes *fd unless it is negative, and sets it to -1. */
 void io_close(int *fd);
 

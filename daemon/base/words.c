@@ -49,6 +49,8 @@ bool words_split(struct words *words, const char *line, struct problem *problem)
                                "no shell runs this line, so '%c' does nothing; quote it, or write "
                                "/bin/bash -c '...'",
                                *sign);
+        if (strncmp(line, "\u201c", 3) == 0 || strncmp(line, "\u2018", 3) == 0)
+            return problem_set(problem, "found a typographic quotation mark; type ' or \"");
         SCOPED_BUFFER(word);
         line = read_word(line, &word, problem);
         if (!line || !words_add(words, buffer_text(&word), problem))
@@ -63,7 +65,7 @@ bool words_split(struct words *words, const char *line, struct problem *problem)
 void words_join(const struct words *words, struct buffer *to)
 {
     words_each (word, words) {
-        bool plain = *word && !strpbrk(word, BLANKS OPERATORS "'\"\\#$`*?()");
+        bool plain = *word > 0 && *word < 0x7f && !strpbrk(word, BLANKS OPERATORS "'\"\\#$`*?()");
         buffer_format(to, "%s%s", word == words->data ? "" : " ", plain ? "" : "'");
         for (const char *next = word; *next; next++)
             buffer_format(to, *next == '\'' ? "'\\%c'" : "%c", *next);

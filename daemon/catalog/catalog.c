@@ -253,11 +253,13 @@ static bool copy(struct candidate *candidate, struct problem *shortage)
 static bool ask(struct candidate *candidate, struct problem *shortage)
 {
     static const struct worker_events events = {.greeted = on_greeted, .ended = on_ended};
-    if (candidate->problem.text[0]) {
+    struct catalog_loader *loader = candidate->loader;
+    if (candidate->problem.text[0] || loader->layout->read_manifest) {
+        if (!candidate->problem.text[0] && candidate->solver->fd >= 0)
+            loader->layout->read_manifest(candidate->solver, &candidate->problem);
         finish(candidate);
         return true;
     }
-    struct catalog_loader *loader = candidate->loader;
     candidate->solver->hidden = loader->hidden;
     struct limits limits = limits_default();
     limits.max_input = limits.max_output = 1;
@@ -301,6 +303,19 @@ static int is_plugin(const struct dirent *entry)
     return fnmatch("*.so", entry->d_name, FNM_PERIOD) == 0;
 }
 
+/* Or an author who has installed a plugin would go on running that build. */
+static bool is_replaced(const struct catalog_loader *loader, const char *folder, const char *file)
+{
+    char own[PATH_MAX];
+    if (!loader->layout->prefers_own || !realpath(loader->settings->plugins, own) ||
+        strcmp(own, folder) == 0)
+        return false;
+    char *path = memory_format("%s/%s", own, file);
+    bool replaced = access(path, F_OK) == 0;
+    free(path);
+    return replaced;
+}
+
 /* Leaves the folder's real path in `real`. It is skipped if that is `done`. */
 static void add_folder(struct catalog_loader *loader, const char *folder,
                        char real[static PATH_MAX], const char *done)
@@ -313,7 +328,7 @@ static void add_folder(struct catalog_loader *loader, const char *folder,
         return;
     }
     for (int i = 0; i < count; i++) {
-        if (strcmp(real, done) != 0)
+        if (strcmp(real, done) != 0 && !is_replaced(loader, real, entries[i]->d_name))
             add_candidate(loader, memory_format("%s/%s", real, entries[i]->d_name));
         free(entries[i]);
     }

@@ -90,6 +90,10 @@ static bool can_send(const struct dispatcher *dispatcher, const struct task *tas
 {
     const char *trouble = broker_trouble(dispatcher->broker);
     struct limits needs = needs_of(task);
+    if (task->config->code->program)
+        return problem &&
+               problem_set(problem,
+                           "a program runs only on the spool's own workers, and 'workers' is 0");
     if (trouble)
         return problem && problem_set(problem, "the broker cannot be used: %s", trouble);
     if (uv_now(dispatcher->loop) < task->past.rests_until)

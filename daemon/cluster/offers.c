@@ -9,9 +9,11 @@
 
 #define MAX_CONFIGS 1024
 
-static bool is_own_queue(const struct queue_config *queue)
+/* A program's jobs do not travel. */
+static bool is_offered(const struct queue_config *queue)
 {
-    return queue->solver && strcmp(queue->name, queue->solver->solver) == 0;
+    return queue->solver && !queue->solver->code->program &&
+           strcmp(queue->name, queue->solver->solver) == 0;
 }
 
 void offers_set(struct offers *offers, struct queues *queues, struct presence *presence)
@@ -22,7 +24,7 @@ void offers_set(struct offers *offers, struct queues *queues, struct presence *p
     presence->offer_count = 0;
     for (size_t i = 0; i < queues->count; i++) {
         const struct solver_config *config = queues->queue[i].solver;
-        if (!is_own_queue(&queues->queue[i]))
+        if (!is_offered(&queues->queue[i]))
             continue;
         if (presence->offer_count == CLUSTER_MAX_OFFERS) {
             log_error("the solver %s is left out: a machine offers at most %d", config->solver,
@@ -52,7 +54,7 @@ static struct solver_config *add_config(struct offers *offers, const struct solv
 struct solver_config *offers_config(struct offers *offers, const struct request *request)
 {
     const struct queue_config *queue = queues_find(offers->queues, request->wanted.solver);
-    if (!queue || !is_own_queue(queue))
+    if (!queue || !is_offered(queue))
         return NULL;
     const struct solver_config *own = queue->solver;
     if (strcmp(own->version, request->wanted.version) != 0 ||

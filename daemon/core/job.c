@@ -583,6 +583,8 @@ static void take_outcome(struct job *job)
         .stamp = job->stamp,
         .failed = outcome->verdict != VERDICT_SOLVED,
         .data = outcome->result,
+        .in_file = outcome->in_file,
+        .file = outcome->file,
         .size = outcome->size,
     };
     attempt->delivery.label.shortened |= job->shortened;

@@ -14,6 +14,7 @@
 
 #define PIPE_SIZE 65536
 #define TAIL_SIZE ((size_t)16 << 10)
+#define MOST_SHOWN ((size_t)1 << 20)
 #define EXIT_TIMEOUT 700   /* ms for a worker to clean up. Another removes what it then leaves. */
 #define READS_IN_A_TURN 16 /* A large result must not keep the loop from its other work. */
 
@@ -237,6 +238,11 @@ static bool read_printed(struct process *process)
     process->printed_size += (size_t)count;
     if (process->echo) {
         buffer_add(&process->unshown, text, (size_t)count);
+        if (process->printed_size > MOST_SHOWN) {
+            buffer_add_text(&process->unshown,
+                            "\n(the rest of what the solver prints is left out)\n");
+            process->echo = false;
+        }
         show_lines(&process->unshown);
     }
     return true;

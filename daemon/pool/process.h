@@ -27,7 +27,7 @@ MUST_USE int process_start(uv_loop_t *loop, const char *program, int plugin, uin
  * -1; it may only be given when the worker has read all that went before. */
 void process_send(struct process *process, struct buffer *messages, int file);
 
-/* From now on, what it prints is shown on standard error, escaped. */
+/* From now on, the first 1M that it prints is shown on standard error, escaped. */
 void process_echo(struct process *process);
 
 /* Hands over the descriptor that came with the last reply, or -1. No plugin can send one. */

@@ -14,6 +14,7 @@ struct solver {
     struct program *program;  /* NULL for a plugin. */
     struct words hidden;      /* Absolute paths that it may not read, whatever else it may. */
     char *results;            /* The folder where a program's large results are written, or NULL. */
+    bool echo;                /* What it prints is shown on standard error. */
 };
 
 /* With no copy and no manifest yet. */

@@ -15,7 +15,6 @@ struct solver_config {
     char *options;                                                /* Lines of "key=value". */
     struct limits limits;
     bool has_probe, has_complete;
-    bool echo; /* What the solver prints is shown on standard error. Set it before any use. */
 };
 
 /* The options must have been checked against the solver's manifest. */

@@ -18,6 +18,7 @@ void outcome_drop_result(struct outcome *outcome)
         close(outcome->file);
     free(outcome->result);
     outcome->result = NULL;
+    outcome->in_file = false;
 }
 
 void outcome_free(struct outcome *outcome)

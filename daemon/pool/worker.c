@@ -519,7 +519,7 @@ struct worker *worker_start(uv_loop_t *loop, const char *program, struct solver_
     list_init(&worker->tasks);
     uv_timer_init(loop, &worker->timer);
     worker->timer.data = worker;
-    if (config->echo)
+    if (config->code->echo)
         process_echo(worker->process);
     start_clock(worker);
     send_setup(worker);

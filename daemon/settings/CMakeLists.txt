@@ -9,4 +9,4 @@ if(NOT HAVE_INI_MAX_LINE)
                       "Debian's source package libinih, and name it in PKG_CONFIG_PATH.")
 endif()
 
-spoold_add_module(settings SOURCES file.c paths.c settings.c syntax.c USES host PkgConfig::inih)
+spoold_add_module(settings SOURCES file.c paths.c programs.c settings.c syntax.c USES host PkgConfig::inih)

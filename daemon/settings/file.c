@@ -15,20 +15,59 @@ struct reading {
     FILE *stream;
     struct settings *settings;
     unsigned line;
-    const char *section;         /* From the table; NULL before any, and inside a queue's. */
-    struct queue_section *queue; /* The queue whose section this is. */
-    struct buffer seen;          /* "\nSECTION KEY\n" for each key so far. */
+    const char *section;             /* From the table; NULL before any, and inside a queue's. */
+    struct queue_section *queue;     /* The queue whose section this is. */
+    struct program_section *program; /* Or the solver. */
+    struct buffer seen;              /* "\nSECTION KEY\n" for each key so far. */
     struct problem *problem;
     bool failed;
 };
 
+static bool check_name(const char *kind, const char *name, struct problem *problem)
+{
+    return manifest_name_valid(name) ||
+           problem_set(problem,
+                       "the %s name '%s' does not match [a-z0-9][a-z0-9_-]* or is too long", kind,
+                       name);
+}
+
+static bool begin_program(struct reading *reading, const char *name)
+{
+    struct settings *settings = reading->settings;
+    if (!check_name("solver", name, reading->problem))
+        return false;
+    for (size_t i = 0; i < settings->program_count; i++)
+        if (strcmp(settings->programs[i].name, name) == 0)
+            return problem_set(reading->problem, "[solver %s] is on line %u already", name,
+                               settings->programs[i].line);
+    if (settings->program_count == PROGRAMS_MAX)
+        return problem_set(reading->problem, "there are more than %d programs", PROGRAMS_MAX);
+
+    settings->programs =
+        memory_resize(settings->programs, settings->program_count + 1, sizeof *settings->programs);
+    reading->program = &settings->programs[settings->program_count++];
+    *reading->program = (struct program_section){.line = reading->line};
+    memcpy(reading->program->name, name, strlen(name) + 1);
+    return true;
+}
+
+/* Leaves the line at fault. */
+static bool check_programs(struct reading *reading)
+{
+    const struct settings *settings = reading->settings;
+    for (size_t i = 0; i < settings->program_count; i++) {
+        reading->line = settings->programs[i].line;
+        if (settings->programs[i].program.command.size == 0)
+            return problem_set(reading->problem, "the solver needs a line 'command = PROGRAM'");
+    }
+    return true;
+}
+
 static bool begin_queue(struct reading *reading, const char *name)
 {
     struct settings *settings = reading->settings;
-    if (!manifest_name_valid(name))
-        return problem_set(reading->problem,
-                           "the queue name '%s' does not match [a-z0-9][a-z0-9_-]* or is too long",
-                           name);
+    if (!check_name("queue", name, reading->problem))
+        return false;
     for (size_t i = 0; i < settings->queue_count; i++)
         if (strcmp(settings->queues[i].name, name) == 0)
             return problem_set(reading->problem, "[queue %s] is on line %u already", name,
@@ -59,14 +98,19 @@ static bool begin_section(struct reading *reading, const char *header)
 
     reading->section = NULL;
     reading->queue = NULL;
+    reading->program = NULL;
+    if (kind && name && strcmp(kind, "solver") == 0 && !strtok_r(rest, SYNTAX_BLANKS, &rest))
+        return begin_program(reading, name);
     if (kind && name && strcmp(kind, "queue") == 0 && !strtok_r(rest, SYNTAX_BLANKS, &rest))
         return begin_queue(reading, name);
     for (const struct setting_row *row = setting_rows; row->key; row++)
         if (kind && !name && strcmp(row->section, kind) == 0)
             reading->section = row->section;
     return reading->section ||
-           problem_set(reading->problem, "unknown section [%.*s]; a queue's is [queue NAME]",
-                       (int)(end - header), header);
+           problem_set(
+               reading->problem,
+               "unknown section [%.*s]; a queue's is [queue NAME], and a program's [solver NAME]",
+               (int)(end - header), header);
 }
 
 static bool read_line(struct reading *reading, char *line, size_t room)
@@ -104,7 +148,8 @@ static bool prepare_line(struct reading *reading, char *line)
     if (strstr(line, "\xc2\x85") || strstr(line, "\u2028") || strstr(line, "\u2029"))
         return problem_set(problem,
                            "found a Unicode line separator; end the lines with LF or CRLF");
-    return syntax_cut_comment(start, sets_patterns(start), problem) &&
+    bool has_words = reading->program && !strchr("[#;", *start); /* They have their own comments. */
+    return (has_words || syntax_cut_comment(start, sets_patterns(start), problem)) &&
            syntax_check_visible(start, strcspn(start, "=:"), problem) &&
            (*start != '[' || begin_section(reading, start + 1));
 }
@@ -124,18 +169,27 @@ static char *next_line(char *line, int room, void *context)
 static bool set_key(struct reading *reading, const char *key, const char *value)
 {
     struct queue_section *queue = reading->queue;
-    if (!queue && !reading->section)
+    struct program_section *program = reading->program;
+    if (!queue && !program && !reading->section)
         return problem_set(reading->problem, "'%s' is in no section; put [spoold] above it", key);
 
     SCOPED_BUFFER(entry);
-    buffer_format(&entry, "\n%s%s %s\n", queue ? "queue " : "",
-                  queue ? queue->name : reading->section, key);
+    buffer_format(&entry, "\n%s%s %s\n",
+                  queue     ? "queue "
+                  : program ? "solver "
+                            : "",
+                  queue     ? queue->name
+                  : program ? program->name
+                            : reading->section,
+                  key);
     if (strstr(buffer_text(&reading->seen), buffer_text(&entry)))
         return problem_set(reading->problem, "'%s' is set twice", key);
     buffer_add(&reading->seen, entry.data, entry.size);
 
     if (!syntax_check_ends(value, reading->problem))
         return problem_prefix(reading->problem, "%s", key);
+    if (program)
+        return programs_set(&program->program, key, value, reading->problem);
     if (!queue)
         return settings_set(reading->settings, reading->section, key, value, reading->problem);
     queue->keys = memory_resize(queue->keys, queue->key_count + 1, sizeof *queue->keys);
@@ -164,6 +218,7 @@ struct settings *settings_read_stream(FILE *stream, const char *path, struct pro
     reading.settings->file = memory_string(path);
     bool parsed = ini_parse_stream(next_line, &reading, on_key, &reading) == 0;
     buffer_free(&reading.seen);
+    reading.failed = reading.failed || (parsed && !check_programs(&reading));
     if (parsed && !reading.failed)
         return reading.settings;
 

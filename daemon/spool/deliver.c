@@ -94,19 +94,34 @@ static int sync_input(const struct group *group, int jobs, const struct label *l
     return errno == EACCES || errno == EPERM ? sync_file_system(jobs) : -errno;
 }
 
-static int write_draft(int jobs, const struct delivery *delivery, bool sync)
+/* Dates the draft by its id. If the mount will not, a set-aside name just has another id. */
+static int finish_draft(int fd, const struct delivery *delivery, bool sync)
 {
     uint64_t id = delivery->label.id;
     const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
                                       {(time_t)(id / 1000000), (long)(id % 1000000 * 1000)}};
-    int fd = openat(jobs, names_draft(&delivery->label, delivery->failed).text,
-                    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
+    futimens(fd, times);
+    return sync && fsync(fd) != 0 ? -errno : 0;
+}
+
+static int write_draft(struct spool *spool, int jobs, const struct delivery *delivery, bool sync)
+{
+    struct file_name name = names_draft(&delivery->label, delivery->failed);
+    /* A file that was made in the spool needs only a name. Its write-back has begun, and only a
+     * sync of its own descriptor is sure to tell if that failed. */
+    if (delivery->in_file &&
+        linkat(AT_FDCWD, io_path(delivery->file).text, jobs, name.text, AT_SYMLINK_FOLLOW) == 0)
+        return finish_draft(delivery->file, delivery, true);
+
+    if (delivery->size > BULKY && !spool_has_room(spool, delivery->size))
+        return -ENOSPC;
+    int fd = openat(jobs, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
     if (fd < 0)
         return -errno;
-    int error = io_write(fd, delivery->data, delivery->size);
-    futimens(fd, times); /* If the mount will not, a set-aside name just has another id. */
-    if (!error && sync && fsync(fd) != 0)
-        error = -errno;
+    int error = delivery->in_file ? io_copy(fd, delivery->file, delivery->size)
+                                  : io_write(fd, delivery->data, delivery->size);
+    if (!error)
+        error = finish_draft(fd, delivery, sync);
     if (close(fd) != 0 && !error)
         error = -errno; /* A network mount may report a failed write only now. */
     return error;
@@ -124,11 +139,9 @@ static int draft(struct group *group, struct share *share, struct delivery *deli
     int jobs = folders_get(&share->folders, delivery->area = AREA_JOBS);
     if (jobs < 0)
         return jobs;
-    if (delivery->size > BULKY && !spool_has_room(share->folders.spool, delivery->size))
-        return -ENOSPC;
     int error = group->together ? 0 : sync_input(group, jobs, &delivery->label);
     if (!error)
-        error = write_draft(jobs, delivery, !group->together);
+        error = write_draft(share->folders.spool, jobs, delivery, !group->together);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 

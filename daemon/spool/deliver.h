@@ -27,6 +27,8 @@ struct delivery {
     bool failed;
     const char *data; /* Needed only at STEP_DRAFT. */
     size_t size;
+    bool in_file; /* The bytes are in `file`, which has no name, and not at `data`. */
+    int file;
 
     enum step step;
     int error;      /* If not done: the negative errno of `step`, which can be tried again, */

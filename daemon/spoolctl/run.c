@@ -6,6 +6,7 @@
 #include "pool/blame.h"
 #include "pool/pool.h"
 #include "spoolctl/source.h"
+#include "spoolctl/unconfined.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -14,9 +15,9 @@ struct run {
     struct runner runner;
     struct pool *pool;
     const struct run_request *request;
-    struct limits limits;
+    struct queues *queues;
     struct payload input;
-    struct solver *solver;
+    const struct queue_config *queue;
     struct outcome outcome;
     size_t pending;
 };
@@ -33,7 +34,8 @@ static void wait_for_pool(struct run *run)
 }
 
 /* Without a solver yet, applies the limits alone: reading and routing need them. */
-static bool apply_assignments(struct run *run, struct buffer *options, struct problem *problem)
+static bool apply_assignments(const struct run *run, struct limits *limits, struct buffer *options,
+                              struct problem *problem)
 {
     for (size_t i = 0; i < run->request->assignments.count; i++) {
         SCOPED_BUFFER(copy);
@@ -42,9 +44,9 @@ static bool apply_assignments(struct run *run, struct buffer *options, struct pr
         const char *key = strsep(&value, "=");
         if (!value)
             return problem_set(problem, "expected -o KEY=VALUE, found '%s'", key);
-        const struct manifest *manifest = run->solver ? &run->solver->manifest : NULL;
+        const struct manifest *manifest = run->queue ? &run->queue->solver->code->manifest : NULL;
         if ((manifest || limits_find(key)) &&
-            !queues_set_key(&run->limits, options, manifest, key, value, problem))
+            !queues_set_key(limits, options, manifest, key, value, problem))
             return false;
     }
     return true;
@@ -60,15 +62,17 @@ static void submit(struct run *run, struct awaited *awaited, struct task task)
     *awaited = (struct awaited){task, run};
     awaited->task.input = &run->input;
     awaited->task.done = on_done;
+    if (run->request->unconfined) {
+        unconfined_run(&awaited->task);
+        return;
+    }
     run->pending++;
     pool_submit(run->pool, &awaited->task);
 }
 
 static void route(struct run *run)
 {
-    const struct settings settings = {.limits = run->limits};
-    struct queues *queues =
-        memory_checked(queues_make(&settings, run->runner.catalog, &(struct problem){0}));
+    const struct queues *queues = run->queues;
     struct awaited *probes = memory_resize(NULL, queues->probed_count, sizeof *probes);
     for (size_t i = 0; i < queues->probed_count; i++)
         submit(run, &probes[i],
@@ -78,59 +82,99 @@ static void route(struct run *run)
     struct route route = {0};
     for (size_t i = 0; i < queues->probed_count; i++)
         route_add(&route, queues->probed[i], &probes[i].task.outcome);
-    const struct queue_config *taker =
+    run->queue =
         route_decide(&route, queues, &run->input, "choose one with --solver:", &run->outcome);
-    run->solver = taker ? catalog_find(run->runner.catalog, taker->name, NULL) : NULL;
     for (size_t i = 0; i < queues->probed_count; i++)
         outcome_free(&probes[i].task.outcome);
     free(probes);
-    queues_release(queues);
 }
 
-static bool solve(struct run *run, struct problem *problem)
+/* The queue's config, with the assignments on top. */
+static struct solver_config *configure(const struct run *run, struct problem *problem)
 {
+    const struct solver_config *own = run->queue->solver;
+    struct limits limits = own->limits;
+    SCOPED_BUFFER(assigned);
+    if (run->request->unconfined && own->code->program) {
+        problem_set(problem, "--no-sandbox is for plugins; run a program by hand");
+        return NULL;
+    }
+    if (!apply_assignments(run, &limits, &assigned, problem))
+        return NULL;
     SCOPED_BUFFER(options);
-    if (!apply_assignments(run, &options, problem))
-        return false;
-    struct solver_config *config =
-        solver_config_new(run->solver, buffer_text(&options), run->limits);
+    buffer_format(&options, "%s%s", own->options, buffer_text(&assigned));
+    return solver_config_new(own->code, buffer_text(&options), limits);
+}
+
+static void solve(struct run *run, struct solver_config *config)
+{
     const struct run_request *request = run->request;
     struct awaited job;
-    submit(
-        run, &job,
-        (struct task){
-            .kind = request->kind, .config = config, .seed = request->seed, .size = request->size});
+    submit(run, &job,
+           (struct task){.kind = request->kind,
+                         .config = config,
+                         .name = request->path ? basename(request->path) : NULL,
+                         .seed = request->seed,
+                         .size = request->size});
     wait_for_pool(run);
     run->outcome = job.task.outcome;
-    solver_config_release(config);
+}
+
+/* Leaves no queue if the content is to decide. A solver that is named stands for its own queue. */
+static bool choose_queue(struct run *run, struct problem *problem)
+{
+    const struct run_request *request = run->request;
+    struct settings *settings = run->runner.settings;
+    SCOPED_BUFFER(none);
+    if (!apply_assignments(run, &settings->limits, &none, problem) ||
+        !(run->queues = queues_make(settings, run->runner.catalog, problem)) ||
+        (request->solver && !catalog_find(run->runner.catalog, request->solver, problem)))
+        return false;
+    const char *name = request->queue ? request->queue : request->solver;
+    if (name && !(run->queue = queues_find(run->queues, name)))
+        return problem_set(problem, "there is no queue '%s'%s", name,
+                           request->config ? "" : "; name the settings with --config");
+    return !name || run->queue->solver || problem_set(problem, "%s", run->queue->problem);
+}
+
+static bool read_input(struct run *run, uint64_t max_input, struct problem *problem)
+{
+    const char *path = run->request->path;
+    int error = source_load(&run->input, path, max_input);
+    if (error)
+        return problem_set(problem, "cannot read %s: %s", path ? path : "standard input",
+                           strerror(-error));
+    if (run->input.size > max_input)
+        blame_input_size(&run->outcome, (int64_t)max_input);
     return true;
 }
 
 /* Leaves the job's outcome, or returns false if there could be no job. */
 static bool attempt(struct run *run, struct problem *problem)
 {
-    const char *solver = run->request->solver, *path = run->request->path;
-    SCOPED_BUFFER(checked);
-    if (solver && !(run->solver = catalog_find(run->runner.catalog, solver, problem)))
+    if (!choose_queue(run, problem))
         return false;
-    if (!apply_assignments(run, &checked, problem))
+    bool routed = !run->queue;
+    if (routed && !read_input(run, run->queues->root.max_input, problem))
         return false;
-    if (run->request->kind == TASK_GENERATE)
-        return run->solver->manifest.has_generate
-                   ? solve(run, problem)
-                   : problem_set(problem, "the solver '%s' cannot generate inputs", solver);
-
-    int error = source_load(&run->input, path, (uint64_t)run->limits.max_input);
-    if (error)
-        return problem_set(problem, "cannot read %s: %s", path ? path : "standard input",
-                           strerror(-error));
-    if (run->input.size > (uint64_t)run->limits.max_input) {
-        blame_input_size(&run->outcome, run->limits.max_input);
-        return true;
-    }
-    if (!run->solver)
+    if (routed && !run->outcome.diagnostic)
         route(run);
-    return !run->solver || solve(run, problem);
+    struct solver_config *config = run->queue ? configure(run, problem) : NULL;
+    if (!config)
+        return !run->queue;
+
+    bool ready = true;
+    if (run->request->kind == TASK_GENERATE)
+        ready = config->code->manifest.has_generate ||
+                problem_set(problem, "the solver '%s' cannot generate inputs", config->solver);
+    else if (!routed)
+        ready = read_input(run, (uint64_t)config->limits.max_input, problem);
+    else if (run->input.size > (uint64_t)config->limits.max_input)
+        blame_input_size(&run->outcome, config->limits.max_input);
+    if (ready && !run->outcome.diagnostic)
+        solve(run, config);
+    solver_config_release(config);
+    return ready;
 }
 
 static int report(const struct outcome *outcome, const char *name)
@@ -145,21 +189,24 @@ static int report(const struct outcome *outcome, const char *name)
 
 int run_job(const struct run_request *request, struct outcome *outcome)
 {
-    struct run run = {.request = request, .limits = limits_default(), .input = PAYLOAD_NONE};
+    struct run run = {.request = request, .input = PAYLOAD_NONE};
+    const struct runner_request needs = {request->config, request->plugins, request->solver,
+                                         request->unconfined};
     const char *name = request->kind == TASK_GENERATE ? request->solver : request->path;
     int status = EXIT_TROUBLE;
-    if (runner_open(&run.runner, NULL, request->plugins, request->solver)) {
+    if (runner_open(&run.runner, &needs)) {
         struct problem problem;
         run.pool = pool_open(&run.runner.loop, run.runner.layout.worker,
                              run.runner.catalog->solver_count + 1);
         bool ran = attempt(&run, &problem);
         pool_stop(run.pool);
+        uv_run(&run.runner.loop, UV_RUN_DEFAULT); /* The solver's last lines come first. */
         if (ran)
             status = report(&run.outcome, name ? name : "<stdin>");
         else
             log_error("%s", problem.text);
-        uv_run(&run.runner.loop, UV_RUN_DEFAULT);
         pool_free(run.pool);
+        queues_release(run.queues);
         runner_close(&run.runner);
     }
     payload_free(&run.input);
@@ -171,7 +218,9 @@ int run_and_print(const struct run_request *request)
 {
     struct outcome outcome;
     int status = run_job(request, &outcome);
-    int error = status == EXIT_OK ? io_write(STDOUT_FILENO, outcome.result, outcome.size) : 0;
+    int error = status != EXIT_OK ? 0
+                : outcome.in_file ? io_copy(STDOUT_FILENO, outcome.file, outcome.size)
+                                  : io_write(STDOUT_FILENO, outcome.result, outcome.size);
     if (error)
         log_error("cannot write the result: %s", strerror(-error));
     outcome_free(&outcome);

@@ -8,7 +8,9 @@
 
 struct run_request {
     const char *solver; /* NULL for the one that recognises the content. */
-    const char *plugins;
+    const char *queue;  /* In place of a solver. */
+    const char *config, *plugins;
+    bool unconfined;
     struct cli_list assignments; /* Each is KEY=VALUE. */
     const char *path;            /* NULL for standard input. */
     enum task_kind kind;         /* TASK_SOLVE; or TASK_GENERATE, which has a solver and no path. */

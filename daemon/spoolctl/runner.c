@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "settings/file.h"
+#include "spoolctl/unconfined.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,23 +17,31 @@ static void fill_standard_descriptors(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-static struct catalog *load(struct runner *runner, const char *config, const char *plugins,
-                            const char *solver, struct problem *problem)
+static struct catalog *load(struct runner *runner, const struct runner_request *request,
+                            struct problem *problem)
 {
-    struct settings *settings = config ? settings_read(config, problem) : settings_default();
-    if (!(runner->settings = settings) || !layout_find(&runner->layout, problem))
+    struct settings *settings = runner->settings =
+        request->config ? settings_read(request->config, problem) : settings_default();
+    if (!settings || !layout_find(&runner->layout, problem))
         return NULL;
-    if (plugins) {
+    if (request->plugins) {
         free(settings->plugins);
-        settings->plugins = memory_string(plugins);
+        settings->plugins = memory_string(request->plugins);
+        runner->layout.prefers_own = true;
     }
-    struct catalog *catalog = solver && !plugins && !config
-                                  ? catalog_load_bundled_now(&runner->loop, &runner->layout, solver)
-                                  : NULL;
+    if (request->unconfined) {
+        log_warning("outside the sandbox: each plugin runs with all your rights, and no limit on "
+                    "time or memory");
+        runner->layout.read_manifest = unconfined_read_manifest;
+    }
+    struct catalog *catalog =
+        request->solver && !settings->plugins && !request->config
+            ? catalog_load_bundled_now(&runner->loop, &runner->layout, request->solver)
+            : NULL;
     return catalog ? catalog : catalog_load_now(&runner->loop, &runner->layout, settings, problem);
 }
 
-bool runner_open(struct runner *runner, const char *config, const char *plugins, const char *solver)
+bool runner_open(struct runner *runner, const struct runner_request *request)
 {
     fill_standard_descriptors();
     int error = uv_loop_init(&runner->loop);
@@ -42,7 +51,7 @@ bool runner_open(struct runner *runner, const char *config, const char *plugins,
     }
 
     struct problem problem;
-    runner->catalog = load(runner, config, plugins, solver, &problem);
+    runner->catalog = load(runner, request, &problem);
     if (!runner->catalog) {
         log_error("%s", problem.text);
         runner_close(runner);
@@ -50,6 +59,8 @@ bool runner_open(struct runner *runner, const char *config, const char *plugins,
     }
     for (size_t i = 0; i < runner->catalog->broken_count; i++)
         log_warning("%s", runner->catalog->broken[i].problem.text);
+    for (size_t i = 0; i < runner->catalog->solver_count; i++)
+        runner->catalog->solvers[i]->echo = true;
     return true;
 }
 

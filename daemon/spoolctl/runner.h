@@ -16,17 +16,22 @@
         .help = "take the plugins, programs and limits of these settings", .value = (variable) \
     }
 
+/* Any of these may be left out. */
+struct runner_request {
+    const char *config, *plugins;
+    const char *solver; /* The only one needed: the catalog may lack the others. */
+    bool unconfined;
+};
+
 struct runner {
-    struct settings *settings;
     uv_loop_t loop;
     struct layout layout;
+    struct settings *settings;
     struct catalog *catalog;
 };
 
-/* Reports its own failure, and each plugin that cannot be loaded. Any of the three may be NULL.
- * Unless `solver` is NULL, it is the only one needed, and the catalog may lack the others. */
-MUST_USE bool runner_open(struct runner *runner, const char *config, const char *plugins,
-                          const char *solver);
+/* Reports its own failure, and each plugin that cannot be loaded. `runner` must be zeroed. */
+MUST_USE bool runner_open(struct runner *runner, const struct runner_request *request);
 void runner_close(struct runner *runner);
 
 #endif

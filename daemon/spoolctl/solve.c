@@ -10,15 +10,27 @@ int command_solve(int argc, char **argv)
     struct run_request request = {0};
     const struct cli_flag flags[] = {
         RUN_SOLVER_FLAG(&request),
+        {.name = "queue",
+         .argument = "NAME",
+         .help = "use this queue's solver, options and limits",
+         .value = &request.queue},
+        RUNNER_CONFIG_FLAG(&request.config),
         RUNNER_PLUGINS_FLAG(&request.plugins),
         RUN_OPTION_FLAG(&request),
+        {.name = "no-sandbox",
+         .help = "run plugins outside the sandbox, for gdb, valgrind or a sanitizer",
+         .given = &request.unconfined},
         {0},
     };
     const struct cli_command command = {
-        "spoolctl solve", "[--solver NAME] [--plugins DIR] [-o KEY=VALUE]... [FILE]",
+        "spoolctl solve",
+        "[--solver NAME | --queue NAME] [--config FILE] [--plugins DIR] [-o KEY=VALUE]... "
+        "[--no-sandbox] [FILE]",
         "Runs FILE, or standard input, through a solver in its sandbox, and prints the result.",
         flags, 1};
     struct cli_list files = cli_parse(&command, argc, argv);
+    if (request.solver && request.queue)
+        cli_misuse(command.name, "--solver and --queue do not go together");
     if (files.count > 0 && strcmp(files.items[0], "-") != 0)
         request.path = files.items[0];
 

@@ -67,16 +67,16 @@ static void describe_solver(struct buffer *to, const struct solver *solver)
 
 int command_solvers(int argc, char **argv)
 {
-    const char *config = NULL, *plugins = NULL;
+    struct runner_request request = {0};
     const struct cli_flag flags[] = {
-        RUNNER_CONFIG_FLAG(&config), RUNNER_PLUGINS_FLAG(&plugins), {0}};
+        RUNNER_CONFIG_FLAG(&request.config), RUNNER_PLUGINS_FLAG(&request.plugins), {0}};
     const struct cli_command command = {
         "spoolctl solvers", "[--config FILE] [--plugins DIR] [NAME]",
         "Lists the solvers, or the options of the one named.", flags, 1};
     struct cli_list names = cli_parse(&command, argc, argv);
 
-    struct runner runner;
-    if (!runner_open(&runner, config, plugins, NULL))
+    struct runner runner = {0};
+    if (!runner_open(&runner, &request))
         return EXIT_TROUBLE;
 
     SCOPED_BUFFER(text);

@@ -51,7 +51,7 @@ static bool limit_tasks(void)
 {
     struct sysinfo machine;
     return sysinfo(&machine) == 0 &&
-           limit(RLIMIT_NPROC, (rlim_t)machine.procs + 4 * USAGE_MAX_TASKS);
+           limit(RLIMIT_NPROC, (rlim_t)machine.procs + (rlim_t)4 * USAGE_MAX_TASKS);
 }
 
 /* Under root there is every capability. The service forbids capset(), and passes none on. */

@@ -145,3 +145,20 @@ bool landlock_prepare(int *ruleset, int code, const struct words *readable,
         add_rule(&rules, scratch->folders[i], WRITING);
     return !rules.error || problem_set(problem, "Landlock failed: %s", strerror(rules.error));
 }
+
+static uint64_t version_of(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    return status.st_ino + (uint64_t)status.st_ctim.tv_sec * 1000000000 +
+           (uint64_t)status.st_ctim.tv_nsec;
+}
+
+uint64_t landlock_version(const struct words *readable)
+{
+    uint64_t version = version_of("/etc");
+    words_each (path, readable)
+        version += version_of(path);
+    return version;
+}

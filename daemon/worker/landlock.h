@@ -16,4 +16,8 @@ MUST_USE bool landlock_prepare(int *ruleset, int code, const struct words *reada
                                const struct words *hidden, const struct scratch *scratch,
                                struct problem *problem);
 
+/* A rule is for a file and not for its name, so it misses one that is put in its place. This number
+ * changes when that may have happened. */
+uint64_t landlock_version(const struct words *readable);
+
 #endif

@@ -198,7 +198,8 @@ static void add_errors(struct diagnostic *diagnostic, struct buffer *errors)
 {
     char *start = buffer_text(errors), *end = start + errors->size;
     for (char *next = start; next < end; next++)
-        *next = *next ? *next : ' ';
+        if (*next == '\0')
+            *next = ' ';
     while (end > start && strchr(" \r\n", end[-1]))
         *--end = '\0';
     bool cut = end - start > ERRORS_SHOWN;
@@ -318,9 +319,6 @@ static struct supervisor *start_supervisor(struct link *link, const struct setup
         check_program(setup->path, &problem) && words_add(&readable, setup->path, &problem);
     struct supervisor *supervisor = memory_zeroed(sizeof *supervisor);
     supervisor_open(supervisor, setup, FILTER_PROGRAM, &readable);
-    if (supervisor->confinement.ruleset < 0)
-        usable =
-            problem_set(&problem, "this kernel has no Landlock, and no program runs without it");
     if (!usable)
         supervisor_quit(supervisor, VERDICT_REFUSED, "%s", problem.text);
 

@@ -62,13 +62,19 @@ static int open_target(const struct seccomp_notif *call, const struct shape *sha
     return fd < 0 ? -errno : fd;
 }
 
-/* Landlock lets no file be linked or moved into the scratch folder, or out of it. */
+/* Landlock lets no file be linked or moved into these folders, or out of them. Their parent does
+ * not count: an earlier job's result may lie there, and /proc leads to it. */
 static bool is_in_scratch(int fd, const struct scratch *scratch)
 {
     char path[PATH_MAX] = "";
-    size_t size = strlen(scratch->path);
-    return scratch->root >= 0 && readlink(io_path(fd).text, path, sizeof path - 1) > 0 &&
-           strncmp(path, scratch->path, size) == 0 && path[size] == '/';
+    if (scratch->root < 0 || readlink(io_path(fd).text, path, sizeof path - 1) < 0)
+        return false;
+    for (size_t i = 0; i < SCRATCH_FOLDERS; i++) {
+        size_t size = strlen(scratch->paths[i]);
+        if (strncmp(path, scratch->paths[i], size) == 0 && (path[size] == '/' || !path[size]))
+            return true;
+    }
+    return false;
 }
 
 /* The descriptor pins the file that was checked, whatever the caller does meanwhile. */

@@ -83,11 +83,29 @@ static void set_signals(sighandler_t stopping, sighandler_t writing)
     signal(SIGXFSZ, writing);
 }
 
+static void update_rules(struct supervisor *supervisor)
+{
+    const struct setup *setup = supervisor->setup;
+    struct confinement *confinement = &supervisor->confinement;
+    uint64_t version = landlock_version(&supervisor->readable);
+    if (confinement->ruleset >= 0 && version == supervisor->version)
+        return;
+    supervisor->version = version;
+    io_close(&confinement->ruleset);
+    bool plugin = confinement->filter == FILTER_PLUGIN;
+    struct problem problem = {"this kernel has no Landlock, and no program runs without it"};
+    if (!landlock_prepare(&confinement->ruleset, plugin && setup->path[0] ? PLUGIN_FD : -1,
+                          &supervisor->readable, &setup->hidden, &supervisor->scratch, &problem) ||
+        (!plugin && confinement->ruleset < 0))
+        supervisor_quit(supervisor, VERDICT_REFUSED, "%s", problem.text);
+}
+
 void supervisor_open(struct supervisor *supervisor, const struct setup *setup, enum filter filter,
                      const struct words *readable)
 {
     *supervisor = (struct supervisor){
         .setup = setup,
+        .readable = *readable,
         .confinement = {filter, -1, setup->memory,
                         setup->memory + setup->max_input + setup->max_output},
     };
@@ -101,12 +119,7 @@ void supervisor_open(struct supervisor *supervisor, const struct setup *setup, e
     if ((supervisor->deaths = signalfd(-1, &deaths, SFD_NONBLOCK | SFD_CLOEXEC)) < 0 ||
         pipe2(supervisor->lifeline, O_CLOEXEC) != 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         quit_for_shortage(supervisor);
-
-    struct problem problem;
-    if (!landlock_prepare(&supervisor->confinement.ruleset,
-                          filter == FILTER_PLUGIN && setup->path[0] ? PLUGIN_FD : -1, readable,
-                          &setup->hidden, &supervisor->scratch, &problem))
-        supervisor_quit(supervisor, VERDICT_REFUSED, "%s", problem.text);
+    update_rules(supervisor);
 }
 
 /* Only the supervisor holds this pipe. However it dies, the end that closes first has the kernel
@@ -147,6 +160,8 @@ static void become_child(const struct supervisor *supervisor, const int standard
 
 bool supervisor_fork(struct supervisor *supervisor, const int standard[static 3])
 {
+    if (supervisor->confinement.ruleset >= 0)
+        update_rules(supervisor);
     int notes[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, notes) != 0)
         quit_for_shortage(supervisor);

@@ -20,6 +20,8 @@
 struct supervisor {
     const struct setup *setup;
     struct confinement confinement;
+    struct words readable;
+    uint64_t version; /* Of `readable`, when the ruleset was made. */
     struct scratch scratch;
     int deaths, lifeline[2];
 

@@ -21,10 +21,10 @@ def table(file=os.devnull):
 
 
 def entries(text, heading, entry):
-    """Maps (section, key) to what a text says of it. Sections of queues are left out."""
+    """Maps (section, key) to what a text says of it. Those of queues and programs are left out."""
     parts = re.split(heading, text, flags=re.M)
     return {(section, key): said for section, body in zip(parts[1::2], parts[2::2])
-            for key, said in re.findall(entry, body, re.M) if not section.startswith("queue ")}
+            for key, said in re.findall(entry, body, re.M) if " " not in section}
 
 
 def assert_defaults(stated, tmp_path):

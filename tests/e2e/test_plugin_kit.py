@@ -77,3 +77,22 @@ def test_errors(prefix, job, error):
 def test_the_probe_leaves_the_bundled_solvers_their_files(prefix):
     for job in SOURCE.glob("examples/jobs/*.txt"):
         assert solve(prefix, job.read_bytes()).returncode == 0
+
+
+def test_the_makefile_takes_sources_and_libraries_and_tests_the_new_build(prefix, tmp_path):
+    """The prefix has the unchanged example installed."""
+    folder = shutil.copytree(prefix / "share/doc/spoold/examples/plugin", tmp_path / "mine")
+
+    def make(*words):
+        return run("make", "-s", *words, cwd=folder, env=environment_for(prefix))
+    (folder / "more.c").write_text("""#include <seccomp.h>
+        __attribute__((constructor)) static void load(void) { seccomp_version(); }""")
+    assert make("test", "PACKAGES=libseccomp").stdout == b"ok: tests/seconds\nok: tests/tea\n"
+    assert b"libseccomp" in (folder / "subtitles.so").read_bytes()
+    (folder / "more.c").unlink()
+
+    source = folder / "subtitles.c"
+    source.write_text(source.read_text().replace('.default_value = "0"', '.default_value = "1"')
+                      .replace("expected HH", "wanted HH"))
+    result = make("-k", "test")
+    assert result.returncode != 0 and result.stdout.count(b"FAILED") == 2

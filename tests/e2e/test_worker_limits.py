@@ -33,8 +33,9 @@ def stopped(processes):
 ])
 def test_printing_for_ever_ends_at_max_output(way, message):
     result = solve(f"print {way}", "-o", "max_output=1M", solver="witness", folder=WITNESS)
-    assert failure(result) == ("<stdin>: error: output too large: "
-                               f"{message}; the setting 'max_output' allows more\n")
+    assert failure(result).endswith("<stdin>: error: output too large: "
+                                    f"{message}; the setting 'max_output' allows more\n")
+    assert len(result.stderr) < 5 << 20
 
 
 def test_printing_for_ever_fails_no_other_job(spool):

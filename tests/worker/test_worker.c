@@ -48,7 +48,7 @@ static void on_ended(void *owner, bool lost, const char *cause)
 
 static struct catalog *load(struct bench *bench)
 {
-    static const struct layout layout = {WORKER, PLUGINS};
+    static const struct layout layout = {.worker = WORKER, .plugins = PLUGINS};
     struct problem problem;
     return catalog_load_now(&bench->loop, &layout, &(struct settings){0}, &problem);
 }

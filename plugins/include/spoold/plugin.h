@@ -14,10 +14,10 @@
  *
  * Build it with `cc -shared -fPIC -I PREFIX/include echo.c -o echo.so`. There is nothing to link.
  *
- * A plugin runs on one thread of a confined process, which serves many jobs in turn. Computation
- * with libc and libm works. Files, sockets, threads, processes, signals and executable memory do
- * not: asking for one fails the job. A job may be run more than once, though only one of its
- * results is published, so keep no state between jobs and free what you allocate.
+ * Each job runs in a fresh copy of a confined process that has loaded the plugin. The system's
+ * libraries and their data work, and so do threads, and files in the working folder. Other files,
+ * the network and other processes do not. A job may be run more than once, though only one of its
+ * results is published.
  *
  * Within one SPOOLD_ABI, structs grow only at their end and enums only gain values. A plugin
  * built against this header loads in every later spoold of the same ABI.
