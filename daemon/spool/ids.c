@@ -50,12 +50,14 @@ static int move_record(const struct spool *spool, uint64_t from, uint64_t to)
     SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
     if (work < 0)
         return work;
-    if (renameat(work, record_name(from).text, work, name.text) == 0)
-        return 0;
-    if (errno != ENOENT)
-        return -errno;
-    SCOPED_FD made = openat(work, name.text, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0640);
-    return made < 0 ? -errno : 0;
+    if (renameat(work, record_name(from).text, work, name.text) != 0) {
+        if (errno != ENOENT)
+            return -errno;
+        SCOPED_FD made = openat(work, name.text, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0640);
+        if (made < 0)
+            return -errno;
+    }
+    return spool_sync_method(spool) == SYNC_CAUTIOUS ? sync_folder(SYNC_CAUTIOUS, work) : 0;
 }
 
 int ids_record(struct spool *spool, uint64_t id)

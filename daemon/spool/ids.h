@@ -3,8 +3,7 @@
  *
  * The next start learns the ids of unfinished jobs from work/jobs/, and the largest of the others
  * from the name of the empty file work/last-id.ID. That file is renamed before a job is committed.
- * It needs no sync of its own: whatever makes the commit durable makes the earlier rename so too.
- */
+ * On a file system that we know, whatever makes the commit durable makes that rename so too. */
 #ifndef SPOOL_IDS_H
 #define SPOOL_IDS_H
 

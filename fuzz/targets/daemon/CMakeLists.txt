@@ -1,0 +1,19 @@
+# The spool's own sources once more, with their system calls sent to the simulated disk.
+get_target_property(sources spool SOURCES)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/daemon/spool/)
+add_library(simulated_spool OBJECT ${sources} ${PROJECT_SOURCE_DIR}/daemon/base/io.c
+                                   ${PROJECT_SOURCE_DIR}/daemon/host/payload.c)
+target_compile_options(simulated_spool PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/redirect.h)
+target_link_libraries(simulated_spool PRIVATE host)
+set_target_properties(simulated_spool PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_library(simulation OBJECT calls.c configs.c disk.c executors.c ledger.c people.c story.c)
+target_link_libraries(simulation PRIVATE core harness)
+spoold_fuzz_unguided(simulation)
+if(SPOOLD_FUZZ_BUILD STREQUAL "libfuzzer")
+  # No choice is a constant to be guessed, so tracing comparisons would only cost time.
+  target_compile_options(simulated_spool PRIVATE -fno-sanitize-coverage=trace-cmp)
+  target_compile_options(core PRIVATE -fno-sanitize-coverage=trace-cmp)
+endif()
+
+spoold_add_fuzz_target(SOURCES harness.c USES simulation simulated_spool core)

@@ -1,0 +1,112 @@
+#include "configs.h"
+
+#include "settings/file.h"
+#include "story.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *waits, *rest;
+} texts[CONFIG_KIND_COUNT] = {
+    [CONFIG_USUAL] = {"settle = 100ms\n", "[queue more]\nsolver = one\n"},
+    [CONFIG_SINGLE] = {"settle = 200ms\nresume_wait = 2s\n",
+                       "workers = 1\nrescan = 2s\n[queue more]\nsolver = one\n"},
+    [CONFIG_FEWER] = {"settle = 100ms\n", "ignore = *.part *.aria2 c\n"},
+    [CONFIG_BROKEN] = {"settle = 100ms\n", "[queue more]\nsolver = one\n"},
+    [CONFIG_NO_RESCANS] = {"settle = 100ms\n", "rescan = 1h\n[queue more]\nsolver = one\n"},
+};
+
+static struct config configs[2][CONFIG_KIND_COUNT];
+
+static struct solver *make_solver(const char *name, bool has_complete)
+{
+    struct solver *solver = solver_new(name);
+    snprintf(solver->manifest.name, sizeof solver->manifest.name, "%s", name);
+    solver->manifest.has_probe = true;
+    solver->manifest.has_complete = has_complete;
+    return solver;
+}
+
+static struct config make_config(enum config_kind kind, bool waits)
+{
+    char text[256];
+    snprintf(text, sizeof text, "[spoold]\nmax_input = %d\n%s%s%s", INPUT_LIMIT,
+             kind == CONFIG_FEWER ? "" : "ignore = *.part *.aria2\n",
+             waits ? texts[kind].waits : "settle = 0ms\n", texts[kind].rest);
+    struct problem problem;
+    FILE *stream = memory_checked(fmemopen(text, strlen(text), "r"));
+    struct config config = {.settings = settings_read_stream(stream, "settings", &problem)};
+    fclose(stream);
+    PROMISE(config.settings, "%s", problem.text);
+    if (!config.settings->has_workers)
+        config.settings->workers = 2; /* However many processors there are here. */
+
+    struct solver *solvers[] = {make_solver("one", true), make_solver("two", false)};
+    struct broken_plugin broken = {
+        .problem = {"cannot load two.so"}, .name = "two", .known = true, .had_probe = true};
+    const struct catalog catalog = {.solvers = solvers,
+                                    .solver_count = kind == CONFIG_BROKEN ? 1 : 2,
+                                    .broken = &broken,
+                                    .broken_count = kind == CONFIG_BROKEN};
+    config.queues = queues_make(config.settings, &catalog, &problem);
+    PROMISE(config.queues, "%s", problem.text);
+    solver_release(solvers[0]);
+    solver_release(solvers[1]);
+    return config;
+}
+
+const struct config *config_get(enum config_kind kind, bool waits)
+{
+    if (!configs[waits][kind].queues)
+        configs[waits][kind] = make_config(kind, waits);
+    return &configs[waits][kind];
+}
+
+size_t config_references(void)
+{
+    size_t sum = 0;
+    for (unsigned i = 0; i < 2 * CONFIG_KIND_COUNT; i++) {
+        const struct queues *queues = config_get(i / 2, i % 2)->queues;
+        sum += queues->references;
+        for (size_t k = 0; k < queues->count; k++)
+            sum += queues->queue[k].solver ? queues->queue[k].solver->references : 0;
+    }
+    return sum;
+}
+
+int solver_score(const char *solver, const struct content *input)
+{
+    bool is_one = strcmp(solver, "one") == 0;
+    switch (input->head[1]) {
+    case FOR_ONE:
+        return is_one ? 50 : 0;
+    case FOR_BOTH:
+        return is_one ? 50 : 100;
+    case TIED:
+        return 70;
+    case KILL_PROBE:
+        return is_one ? 50 : -1;
+    default:
+        return 0;
+    }
+}
+
+bool solver_finds_complete(const struct content *input)
+{
+    return memchr(input->head, END_MARK, DISK_HEAD) != NULL;
+}
+
+enum verdict solver_answer(const char *solver, const struct content *input, struct content *result)
+{
+    char behaviour = input->head[0];
+    if (behaviour == IS_BAD || behaviour == IS_LETHAL)
+        return behaviour == IS_BAD ? VERDICT_BAD_INPUT : VERDICT_CRASHED;
+    *result = (struct content){.size = behaviour == IS_HUGE    ? 100 << 20
+                                       : behaviour == IS_BULKY ? 2 << 20
+                                                               : DISK_HEAD};
+    memcpy(result->head, solver, 3);
+    memcpy(result->head + 3, &input->size, sizeof input->size);
+    memcpy(result->head + 3 + sizeof input->size, input->head, DISK_HEAD - 3 - sizeof input->size);
+    return VERDICT_SOLVED;
+}

@@ -1,0 +1,32 @@
+/* Stand-ins for this machine's workers and for a cluster. A task ends when the simulation says so.
+ */
+#ifndef DAEMON_EXECUTORS_H
+#define DAEMON_EXECUTORS_H
+
+#include "pool/executor.h"
+
+enum executor_mishap {
+    EXECUTOR_WORKS,
+    EXECUTOR_POSTPONES, /* The machine fails the task. */
+    EXECUTOR_RETURNS,   /* It gives back what it has not answered. */
+    EXECUTOR_MISHAP_COUNT
+};
+
+extern struct executors {
+    struct executor local, remote;
+    size_t per_queue;        /* The most workers that one queue may have. */
+    unsigned failing_starts; /* So many of the next workers cannot be started. */
+    bool remote_is_choosy;   /* It takes no large input. */
+    size_t batch_count;
+} executors;
+
+/* Forgets every task, as when the daemon is killed. */
+void executors_reset(void);
+
+/* Ends the running task of one of the batches. */
+void executors_step(size_t number, enum executor_mishap mishap);
+
+/* Returns all that the cluster has. */
+void executors_leave_cluster(void);
+
+#endif

@@ -1,0 +1,359 @@
+#include "ledger.h"
+
+#include "calls.h"
+#include "configs.h"
+#include "story.h"
+
+#include <string.h>
+
+#define LETTER(upload) ledger_letter(upload)
+
+struct ledger ledger;
+
+struct upload *ledger_add(enum way way, struct inode *folder, const char *queue, const char *name)
+{
+    struct upload *upload = &ledger.uploads[ledger.count++];
+    *upload = (struct upload){
+        .way = way, .folder = folder, .queue = queue, .name = name, .born_in = ledger.starts};
+    return upload;
+}
+
+char ledger_letter(const struct upload *upload)
+{
+    return (char)('A' + (upload - ledger.uploads));
+}
+
+void ledger_on_change(struct upload *upload)
+{
+    upload->written_at = story.now;
+    upload->changed_in = ledger.running;
+    upload->disturbed |= upload->file->folder != disk.outside;
+}
+
+void ledger_set_file(struct upload *upload, struct inode *file)
+{
+    upload->file = file;
+    file->upload = upload;
+    ledger_on_change(upload);
+}
+
+/* The spool's area that a folder belongs to, or AREA_COUNT. */
+static enum area area_of(const struct inode *folder)
+{
+    for (; folder && folder->folder; folder = folder->folder) {
+        if (strcmp(folder->name, "jobs") == 0)
+            return AREA_JOBS;
+        for (enum area area = 0; folder->folder->folder == disk.top && area < AREA_COUNT; area++)
+            if (strcmp(folder->name, spool_area_name(area)) == 0)
+                return area;
+    }
+    return AREA_COUNT;
+}
+
+static struct inode *folder_of(enum area area, const char *queue)
+{
+    struct inode *spool = disk_walk(SPOOL_PATH);
+    struct inode *top = area == AREA_JOBS ? disk_find(disk_find(spool, "work"), "jobs")
+                                          : disk_find(spool, spool_area_name(area));
+    return queue[0] ? disk_find(top, queue) : top;
+}
+
+static const char *queue_of(const struct inode *folder)
+{
+    return area_of(folder->folder) == area_of(folder) ? folder->name : "";
+}
+
+static bool is_filed(const struct upload *upload)
+{
+    enum area area = area_of(upload->file->folder);
+    return area == AREA_DONE || area == AREA_FAILED;
+}
+
+bool ledger_may_amend(const struct upload *upload)
+{
+    return !is_filed(upload) && !upload->result && !(ledger.running && upload->seen_in);
+}
+
+/* Only files are read */
+
+void ledger_on_read(const struct inode *file)
+{
+    const struct upload *upload = file->upload;
+    REQUIRE(!upload || upload->changed_in == ledger.running ||
+                (file->content.size <= INPUT_LIMIT && strlen(upload->name) <= NAMES_LIMIT),
+            "%c is read, though it is too large or its name too long", LETTER(upload));
+}
+
+void ledger_on_stat(const struct inode *file)
+{
+    if (file->upload && ledger.committing)
+        file->upload->seen_in = ledger.running;
+}
+
+/* Nothing overwritten or deleted */
+
+void ledger_on_create(const struct inode *inode)
+{
+    enum area area = area_of(inode->folder);
+    REQUIRE(S_ISDIR(inode->mode) || area == AREA_JOBS || area == AREA_WORK,
+            "the daemon makes a file where users see it before it is whole");
+}
+
+void ledger_on_unlink(const struct inode *file, const struct inode *folder)
+{
+    REQUIRE(file->writer && (area_of(folder) == AREA_JOBS || area_of(folder) == AREA_WORK),
+            "the daemon deletes a file that is not its own");
+}
+
+/* The claim */
+
+static void check_name_is_free(const struct upload *upload, const struct label *label)
+{
+    struct label other;
+    for (const struct entry *entry = folder_of(AREA_JOBS, label->queue)->entries; entry;
+         entry = entry->next)
+        REQUIRE(names_parse(label->queue, entry->name, &other) == ENTRY_FOREIGN ||
+                    strcmp(other.name, label->name) != 0 || label->shortened,
+                "%c is claimed before the earlier job of its name has ended", LETTER(upload));
+    for (int failed = 0; failed <= 1; failed++)
+        REQUIRE(!disk_find(folder_of(AREA_OUT, label->queue), names_outcome(label, failed).text) ||
+                    label->shortened,
+                "%c leaves in/ while an earlier outcome has its name", LETTER(upload));
+}
+
+/* Submitted files that were there before the daemon are all ready at once. */
+static bool is_only_queued(const struct upload *upload)
+{
+    unsigned namesakes = 0;
+    for (const struct upload *other = ledger.uploads; other < ledger.uploads + ledger.count;
+         other++)
+        namesakes += other->folder == upload->folder && other->name == upload->name;
+    return upload->way == WAY_SUBMIT && upload->born_in < ledger.starts && !upload->disturbed &&
+           namesakes == 1 && upload->queue[0] && !upload->name[1] && upload->name[0] != 'c';
+}
+
+static void check_order(const struct upload *upload)
+{
+    if (!ledger.untroubled || calls.failures > 0 || !is_only_queued(upload))
+        return;
+    for (const struct upload *other = ledger.uploads; other < ledger.uploads + ledger.count;
+         other++)
+        REQUIRE(other->file->folder != upload->folder ||
+                    other->file->content.modified >= upload->file->content.modified ||
+                    !is_only_queued(other),
+                "%c is claimed before %c, which is older", LETTER(upload), LETTER(other));
+}
+
+static void check_claim(const struct upload *upload, const char *new_name)
+{
+    struct label label;
+    REQUIRE(upload && !strstr(upload->name, ".part"),
+            "the daemon takes a name that it must ignore");
+    REQUIRE(names_parse(upload->queue, new_name, &label) == ENTRY_INPUT &&
+                label.id > ledger.last_id,
+            "%c gets an id that is not above all the earlier ones", LETTER(upload));
+    REQUIRE(upload->pieces_left == 0, "%c is claimed when it is half a file", LETTER(upload));
+    /* What happens between the daemon's look and its rename, it can only find out afterwards. */
+    if (upload->changed_in != ledger.running) {
+        REQUIRE(!upload->open || !calls.has_leases || upload->way == WAY_UNREADABLE,
+                "%c is claimed while it is open", LETTER(upload));
+        REQUIRE(!ledger.waits || upload->way == WAY_SUBMIT ||
+                    story.now - upload->written_at >= LEAST_SETTLE,
+                "%c is claimed before it has settled", LETTER(upload));
+    }
+    check_name_is_free(upload, &label);
+    check_order(upload);
+}
+
+/* The outcome */
+
+/* The solver that must take it, or NULL. */
+static const char *right_solver(const struct upload *upload)
+{
+    const struct inode *file = upload->file;
+    if (!S_ISREG(file->mode) || file->content.size > INPUT_LIMIT ||
+        strlen(upload->name) > NAMES_LIMIT)
+        return NULL;
+    if (upload->queue[0])
+        return strcmp(upload->queue, "two") == 0 ? "two" : "one";
+    int one = solver_score("one", &file->content), two = solver_score("two", &file->content);
+    return one > two && one > 0 ? "one" : two > one ? "two" : NULL;
+}
+
+/* A job fails only by its own fault, and its result is that of the bytes that are filed. */
+static void check_outcome(const struct upload *upload, const struct inode *result, bool failed)
+{
+    const char *solver = right_solver(upload);
+    struct content right;
+    bool solvable =
+        solver && solver_answer(solver, &upload->file->content, &right) == VERDICT_SOLVED;
+    if (upload->way == WAY_UNREADABLE && failed)
+        solvable = false;
+    if (upload->way == WAY_UNREADABLE && disk.kind == DISK_FSYNC_ONLY)
+        return; /* Nothing there stores the bytes of a file that cannot be opened. */
+    REQUIRE(failed != solvable, "%c %s", LETTER(upload),
+            failed ? "fails, and is innocent" : "is solved, and should fail");
+    REQUIRE(failed ? result->content.size > 0
+                   : result->content.size == right.size &&
+                         memcmp(result->content.head, right.head, DISK_HEAD) == 0,
+            "the outcome of %c is torn, or not that of its bytes", LETTER(upload));
+}
+
+static void check_publishing(struct inode *result, const struct inode *from, const char *name,
+                             const struct inode *to, const char *new_name)
+{
+    struct label label;
+    enum entry_kind kind = names_parse(queue_of(from), name, &label);
+    bool failed = kind == ENTRY_DRAFT_ERR;
+    REQUIRE(kind == ENTRY_DRAFT_OUT || failed, "the daemon publishes what is no draft");
+    const struct inode *filed = folder_of(failed ? AREA_FAILED : AREA_DONE, label.queue);
+    const struct inode *input = disk_find(filed, names_input(&label).text);
+    label.shortened = true;
+    input = input ? input : disk_find(filed, names_input(&label).text);
+    REQUIRE(input, "%s is published before its input is filed", name);
+
+    struct upload *upload = input->upload;
+    REQUIRE(to == folder_of(AREA_OUT, upload->queue) &&
+                strcmp(new_name, names_outcome(&label, failed).text) == 0 &&
+                strncmp(new_name, upload->name,
+                        100 < strlen(upload->name) ? 100 : strlen(upload->name)) == 0,
+            "the outcome of %c gets another's name", LETTER(upload));
+    REQUIRE(!upload->result || upload->result == result, "%c gets a second outcome",
+            LETTER(upload));
+    REQUIRE(!upload->consumed_for_good, "the outcome of %c is published again", LETTER(upload));
+    REQUIRE(disk_is_safe(result), "the outcome of %c is visible before it is durable",
+            LETTER(upload));
+    REQUIRE(upload->way == WAY_UNREADABLE && disk.kind == DISK_FSYNC_ONLY
+                ? disk_names_are_safe(input)
+                : disk_is_safe(input),
+            "the outcome of %c is visible before its commit is durable", LETTER(upload));
+    check_outcome(upload, result, failed);
+    upload->result = result;
+    result->upload = upload;
+    ledger.last_id = label.id > ledger.last_id ? label.id : ledger.last_id;
+}
+
+void ledger_on_rename(struct inode *file, struct inode *from, const char *name, struct inode *to,
+                      const char *new_name)
+{
+    enum area source = area_of(from), target = area_of(to);
+    REQUIRE(target == AREA_WORK || !disk_find(to, new_name), "the daemon overwrites %s",
+            disk_path(to, new_name));
+    REQUIRE(strcmp(queue_of(from), queue_of(to)) == 0, "a job moves to another queue's folder");
+    if (source == AREA_IN && target == AREA_JOBS)
+        check_claim(file->upload, new_name);
+    else if (source == AREA_JOBS && target == AREA_OUT)
+        check_publishing(file, from, name, to, new_name);
+    else if (source == AREA_JOBS && (target == AREA_DONE || target == AREA_FAILED))
+        REQUIRE(!file->writer, "the daemon files what is no input");
+    else
+        REQUIRE(source == target && (source == AREA_OUT || source == AREA_WORK),
+                "the daemon moves %s, which is no step of a job", disk_path(from, name));
+}
+
+void ledger_on_answer(const char *head)
+{
+    if (head[2] >= 'A')
+        ledger.uploads[head[2] - 'A'].answered = true;
+}
+
+void ledger_check_published(const struct delivery *delivery)
+{
+    const struct inode *result = disk_find(folder_of(AREA_OUT, delivery->label.queue),
+                                           names_outcome(&delivery->label, delivery->failed).text);
+    REQUIRE(delivery->step != STEP_DONE || !result || disk_is_safe(result),
+            "a power cut could still hide the outcome of %s", delivery->label.name);
+}
+
+/* A prompt stop */
+
+void ledger_check_stop(void)
+{
+    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
+         upload++)
+        REQUIRE(!upload->answered || upload->result || upload->disturbed || calls.failures > 0,
+                "%c was solved, and the stop has not published it", LETTER(upload));
+}
+
+/* Exactly once */
+
+static void note_found(struct inode *folder, struct entry *entry)
+{
+    struct upload *upload = entry->inode->upload;
+    if (!upload)
+        return;
+    entry->inode->folder = folder; /* A cut may have taken the name that it had last. */
+    entry->inode->name = entry->name;
+    if (entry->inode == upload->file) {
+        REQUIRE(!upload->found, "%c is in two places", LETTER(upload));
+        upload->found = true;
+    }
+}
+
+static void find_files(void)
+{
+    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++)
+        upload->found = false;
+    for (enum area area = AREA_WORK; area-- > 0;)
+        disk_each_file(folder_of(area, ""), note_found);
+}
+
+void ledger_check_cut(void)
+{
+    find_files();
+    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
+        REQUIRE(upload->found || upload->withdrawn || !upload->synced, "%c was synced, and is lost",
+                LETTER(upload));
+        REQUIRE(!upload->result || (upload->found && is_filed(upload)),
+                "%c has had an outcome, and is no longer filed", LETTER(upload));
+        upload->withdrawn = !upload->found;
+        upload->disturbed = true;
+        upload->written_at = INT32_MIN;
+        if (!upload->found)
+            upload->file->folder = NULL;
+    }
+}
+
+static bool is_owed(const struct upload *upload)
+{
+    return !upload->withdrawn && !strstr(upload->name, ".part");
+}
+
+bool ledger_is_done(const char *except)
+{
+    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
+         upload++) {
+        bool is_published = upload->result && area_of(upload->result->folder) != AREA_JOBS;
+        if (is_owed(upload) && !is_published && !(except && strcmp(upload->queue, except) == 0))
+            return false;
+    }
+    return true;
+}
+
+static void refuse_leftover(struct inode *folder, struct entry *entry)
+{
+    REQUIRE(false, "%s is left over", disk_path(folder, entry->name));
+}
+
+static void check_visible(struct inode *folder, struct entry *entry)
+{
+    REQUIRE(entry->inode->upload && entry->inode->links == 1, "%s is no job's one outcome",
+            disk_path(folder, entry->name));
+}
+
+void ledger_check_end(void)
+{
+    find_files();
+    disk_each_file(folder_of(AREA_JOBS, ""), refuse_leftover);
+    disk_each_file(folder_of(AREA_OUT, ""), check_visible);
+    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
+         upload++) {
+        if (!is_owed(upload))
+            continue;
+        REQUIRE(upload->result && upload->found && is_filed(upload), "%c never ends",
+                LETTER(upload));
+        REQUIRE(upload->consumed || area_of(upload->result->folder) == AREA_OUT,
+                "the outcome of %c is lost", LETTER(upload));
+        check_outcome(upload, upload->result, area_of(upload->file->folder) == AREA_FAILED);
+    }
+}

@@ -1,0 +1,78 @@
+/* Accounts for every file, and holds the daemon to the promises of docs/guarantees.md: at each of
+ * its calls, after each power cut, and once all should be done. */
+#ifndef DAEMON_LEDGER_H
+#define DAEMON_LEDGER_H
+
+#include "disk.h"
+
+#define MAX_UPLOADS 24
+
+/* From WAY_SLOW on, the file is written in place. */
+enum way {
+    WAY_RENAME,
+    WAY_SUBMIT,
+    WAY_LINK,
+    WAY_EMPTY,
+    WAY_SYMLINK,
+    WAY_UNREADABLE,
+    WAY_SLOW,     /* It stays open until it is whole. */
+    WAY_RESUMING, /* It is closed after each piece, for less than `resume_wait`. */
+    WAY_DOWNLOAD, /* The same for any time, with a control file beside it. */
+    WAY_COUNT
+};
+
+/* One file that a producer has put into in/. */
+struct upload {
+    enum way way;
+    struct inode *folder, *file, *result;
+    const char *queue, *name;
+    char control[16];
+    unsigned pieces_left;
+    int64_t written_at;
+    unsigned changed_in; /* The daemon's batch, if one was running. */
+    unsigned seen_in;    /* The last of the daemon's commits that has looked at it. */
+    unsigned born_in;    /* How often the daemon had been started. */
+    bool open, synced;
+    bool disturbed; /* Something but its turn may have kept it waiting, or made it run again. */
+    bool withdrawn, answered, consumed, consumed_for_good;
+    bool found; /* By the walk that is under way. */
+};
+
+extern struct ledger {
+    struct upload uploads[MAX_UPLOADS];
+    unsigned count;
+    bool waits;                 /* `settle` is not 0. */
+    bool events_are_unreliable; /* In this lifetime. */
+    unsigned running;           /* The daemon's batch, or 0 between them. */
+    bool committing;            /* That batch is a commit. */
+    unsigned starts;
+    bool untroubled;  /* Nothing has failed, and nothing has been reloaded, since the last start. */
+    uint64_t last_id; /* Of any job that has been published. */
+} ledger;
+
+struct upload *ledger_add(enum way way, struct inode *folder, const char *queue, const char *name);
+void ledger_set_file(struct upload *upload, struct inode *file);
+char ledger_letter(const struct upload *upload);
+void ledger_on_change(struct upload *upload);
+bool ledger_may_amend(const struct upload *upload);
+
+/* What the daemon and its solvers do. Each is called before the deed, but for the first. */
+void ledger_on_create(const struct inode *inode);
+void ledger_on_read(const struct inode *file);
+void ledger_on_stat(const struct inode *file);
+void ledger_on_rename(struct inode *file, struct inode *from, const char *name, struct inode *to,
+                      const char *new_name);
+void ledger_on_unlink(const struct inode *file, const struct inode *folder);
+void ledger_on_answer(const char *head);
+
+/* After a commit in which nothing failed, after a stop, and after a power cut. */
+void ledger_check_published(const struct delivery *delivery);
+void ledger_check_stop(void);
+void ledger_check_cut(void);
+
+/* Whether every job has ended, but for those of the queue `except`, which may be NULL. */
+bool ledger_is_done(const char *except);
+
+void ledger_check_end(void);
+
+#endif

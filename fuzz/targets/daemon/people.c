@@ -1,0 +1,316 @@
+#include "people.h"
+
+#include "calls.h"
+#include "configs.h"
+#include "ledger.h"
+#include "spool/mark.h"
+#include "story.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define LONGEST_PAUSE (LEAST_RESUME_WAIT - 100) /* ms */
+#define TEN "0123456789"
+#define FIFTY TEN TEN TEN TEN TEN
+
+static const char *const queues[] = {"one", "", "two", "more"};
+static const char *const names[] = {"a", "b", "c",      "d",
+                                    "e", "f", "g.part", FIFTY FIFTY FIFTY FIFTY "x"};
+
+/* Those who sync what they did. */
+static void sync_names(struct inode *from, struct inode *to)
+{
+    if (disk.kind == DISK_BTRFS || disk.kind == DISK_SYNCFS_ONLY) {
+        disk_syncfs();
+    } else {
+        disk_fsync(from);
+        disk_fsync(to);
+    }
+}
+
+static void announce(const struct inode *file, enum file_event event)
+{
+    if (file->folder)
+        disk.event(file->folder, file->name, event);
+}
+
+static void append(struct upload *upload, const char *bytes, bool announced)
+{
+    disk_append(upload->file, bytes, strlen(bytes));
+    ledger_on_change(upload);
+    if (announced)
+        announce(upload->file, FILE_WRITTEN);
+}
+
+/* Its first piece says how its job goes, whose it is, and which upload it is. */
+static void write_head(struct upload *upload)
+{
+    static const char behaviours[] = {IS_PLAIN, IS_PLAIN, IS_BAD, IS_LETHAL,
+                                      IS_SLOW,  IS_BULKY, IS_HUGE};
+    static const char owners[] = {FOR_ONE, FOR_BOTH, FOR_NEITHER, TIED, KILL_PROBE};
+    unsigned choice = choose(COUNT_OF(behaviours) * COUNT_OF(owners));
+    const char head[] = {behaviours[choice % COUNT_OF(behaviours)],
+                         owners[choice / COUNT_OF(behaviours)], ledger_letter(upload), '\0'};
+    TELL("    %c begins '%s'", ledger_letter(upload), head);
+    append(upload, head, true);
+}
+
+static void write_whole(struct upload *upload)
+{
+    static const char zeros[DISK_HEAD];
+    static const uint64_t paddings[] = {0, 0, 0, 0, 0, 0, INPUT_LIMIT / 2, INPUT_LIMIT};
+    write_head(upload);
+    append(upload, (const char[]){choose(8) == 7 ? '-' : END_MARK, '\0'}, false);
+    disk_append(upload->file, zeros, paddings[choose(COUNT_OF(paddings))]);
+}
+
+static void close_file(struct upload *upload)
+{
+    if (!upload->open)
+        return;
+    upload->file->writers--;
+    upload->open = false;
+    announce(upload->file, FILE_CLOSED);
+}
+
+static void open_file(struct upload *upload)
+{
+    upload->file->writers += !upload->open;
+    upload->file->lease_broken |= upload->file->leases > 0;
+    upload->open = true;
+}
+
+/* A writer's open() waits while the daemon has a lease. */
+static bool go_on_writing(struct upload *upload)
+{
+    open_file(upload);
+    if (upload->file->leases > 0)
+        return false;
+    TELL("%c is written to; pieces left: %u", ledger_letter(upload), upload->pieces_left - 1);
+    if (upload->file->content.size == 0)
+        write_head(upload);
+    else
+        append(upload, (const char[]){upload->pieces_left > 1 ? '+' : END_MARK, '\0'}, true);
+    if (--upload->pieces_left == 0 || upload->way != WAY_SLOW)
+        close_file(upload);
+    if (upload->pieces_left == 0 && upload->control[0]) {
+        disk_unlink(upload->folder, upload->control);
+        upload->control[0] = '\0';
+    }
+    return true;
+}
+
+static void start_in_place(struct upload *upload)
+{
+    if (upload->way == WAY_DOWNLOAD) {
+        snprintf(upload->control, sizeof upload->control, "%.1s.aria2", upload->name);
+        disk_create(upload->folder, upload->control, S_IFREG | 0640);
+    }
+    ledger_set_file(upload, disk_create(upload->folder, upload->name, S_IFREG | 0640));
+    upload->pieces_left = 2 + choose(3);
+    open_file(upload);
+    if (choose(2))
+        go_on_writing(upload);
+    else if (upload->way != WAY_SLOW)
+        close_file(upload);
+}
+
+static void start_outside(struct upload *upload)
+{
+    const char name[] = {ledger_letter(upload), '\0'};
+    mode_t mode = upload->way == WAY_SYMLINK      ? S_IFLNK | 0777
+                  : upload->way == WAY_UNREADABLE ? S_IFREG
+                                                  : S_IFREG | 0640;
+    ledger_set_file(upload, disk_create(disk.outside, name, mode));
+    if (upload->way != WAY_EMPTY && upload->way != WAY_SYMLINK)
+        write_whole(upload);
+    if (upload->way == WAY_SUBMIT) {
+        struct stat status = calls_status(upload->file);
+        int folder = calls_open_freely(disk.outside);
+        mark_set(folder, name, &status);
+        calls_close_freely(folder);
+        disk_fsync(upload->file);
+    }
+
+    struct inode *replaced = disk_find(upload->folder, upload->name);
+    if (replaced)
+        replaced->upload->withdrawn = true;
+    if (upload->way == WAY_LINK)
+        disk_link(upload->file, upload->folder, upload->name);
+    else
+        disk_rename(disk.outside, name, upload->folder, upload->name);
+    if (upload->way == WAY_SUBMIT) {
+        sync_names(disk.outside, upload->folder);
+        upload->synced = true;
+    }
+}
+
+static void start_upload(enum way way, const char *queue, const char *name)
+{
+    static const char *const ways[WAY_COUNT] = {
+        "by rename",        "by submit",          "as a hard link",
+        "empty, by rename", "as a symbolic link", "as an unreadable file",
+        "slowly, in place", "in pieces",          "as a download"};
+    struct inode *in = disk_walk(SPOOL_PATH "/in"), *folder = queue[0] ? disk_find(in, queue) : in;
+    struct inode *there = disk_find(folder, name);
+    /* Without a wait, or without leases and events, no writer is safe. */
+    bool is_safe = way < WAY_SLOW || ledger.waits || (way == WAY_SLOW && calls.has_leases);
+    bool may_replace = way == WAY_RENAME && there && there->upload && !there->upload->pieces_left;
+    if (!folder || !is_safe || (there && !may_replace) || ledger.count == MAX_UPLOADS ||
+        (way == WAY_DOWNLOAD && name[1]))
+        return;
+    struct upload *upload = ledger_add(way, folder, queue, name);
+    TELL("%c arrives %s: %s", ledger_letter(upload), ways[way], disk_path(folder, name));
+    if (way >= WAY_SLOW)
+        start_in_place(upload);
+    else
+        start_outside(upload);
+}
+
+static void arrive(void)
+{
+    unsigned place = choose(COUNT_OF(queues) * COUNT_OF(names));
+    start_upload(choose(WAY_COUNT), queues[place % COUNT_OF(queues)],
+                 names[place / COUNT_OF(queues)]);
+}
+
+static void flood(void)
+{
+    const char *queue = queues[choose(COUNT_OF(queues))];
+    enum way way = choose(2) ? WAY_SUBMIT : WAY_RENAME;
+    for (size_t i = 0; i < 6; i++)
+        start_upload(way, queue, names[i]);
+}
+
+static bool is_waiting(const struct upload *upload)
+{
+    return disk_find(upload->folder, upload->name) == upload->file;
+}
+
+/* Through another link or an old descriptor. In the instant between the daemon's last look at a
+ * file and its commit, no daemon could notice. */
+static void amend(struct upload *upload)
+{
+    if (upload->pieces_left > 0) {
+        go_on_writing(upload);
+    } else if (upload->open) {
+        if (ledger_may_amend(upload) && upload->file->leases == 0) {
+            TELL("%c is appended to", ledger_letter(upload));
+            append(upload, "+", upload->way != WAY_LINK);
+        }
+        close_file(upload);
+    } else if (S_ISREG(upload->file->mode) && upload->file->content.size > 0) {
+        TELL("%c is opened again", ledger_letter(upload));
+        upload->disturbed = true;
+        open_file(upload);
+        upload->changed_in = ledger.running;
+    }
+}
+
+static void change_mode(struct upload *upload)
+{
+    if (!S_ISREG(upload->file->mode) || !is_waiting(upload))
+        return;
+    TELL("%c is made readable", ledger_letter(upload));
+    upload->file->mode |= 0640;
+    upload->file->changed = wall_clock() + 1;
+    upload->disturbed = true;
+    announce(upload->file, FILE_TOUCHED);
+}
+
+static void withdraw(struct upload *upload)
+{
+    if (!is_waiting(upload) || upload->pieces_left > 0)
+        return;
+    TELL("%c is withdrawn", ledger_letter(upload));
+    disk_unlink(upload->folder, upload->name);
+    upload->withdrawn = true;
+}
+
+static void consume(struct upload *upload)
+{
+    struct inode *result = upload->result, *out = result ? result->folder : NULL;
+    if (!out || !disk_is_in(out, disk_walk(SPOOL_PATH "/out")))
+        return;
+    unsigned care = choose(3);
+    TELL("a consumer %s %s", care == 2 ? "syncs the folder of" : "takes",
+         disk_path(out, result->name));
+    if (care == 2) {
+        disk_fsync(out);
+        return;
+    }
+    disk_unlink(out, result->name);
+    upload->consumed = true;
+    if (care == 0) {
+        sync_names(out, out);
+        upload->consumed_for_good = disk_names_are_safe(out) && !disk.left_two_names;
+    }
+}
+
+void people_act(bool amid_calls)
+{
+    unsigned deed = choose(8);
+    struct upload *upload =
+        deed >= 3 && ledger.count > 0 ? &ledger.uploads[choose(ledger.count)] : NULL;
+    if (deed == 2)
+        flood();
+    else if (!upload)
+        arrive();
+    else if (deed <= 4)
+        amend(upload);
+    else if (deed == 5)
+        consume(upload);
+    else if (deed == 6)
+        change_mode(upload);
+    else if (!amid_calls) /* A rename goes by name, and would take a file made in its place. */
+        withdraw(upload);
+}
+
+/* A lease protects an open file for any time, and a control file a download. */
+static int64_t next_due(const struct upload *upload)
+{
+    bool is_hurried = upload->way == WAY_RESUMING || !calls.has_leases ||
+                      (upload->way == WAY_DOWNLOAD && ledger.events_are_unreliable);
+    return upload->pieces_left > 0 && is_hurried ? upload->written_at + LONGEST_PAUSE : CORE_NEVER;
+}
+
+void people_wait(int64_t until)
+{
+    for (;;) {
+        struct upload *first = NULL;
+        for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
+             upload++)
+            if (next_due(upload) <= until && (!first || next_due(upload) < next_due(first)))
+                first = upload;
+        if (!first)
+            break;
+        story.now = next_due(first) > story.now ? next_due(first) : story.now;
+        REQUIRE(go_on_writing(first), "the daemon keeps a lease, and a writer waits for it");
+    }
+    story.now = until;
+}
+
+void people_finish(void)
+{
+    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
+        while (upload->pieces_left > 0)
+            REQUIRE(go_on_writing(upload), "the daemon keeps a lease, and a writer waits for it");
+        close_file(upload);
+    }
+}
+
+static void remove_control_file(struct inode *folder, struct entry *entry)
+{
+    if (strstr(entry->name, ".aria2"))
+        disk_unlink(folder, entry->name);
+}
+
+void people_lose_power(void)
+{
+    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
+        upload->pieces_left = 0;
+        upload->open = false;
+        upload->control[0] = '\0';
+    }
+    disk_each_file(disk_walk(SPOOL_PATH "/in"), remove_control_file);
+}

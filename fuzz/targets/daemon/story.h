@@ -1,0 +1,38 @@
+/* What every part of the simulation shares: the fuzzer's choices, the time, and the story. */
+#ifndef DAEMON_STORY_H
+#define DAEMON_STORY_H
+
+#include "harness/choices.h"
+#include "harness/promise.h"
+
+#include <stdbool.h>
+
+extern struct story {
+    struct choices choices;
+    int64_t now;        /* ms, as the core is told. */
+    int64_t clock_skew; /* ms by which the wall clock has been stepped. */
+    bool telling;       /* Each thing that happens is printed. */
+    bool muted;         /* The daemon is dead, so what it logs while it is taken apart is not. */
+    void (*retell)(void);
+} story;
+
+static inline unsigned choose(unsigned bound)
+{
+    return (unsigned)choose_below(&story.choices, bound);
+}
+
+/* In ns since 1970. */
+static inline int64_t wall_clock(void)
+{
+    return (INT64_C(1800000000000) + story.now + story.clock_skew) * 1000000;
+}
+
+#define TELL(...) (story.telling ? story_tell(__VA_ARGS__) : (void)0)
+__attribute__((format(printf, 1, 2))) void story_tell(const char *format, ...);
+
+/* A broken promise runs the input once more, telling its story, and then ends the process. */
+#define REQUIRE(condition, ...) \
+    ((condition) ? (void)0      \
+                 : (story.telling ? (void)0 : story.retell(), promise_broken(__VA_ARGS__)))
+
+#endif
