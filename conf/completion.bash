@@ -36,8 +36,8 @@ _spoold_options() {
 }
 
 _spoold_queues() {
-    find "$(_spoold_value_of --spool /var/spool/spoold)/done" -mindepth 1 -maxdepth 1 -type d \
-        -printf '%f\n' 2>/dev/null
+    find "$(_spoold_value_of --spool "${SPOOLD_SPOOL:-/var/spool/spoold}")/done" \
+        -mindepth 1 -maxdepth 1 -type d -printf '%f\n' 2>/dev/null
 }
 
 _spoold_flags() {

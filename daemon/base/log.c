@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/escape.h"
+#include "base/quantity.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -36,13 +37,10 @@ static struct {
 
 static void add_prefix(struct buffer *line, int priority)
 {
-    enum { TIME_SIZE = 32 };
     if (audience == TO_JOURNAL) {
         buffer_format(line, "<%d>", priority);
     } else if (audience == TO_FILE) {
-        time_t now = time(NULL);
-        char *room = buffer_room(line, TIME_SIZE);
-        line->size += strftime(room, TIME_SIZE, "%FT%TZ ", gmtime_r(&now, &(struct tm){0}));
+        buffer_format(line, "%s ", quantity_show_time(time(NULL)).text);
     } else {
         buffer_format(line, "%s: ", program_invocation_short_name);
     }

@@ -67,8 +67,8 @@ struct quantity_text quantity_show(enum quantity kind, int64_t value)
 struct quantity_text quantity_show_time(int64_t seconds)
 {
     struct quantity_text shown = {""};
-    struct tm local;
-    if (localtime_r(&(time_t){seconds}, &local))
-        strftime(shown.text, sizeof shown.text, "%F %T %z", &local);
+    struct tm utc;
+    if (gmtime_r(&(time_t){seconds}, &utc))
+        strftime(shown.text, sizeof shown.text, "%FT%TZ", &utc);
     return shown;
 }

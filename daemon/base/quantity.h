@@ -22,7 +22,7 @@ MUST_USE bool quantity_parse(enum quantity kind, const char *text, int64_t min, 
 /* Uses the largest unit that leaves a whole number, so the text parses back to `value`. */
 struct quantity_text quantity_show(enum quantity kind, int64_t value);
 
-/* Seconds since 1970 as local time, with its zone: "2026-12-31 20:05:18 +0100". */
+/* Seconds since 1970 in the one form that times are shown in: "2026-12-31T20:05:18Z". */
 struct quantity_text quantity_show_time(int64_t seconds);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "report/metrics.h"
 #include "report/queues.h"
+#include "report/successes.h"
 #include "spool/status_file.h"
 
 #include <string.h>
@@ -29,6 +30,7 @@ struct reporter {
     void *context;
     char *ignore, *metrics_path;
     time_t started;
+    int64_t rescan;
 
     uv_work_t work;
     struct report report;
@@ -46,12 +48,15 @@ static bool take_snapshot(struct reporter *reporter)
     value_set(daemon, "running", json_boolean(!reporter->stopped));
     value_set_count(daemon, "started", (uint64_t)reporter->started);
     value_set_text(daemon, "ignore", reporter->ignore);
+    /* The most seconds from one write to the next: only a tick finds that one is due. */
+    value_set_count(daemon, "heartbeat", (uint64_t)(HEARTBEAT + reporter->rescan) / 1000);
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     struct snapshot of_core =
         snapshot_take(reporter->core, now.tv_sec * 1000 + now.tv_nsec / 1000000);
     queues_describe(snapshot, &of_core);
     snapshot_free(&of_core);
+    successes_describe(snapshot, reporter->report.snapshot, reporter->spool, now.tv_sec);
     reporter->describe(reporter->context, snapshot);
 
     struct report *report = &reporter->report;
@@ -158,6 +163,7 @@ void reporter_configure(struct reporter *reporter, const struct settings *settin
 {
     free(reporter->ignore);
     free(reporter->metrics_path);
+    reporter->rescan = settings->rescan;
     reporter->ignore = memory_string(settings->ignore);
     reporter->metrics_path = settings->metrics ? memory_string(settings->metrics) : NULL;
     if (!reporter->report.snapshot) {

@@ -70,6 +70,16 @@ int browse_open_outcome(const struct spool *spool, const struct label *label, bo
     return file != -ENOENT ? file : open_if_marked(out, names_set_aside(label, failed), label->id);
 }
 
+/* An id runs ahead of a clock that has been set back. The time of the input's move does not. */
+int64_t browse_job_time(const struct spool *spool, enum area area, const struct label *label)
+{
+    struct stat status;
+    int64_t claimed = (int64_t)(label->id / 1000000);
+    SCOPED_FD folder = spool_folder(spool, area, label->queue);
+    bool found = fstatat(folder, names_input(label).text, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return found && status.st_ctime < claimed ? status.st_ctime : claimed;
+}
+
 static bool same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

@@ -32,6 +32,9 @@ MUST_USE int browse_open_outcome(const struct spool *spool, const struct label *
 /* The id that an outcome carries, or 0 if there is no such file. */
 uint64_t browse_outcome_id(int out, const char *name);
 
+/* When a job in done/ or failed/ was claimed, in seconds since 1970. */
+int64_t browse_job_time(const struct spool *spool, enum area area, const struct label *label);
+
 /* Opens a path that the user gave, as open() would, except that a link that lies in the spool gives
  * -ELOOP. It never waits for a FIFO's writer. */
 MUST_USE int browse_open_path(const struct spool *spool, const char *path);

@@ -13,6 +13,10 @@
 bool client_open(struct client *client, const char *path)
 {
     struct problem problem;
+    const char *variable = getenv("SPOOLD_SPOOL");
+    bool inherited = !path && variable && variable[0];
+    if (inherited)
+        path = variable;
     *client = (struct client){.path = path ? path : SETTINGS_DEFAULT_SPOOL};
     client->spool = spool_attach(client->path, &problem);
     if (client->spool) {
@@ -21,9 +25,10 @@ bool client_open(struct client *client, const char *path)
     }
     bool denied = strstr(problem.text, strerror(EACCES));
     log_error("%s%s", problem.text,
-              denied ? "; only members of the daemon's group may use it"
-              : path ? ""
-                     : "; name another with --spool");
+              denied      ? "; only members of the daemon's group may use it"
+              : inherited ? "; SPOOLD_SPOOL names it"
+              : path      ? ""
+                          : "; name another with --spool or SPOOLD_SPOOL");
     return false;
 }
 

@@ -6,10 +6,11 @@
 #include "settings/settings.h"
 #include "spool/spool.h"
 
-#define CLIENT_SPOOL_FLAG(variable)                                                                \
-    {                                                                                              \
-        .name = "spool", .argument = "DIR", .help = "use this spool, not " SETTINGS_DEFAULT_SPOOL, \
-        .value = (variable)                                                                        \
+#define CLIENT_SPOOL_FLAG(variable)                                             \
+    {                                                                           \
+        .name = "spool", .argument = "DIR",                                     \
+        .help = "use this spool, not $SPOOLD_SPOOL or " SETTINGS_DEFAULT_SPOOL, \
+        .value = (variable)                                                     \
     }
 
 struct client {
@@ -19,7 +20,7 @@ struct client {
     char *ignore;
 };
 
-/* `path` is NULL for the default. Reports its own failure. */
+/* `path` is NULL for $SPOOLD_SPOOL, or else the default. Reports its own failure. */
 MUST_USE bool client_open(struct client *client, const char *path);
 void client_close(struct client *client);
 

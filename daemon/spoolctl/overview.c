@@ -4,27 +4,25 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "core/reason.h"
 #include "spool/browse.h"
 #include "spool/diagnose.h"
 #include "spool/drop.h"
+#include "spoolctl/reasons.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define LATEST_ERRORS 10
 #define MAX_MESSAGE 8192
 
 struct overview {
     const struct client *client;
-    bool has_daemon, complete;
+    bool has_daemon, with_finished, complete;
     size_t limit;
     json_t *names;                      /* Of the queues. */
     struct label errors[LATEST_ERRORS]; /* Latest first. */
 };
 
-/* The files of one state in one queue. Those that the daemon has remarked on are listed first. */
+/* The files of one state in one queue. Those that may need attention are listed first. */
 struct group {
     size_t count;
     json_t *remarked, *others;
@@ -33,8 +31,8 @@ struct group {
 struct queue_view {
     struct overview *overview;
     const char *name;
-    const json_t *told; /* By a daemon that is running; or NULL. */
-    json_t *job_names;  /* Its keys are the escaped names of the unfinished jobs. */
+    struct reasons reasons;
+    json_t *job_names; /* Its keys are the escaped names of the unfinished jobs. */
     struct group running, waiting, ignored;
     size_t done, failed;
 };
@@ -48,36 +46,28 @@ static void read_folder(struct overview *overview, enum area area, const char *q
     overview->complete &= !error;
 }
 
-static void describe_reason(struct buffer *to, enum reason reason, const json_t *remark)
-{
-    SCOPED_BUFFER(cause);
-    value_unescape(&cause, value_get_text(remark, "cause"));
-    buffer_format(to, "%s%s%s", reason_sentence(reason), cause.size > 0 ? ": " : "",
-                  buffer_text(&cause));
-    if (value_get_count(remark, "until"))
-        buffer_format(to, ", until %s", quantity_show_time(value_get_count(remark, "until")).text);
-    if (reason == REASON_RESUME_WAIT)
-        buffer_add_text(to, "; to avoid this wait, write it under another name and rename it, use "
-                            "'spoolctl submit', or lower 'resume_wait'");
-}
-
-/* `remark` is the daemon's word on the file, or NULL. Returns NULL if the list is full. */
+/* Returns NULL if the list is full. */
 static json_t *add_file(const struct queue_view *view, struct group *group, const char *name,
-                        enum reason reason, const json_t *remark)
+                        struct explanation why)
 {
-    json_t *list = remark ? group->remarked : group->others;
+    json_t *list = why.remark || why.reason == REASON_NOT_A_QUEUE ? group->remarked : group->others;
     group->count++;
     if (json_array_size(list) >= view->overview->limit)
         return NULL;
     SCOPED_BUFFER(detail);
-    describe_reason(&detail, reason, remark);
+    reasons_describe(&detail, why);
     json_t *file = value_append(list, value_object());
     value_set_text(file, "name", name);
-    value_set_text(file, "reason", reason_word(reason));
+    value_set_text(file, "reason", reason_word(why.reason));
     value_set_text(file, "detail", buffer_text(&detail));
-    if (value_get_count(remark, "until"))
-        value_set_count(file, "until", (uint64_t)value_get_count(remark, "until"));
+    if (value_get_count(why.remark, "until"))
+        value_set_count(file, "until", (uint64_t)value_get_count(why.remark, "until"));
     return file;
+}
+
+static void add_ignored(struct queue_view *view, const char *name, enum reason reason)
+{
+    add_file(view, &view->ignored, name, (struct explanation){reason, NULL});
 }
 
 static void see_job(void *context, const struct browse_entry *entry)
@@ -91,16 +81,8 @@ static void see_job(void *context, const struct browse_entry *entry)
         return; /* The draft beside its input. */
     value_set(view->job_names, buffer_text(&name), json_true());
 
-    json_t *job = value_object();
-    value_set_id(job, entry->label.id);
-    const json_t *remark =
-        value_find(json_object_get(view->told, "postponed"), "id", value_get_text(job, "id"));
-    json_decref(job);
-    remark = remark ? remark : json_object_get(view->told, "problem");
-    enum reason reason = !view->overview->has_daemon ? REASON_INTERRUPTED
-                         : remark                    ? REASON_POSTPONED
-                                                     : REASON_CLAIMED;
-    json_t *file = add_file(view, &view->running, entry->label.name, reason, remark);
+    json_t *file = add_file(view, &view->running, entry->label.name,
+                            reasons_explain_job(view->reasons, entry->label.id));
     if (file)
         value_set_id(file, entry->label.id);
 }
@@ -109,20 +91,8 @@ static void see_waiting_file(struct queue_view *view, const char *raw_name)
 {
     SCOPED_BUFFER(name);
     escape_text(&name, raw_name);
-    const json_t *remark =
-        value_find(json_object_get(view->told, "files"), "name", buffer_text(&name));
-    enum reason reason = REASON_PENDING;
-    if (!view->overview->has_daemon)
-        reason = REASON_NO_DAEMON;
-    else if (!remark && (remark = json_object_get(view->told, "problem")))
-        reason = REASON_UNAVAILABLE;
-    else if (remark)
-        reason = reason_from_word(value_get_text(remark, "reason"));
-    else if (json_object_get(view->job_names, buffer_text(&name)))
-        reason = REASON_BEHIND;
-    else if (json_is_true(json_object_get(view->told, "all_files")))
-        reason = REASON_QUEUED;
-    add_file(view, &view->waiting, raw_name, reason, remark);
+    bool behind = json_object_get(view->job_names, buffer_text(&name));
+    add_file(view, &view->waiting, raw_name, reasons_explain_file(view->reasons, raw_name, behind));
 }
 
 static void see_arrival(void *context, const struct browse_entry *entry)
@@ -132,10 +102,9 @@ static void see_arrival(void *context, const struct browse_entry *entry)
     if (entry->is_folder) {
         bool ours = strncmp(entry->name, DROP_FOLDER_PREFIX, strlen(DROP_FOLDER_PREFIX)) == 0;
         if (view->name[0] || !client_is_queue(client, entry->name))
-            add_file(view, &view->ignored, entry->name,
-                     ours ? REASON_SUBMITTING : REASON_NOT_A_QUEUE, NULL);
+            add_ignored(view, entry->name, ours ? REASON_SUBMITTING : REASON_NOT_A_QUEUE);
     } else if (names_ignored(client->ignore, entry->name)) {
-        add_file(view, &view->ignored, entry->name, REASON_IGNORED_NAME, NULL);
+        add_ignored(view, entry->name, REASON_IGNORED_NAME);
     } else {
         see_waiting_file(view, entry->name);
     }
@@ -179,13 +148,10 @@ static void set_group(json_t *queue, json_t *files, const char *state, struct gr
 
 static json_t *view_queue(struct overview *overview, const char *name)
 {
-    const json_t *told = client_queue(overview->client, name);
-    if (!told)
-        told = value_find(json_object_get(overview->client->snapshot, "draining"), "name", name);
     struct queue_view view = {
         .overview = overview,
         .name = name,
-        .told = overview->has_daemon ? told : NULL,
+        .reasons = reasons_of_queue(overview->client, name, overview->has_daemon),
         .job_names = value_object(),
         .running = group_new(),
         .waiting = group_new(),
@@ -193,8 +159,10 @@ static json_t *view_queue(struct overview *overview, const char *name)
     };
     /* Against the flow, so that a job that moves meanwhile is never counted twice. */
     bool served = client_is_queue(overview->client, name);
-    read_folder(overview, AREA_FAILED, name, see_failed, &view);
-    read_folder(overview, AREA_DONE, name, see_done, &view);
+    if (overview->with_finished) {
+        read_folder(overview, AREA_FAILED, name, see_failed, &view);
+        read_folder(overview, AREA_DONE, name, see_done, &view);
+    }
     read_folder(overview, AREA_JOBS, name, see_job, &view);
     if (served)
         read_folder(overview, AREA_IN, name, see_arrival, &view);
@@ -206,7 +174,8 @@ static json_t *view_queue(struct overview *overview, const char *name)
     struct problem problem;
     bool usable = !served || diagnose_queue(overview->client->spool, name, &problem) == 0;
     SCOPED_BUFFER(unavailable);
-    value_unescape(&unavailable, value_get_text(json_object_get(view.told, "problem"), "cause"));
+    value_unescape(&unavailable,
+                   value_get_text(json_object_get(view.reasons.told, "problem"), "cause"));
     if (usable && unavailable.size > 0)
         problem_set(&problem, "the jobs of in/%s wait: %s", name, buffer_text(&unavailable));
     value_set(queue, "problem",
@@ -273,16 +242,6 @@ static json_t *find_message(const struct client *client, const struct label *lab
     return line[0] ? value_text(value_unescape(&bytes, line)) : json_null();
 }
 
-/* An id runs ahead of a clock that has been set back. The input's move into failed/ does not. */
-static uint64_t find_time(const struct client *client, const struct label *label)
-{
-    struct stat status;
-    uint64_t claimed = label->id / 1000000;
-    SCOPED_FD failed = spool_folder(client->spool, AREA_FAILED, label->queue);
-    bool found = fstatat(failed, names_input(label).text, &status, AT_SYMLINK_NOFOLLOW) == 0;
-    return found && (uint64_t)status.st_ctime < claimed ? (uint64_t)status.st_ctime : claimed;
-}
-
 static json_t *view_errors(const struct overview *overview)
 {
     json_t *errors = value_array();
@@ -290,7 +249,8 @@ static json_t *view_errors(const struct overview *overview)
         const struct label *label = &overview->errors[i];
         json_t *error = value_append(errors, value_object());
         value_set_id(error, label->id);
-        value_set_count(error, "time", find_time(overview->client, label));
+        value_set_count(error, "time",
+                        (uint64_t)browse_job_time(overview->client->spool, AREA_FAILED, label));
         value_set_text(error, "queue", label->queue);
         value_set_text(error, "name", label->name);
         value_set(error, "message",
@@ -299,11 +259,12 @@ static json_t *view_errors(const struct overview *overview)
     return errors;
 }
 
-json_t *overview_take(const struct client *client, size_t limit, bool *complete)
+json_t *overview_take(const struct client *client, size_t limit, bool with_finished, bool *complete)
 {
     pid_t pid;
     struct overview overview = {.client = client,
                                 .has_daemon = spool_has_daemon(client->spool, &pid),
+                                .with_finished = with_finished,
                                 .complete = true,
                                 .limit = limit};
     json_t *status = value_object();

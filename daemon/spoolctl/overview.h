@@ -7,8 +7,10 @@
 
 #include "spoolctl/client.h"
 
-/* Each queue lists at most `limit` files of each state, and counts them all. A folder that cannot
- * be read is reported, and clears *complete. */
-json_t *overview_take(const struct client *client, size_t limit, bool *complete);
+/* Each queue lists at most `limit` files of each state, and counts them all. done/ and failed/,
+ * which may be huge, count as empty unless `with_finished` is set. A folder that cannot be read is
+ * reported, and clears *complete. */
+json_t *overview_take(const struct client *client, size_t limit, bool with_finished,
+                      bool *complete);
 
 #endif

@@ -1,12 +1,13 @@
 /* spoolctl status: prints the overview, as JSON or for people. */
 #include "base/escape.h"
 #include "base/memory.h"
+#include "base/quantity.h"
 #include "cli/cli.h"
 #include "spoolctl/commands.h"
+#include "spoolctl/health.h"
 #include "spoolctl/overview.h"
 
 #include <string.h>
-#include <time.h>
 
 /* Files listed in each state of each queue, without --all. */
 #define TEXT_LIMIT 10
@@ -157,10 +158,7 @@ static void print_errors(struct buffer *to, const json_t *errors)
         const json_t *error = json_array_get(errors, i);
         const char *name = value_get_text(error, "name");
         const char *message = value_get_text(error, "message");
-        time_t time = (time_t)value_get_count(error, "time");
-        char when[32];
-        strftime(when, sizeof when, "%F %T", localtime_r(&time, &(struct tm){0}));
-        buffer_format(to, "  %s  %s", when,
+        buffer_format(to, "  %s  %s", quantity_show_time(value_get_count(error, "time")).text,
                       client_title(&title, value_get_text(error, "queue"), name));
         if (strncmp(message, name, strlen(name)) == 0)
             buffer_format(to, "%s\n", message + strlen(name));
@@ -181,18 +179,36 @@ static void print_status(struct buffer *to, const json_t *status)
     print_errors(to, json_object_get(status, "errors"));
 }
 
+/* Returns whether there are none. */
+static bool print_health(struct buffer *to, const struct client *client, const json_t *status,
+                         bool json)
+{
+    json_t *health = value_object();
+    const json_t *problems = value_set(health, "problems", health_problems(client, status));
+    size_t count = json_array_size(problems);
+    if (json)
+        value_dump(to, health);
+    for (size_t i = 0; i < count && !json; i++)
+        buffer_format(to, "%s\n", json_string_value(json_array_get(problems, i)));
+    json_decref(health);
+    return count == 0;
+}
+
 int command_status(int argc, char **argv)
 {
     const char *spool = NULL;
-    bool json = false, all = false, complete;
+    bool json = false, all = false, check = false, healthy = true, complete;
     const struct cli_flag flags[] = {
         CLIENT_SPOOL_FLAG(&spool),
         {.name = "json", .help = "print JSON, for scripts", .given = &json},
         {.name = "all", .help = "list every file that runs, waits or is left alone", .given = &all},
+        {.name = "check",
+         .help = "print only what is wrong, and exit with 1 if anything is",
+         .given = &check},
         {0},
     };
     const struct cli_command command = {
-        "spoolctl status", "[--spool DIR] [--json] [--all]",
+        "spoolctl status", "[--spool DIR] [--json] [--all] [--check]",
         "Shows whether the daemon runs, what each queue holds, why files wait, and the latest "
         "errors.",
         flags, 0};
@@ -201,20 +217,19 @@ int command_status(int argc, char **argv)
     if (!client_open(&client, spool))
         return EXIT_TROUBLE;
 
-    json_t *status = overview_take(&client,
-                                   all    ? SIZE_MAX
-                                   : json ? JSON_LIMIT
-                                          : TEXT_LIMIT,
-                                   &complete);
+    size_t limit = all ? SIZE_MAX : json || check ? JSON_LIMIT : TEXT_LIMIT;
+    json_t *status = overview_take(&client, limit, !check, &complete);
     if (has_daemon(status))
         add_sections(status, client.snapshot);
     SCOPED_BUFFER(text);
-    if (json)
+    if (check)
+        healthy = print_health(&text, &client, status, json);
+    else if (json)
         value_dump(&text, status);
     else
         print_status(&text, status);
     fputs(buffer_text(&text), stdout);
     json_decref(status);
     client_close(&client);
-    return complete ? EXIT_OK : EXIT_TROUBLE;
+    return !complete ? EXIT_TROUBLE : healthy ? EXIT_OK : EXIT_JOB_FAILED;
 }

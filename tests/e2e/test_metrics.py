@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import time
 
 import pytest
@@ -151,3 +152,40 @@ def test_a_withdrawn_file_leaves_the_backlog_while_the_workers_are_busy(spool):
     (spool.root / "in/puppet/removed").unlink()
     (spool.root / "in/puppet/moved").rename(spool.home / "moved")
     wait_until(lambda: metrics(spool)['backlog_files{queue="puppet"}'] == 1, patience=30)
+
+
+def last_success(spool, queue="puppet"):
+    return metrics(spool)[f'last_success_timestamp_seconds{{queue="{queue}"}}']
+
+
+def test_the_last_success_outlasts_a_restart_and_the_clearing_of_done(spool):
+    began = int(time.time())
+    run_jobs(spool, {"puppet/a": b"a", "blocks/b": b"?"})
+    first = last_success(spool)
+    assert began <= first <= time.time() and last_success(spool, "blocks") == 0
+    wait_until(lambda: time.time() > first + 1.1)
+    (spool.root / "done" / spool.files("done")[0]).unlink()
+    run_jobs(spool, {"puppet/c": b"fail"})
+    assert last_success(spool) == first
+    run_jobs(spool, {"puppet/d": b"d"})
+    assert last_success(spool) > first
+
+
+@pytest.mark.parametrize("end, expected", [("stop", 0), ("kill", 1700000002), ("loss", 1700000002)])
+def test_done_is_read_for_the_last_success_unless_the_daemon_stopped_cleanly(spool, end, expected):
+    spool.start()
+    spool.stop(signal.SIGKILL if end == "kill" else signal.SIGTERM)
+    if end == "loss":
+        (spool.root / "work/status.json").write_bytes(b"")
+    for second in (1700000001, 1700000002, 1700000000):
+        (spool.root / f"done/puppet/{second}000000.a").touch()
+    spool.once()
+    assert (last_success(spool), last_success(spool, "")) == (expected, 0)
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not installed")
+def test_promtool_accepts_the_manuals_alert_rule(tmp_path):
+    [rule] = re.findall(r"^```yaml\n(.*?)^```", (SOURCE / "docs/operating.md").read_text(),
+                        re.M | re.S)
+    (tmp_path / "rules.yml").write_text(rule)
+    assert b"SUCCESS: 1 rules" in run("promtool", "check", "rules", tmp_path / "rules.yml").stdout

@@ -40,7 +40,7 @@ def test_status_says_why_until_when_and_how_to_avoid_it(spool):
     await_reasons(spool, "puppet", "waiting", {"job": "resume_wait"})
     [file] = queue_status(spool, "puppet")["files"]["waiting"]
     assert began + 3599 <= file["until"] <= time.time() + 3602
-    assert time.strftime("until %F %T %z", time.localtime(file["until"])) in file["detail"]
+    assert time.strftime("until %FT%TZ", time.gmtime(file["until"])) in file["detail"]
     assert "rename it" in file["detail"] and "'resume_wait'" in ctl(spool, "status").stdout.decode()
 
 

@@ -2,6 +2,7 @@
 import json
 import os
 import signal
+import time
 
 import pytest
 from client import (GROUP, ODD_NAME, ODD_NAME_SHOWN, as_user, await_reasons, ctl, needs_root,
@@ -151,3 +152,21 @@ def test_a_member_may_look_and_is_told_who_may_retry(spool):
     result = as_user(spool, "retry", "--all")
     assert result.returncode == 2 and b"only root and the daemon's user" in result.stderr
     assert len(spool.files("failed")) == 1
+
+
+def test_the_environment_names_the_spool_unless_the_flag_does(spool):
+    spool.once()
+    result = run(SPOOLCTL, "status", "--json", env={**os.environ, "SPOOLD_SPOOL": str(spool.root)})
+    assert json.loads(result.stdout)["spool"] == str(spool.root)
+    wrong = {**os.environ, "SPOOLD_SPOOL": str(spool.home / "missing")}
+    assert ctl(spool, "status", env=wrong).returncode == 0
+    result = run(SPOOLCTL, "status", env=wrong)
+    assert result.returncode == 2 and b"SPOOLD_SPOOL names it" in result.stderr
+
+
+def test_it_shows_times_as_the_log_does_in_any_zone(spool):
+    run_jobs(spool, {"puppet/a": b"fail"})
+    shown = time.strftime("%FT%TZ", time.gmtime(status(spool)["errors"][0]["time"]))
+    result = ctl(spool, "status", env={**os.environ, "TZ": "EST5"})
+    assert f"  {shown}  puppet/a:" in result.stdout.decode()
+    assert time.strptime(spool.log().split()[0], "%Y-%m-%dT%H:%M:%SZ")

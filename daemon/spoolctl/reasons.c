@@ -1,0 +1,60 @@
+#include "spoolctl/reasons.h"
+
+#include "base/escape.h"
+#include "base/quantity.h"
+
+struct reasons reasons_of_queue(const struct client *client, const char *queue, bool has_daemon)
+{
+    const json_t *told = client_queue(client, queue);
+    if (!told)
+        told = value_find(json_object_get(client->snapshot, "draining"), "name", queue);
+    return (struct reasons){has_daemon, has_daemon ? told : NULL};
+}
+
+struct explanation reasons_explain_file(struct reasons reasons, const char *name, bool behind)
+{
+    SCOPED_BUFFER(escaped);
+    escape_text(&escaped, name);
+    const json_t *remark =
+        value_find(json_object_get(reasons.told, "files"), "name", buffer_text(&escaped));
+    enum reason reason = REASON_PENDING;
+    if (!reasons.has_daemon)
+        reason = REASON_NO_DAEMON;
+    else if (!remark && (remark = json_object_get(reasons.told, "problem")))
+        reason = REASON_UNAVAILABLE;
+    else if (remark)
+        reason = reason_from_word(value_get_text(remark, "reason"));
+    else if (behind)
+        reason = REASON_BEHIND;
+    else if (json_is_true(json_object_get(reasons.told, "all_files")))
+        reason = REASON_QUEUED;
+    return (struct explanation){reason, remark};
+}
+
+struct explanation reasons_explain_job(struct reasons reasons, uint64_t id)
+{
+    json_t *job = value_object();
+    value_set_id(job, id);
+    const json_t *remark =
+        value_find(json_object_get(reasons.told, "postponed"), "id", value_get_text(job, "id"));
+    json_decref(job);
+    remark = remark ? remark : json_object_get(reasons.told, "problem");
+    enum reason reason = !reasons.has_daemon ? REASON_INTERRUPTED
+                         : remark            ? REASON_POSTPONED
+                                             : REASON_CLAIMED;
+    return (struct explanation){reason, remark};
+}
+
+void reasons_describe(struct buffer *to, struct explanation explanation)
+{
+    SCOPED_BUFFER(cause);
+    value_unescape(&cause, value_get_text(explanation.remark, "cause"));
+    buffer_format(to, "%s%s%s", reason_sentence(explanation.reason), cause.size > 0 ? ": " : "",
+                  buffer_text(&cause));
+    json_int_t until = value_get_count(explanation.remark, "until");
+    if (until)
+        buffer_format(to, ", until %s", quantity_show_time(until).text);
+    if (explanation.reason == REASON_RESUME_WAIT)
+        buffer_add_text(to, "; to avoid this wait, write it under another name and rename it, use "
+                            "'spoolctl submit', or lower 'resume_wait'");
+}

@@ -1,0 +1,29 @@
+/* Why a file or a job is not finished, from the daemon's snapshot. `status` and `submit --wait`
+ * both ask here, so they say the same. */
+#ifndef SPOOLCTL_REASONS_H
+#define SPOOLCTL_REASONS_H
+
+#include "core/reason.h"
+#include "spoolctl/client.h"
+
+/* What is known of one queue. It points into the client's snapshot. */
+struct reasons {
+    bool has_daemon;
+    const json_t *told; /* By a daemon that is running; or NULL. */
+};
+
+struct explanation {
+    enum reason reason;
+    const json_t *remark; /* The daemon's word on it, or NULL. */
+};
+
+struct reasons reasons_of_queue(const struct client *client, const char *queue, bool has_daemon);
+
+/* For a file in in/. `behind` says that work/jobs/ has a job of its name. */
+struct explanation reasons_explain_file(struct reasons reasons, const char *name, bool behind);
+struct explanation reasons_explain_job(struct reasons reasons, uint64_t id);
+
+/* Appends the sentence, as raw text. */
+void reasons_describe(struct buffer *to, struct explanation explanation);
+
+#endif
