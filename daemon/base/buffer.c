@@ -32,11 +32,12 @@ void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments
 {
     va_list again;
     va_copy(again, arguments);
-    int size = vsnprintf(NULL, 0, format, arguments);
-    if (size > 0) {
+    char *room = buffer_room(buffer, 1);
+    size_t spare = buffer->capacity - buffer->size;
+    int size = vsnprintf(room, spare, format, arguments);
+    if (size > 0 && (size_t)size >= spare)
         vsnprintf(buffer_room(buffer, (size_t)size + 1), (size_t)size + 1, format, again);
-        buffer->size += (size_t)size;
-    }
+    buffer->size += size > 0 ? (size_t)size : 0;
     va_end(again);
 }
 

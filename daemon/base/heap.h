@@ -21,7 +21,10 @@ void heap_add(struct heap *heap, struct heap_node *node, int64_t key);
 void heap_remove(struct heap *heap, struct heap_node *node);
 
 /* The node with the least key, and among those the one added first; NULL if there is none. */
-struct heap_node *heap_first(const struct heap *heap);
+static inline struct heap_node *heap_first(const struct heap *heap)
+{
+    return heap->count > 0 ? heap->nodes[0] : NULL;
+}
 
 void heap_free(struct heap *heap);
 

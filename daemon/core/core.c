@@ -330,7 +330,7 @@ enum core_progress core_finish(struct core *core)
     core->progress = false;
     for (size_t i = 0; i < core->queue_count; i++)
         queue_each_job(core->queues[i], try_once_more);
-    scan_all(core, true); /* Events cannot prove that nothing is left. */
+    scan_all(core, false); /* Events cannot prove that nothing is left. */
     return CORE_MAKING_SURE;
 }
 

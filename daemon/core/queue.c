@@ -167,7 +167,7 @@ void queue_want_scan(struct queue *queue, bool make_folders)
     if (queue->draining)
         return;
     queue->wants_scan = true;
-    queue->wants_folders |= make_folders;
+    queue->wants_folders |= make_folders || queue->folder_problem;
     activate(queue);
 }
 

@@ -46,7 +46,7 @@ static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch,
     if (!error && !scan->whole)
         error = listing_error;
     struct problem problem;
-    if (diagnose_queue(spool, scan->queue, &problem) != 0)
+    if ((scan->making || error) && diagnose_queue(spool, scan->queue, &problem) != 0)
         scan->problem = memory_string(problem.text);
     else if (error)
         scan->problem = memory_format("cannot use %s/%s: %s", spool_area_name(area), scan->queue,

@@ -11,7 +11,7 @@
 struct scan {
     void *owner;
     const char *queue;
-    bool making; /* Make the queue's folders first, if they are missing. */
+    bool making; /* Also make the queue's missing folders, and examine them all. */
 
     struct listing listing;
     bool whole;    /* A file that is not in the listing is not there. */

@@ -47,7 +47,7 @@ static int set_mode(int folder, mode_t mode)
     struct stat status;
     if (fstat(folder, &status) != 0)
         return -errno;
-    if (status.st_uid != geteuid() || (status.st_mode & ALLPERMS) == mode ||
+    if ((status.st_mode & ALLPERMS) == mode || status.st_uid != geteuid() ||
         fchmod(folder, mode) == 0 || (status.st_mode & ACCESSPERMS) == (mode & ACCESSPERMS))
         return 0;
     /* Some mounts have one fixed mode for everything. */
