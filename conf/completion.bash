@@ -52,9 +52,9 @@ _spoold() {
 
     case $prev:$cur in
     --config:*) _filedir ;;
-    --spool:* | --plugins:*) _filedir -d ;;
+    --spool:* | --plugins:* | --output:*) _filedir -d ;;
     --solver:* | solvers:[!-]* | solvers:) _spoold_offer < <(_spoold_solvers | cut -d ' ' -f 1) ;;
-    --seed:* | --size:*) ;;
+    --seed:* | --size:* | --timeout:*) ;;
     --queue:*) _spoold_offer < <(_spoold_queues) ;;
     -o:* | --option:*)
         _spoold_offer < <(_spoold_options)

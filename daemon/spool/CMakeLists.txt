@@ -1,4 +1,4 @@
 spoold_add_module(spool SOURCES batch.c claim.c deliver.c diagnose.c folders.c ids.c input.c
                                 listing.c move.c names.c readiness.c recover.c spool.c
-                                downloads.c drop.c mark.c status_file.c browse.c submission.c sync.c
+                                downloads.c filings.c drop.c mark.c status_file.c browse.c submission.c sync.c
                   USES host)

@@ -110,22 +110,42 @@ static int open_step(const struct spool *spool, int folder, const char *name, in
     struct stat status;
     if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISLNK(status.st_mode))
         return error;
-    if (is_in_spool(spool, folder))
+    if (spool && is_in_spool(spool, folder))
         return -ELOOP;
     fd = openat(folder, name, flags);
     return fd >= 0 ? fd : -errno;
 }
 
-int browse_open_path(const struct spool *spool, const char *path)
+static int enter(const struct spool *spool, int parent, const char *name, bool make)
+{
+    int folder = open_step(spool, parent, name[0] ? name : ".", STEP_FLAGS);
+    if (folder != -ENOENT || !make)
+        return folder;
+    bool made = mkdirat(parent, name, 0777) == 0 || errno == EEXIST;
+    return made ? open_step(spool, parent, name, STEP_FLAGS) : -errno;
+}
+
+static int follow_path(const struct spool *spool, const char *path, bool make)
 {
     SCOPED_BUFFER(copy);
     buffer_add_text(&copy, path);
     char *rest = buffer_text(&copy);
     SCOPED_FD folder = open_step(spool, AT_FDCWD, path[0] == '/' ? "/" : ".", STEP_FLAGS);
-    for (char *slash; folder >= 0 && (slash = strchr(rest, '/')); rest = slash + 1) {
-        *slash = '\0';
+    while (folder >= 0 && rest) {
+        const char *name = strsep(&rest, "/");
         SCOPED_FD parent = folder;
-        folder = open_step(spool, parent, rest[0] ? rest : ".", STEP_FLAGS);
+        folder = rest || make ? enter(spool, parent, name, make)
+                              : open_step(spool, parent, name[0] ? name : ".", READ_FLAGS);
     }
-    return folder < 0 ? folder : open_step(spool, folder, rest[0] ? rest : ".", READ_FLAGS);
+    return io_take(&folder);
+}
+
+int browse_open_path(const struct spool *spool, const char *path)
+{
+    return follow_path(spool, path, false);
+}
+
+int browse_make_path(const struct spool *spool, const char *path)
+{
+    return follow_path(spool, path, true);
 }

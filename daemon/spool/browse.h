@@ -1,4 +1,4 @@
-/* Reads a spool for a client, which changes nothing and trusts nothing there. */
+/* Reads a spool for a client, which changes nothing there and trusts nothing there. */
 #ifndef SPOOL_BROWSE_H
 #define SPOOL_BROWSE_H
 
@@ -36,7 +36,10 @@ uint64_t browse_outcome_id(int out, const char *name);
 int64_t browse_job_time(const struct spool *spool, enum area area, const struct label *label);
 
 /* Opens a path that the user gave, as open() would, except that a link that lies in the spool gives
- * -ELOOP. It never waits for a FIFO's writer. */
+ * -ELOOP. It never waits for a FIFO's writer. `spool` is NULL if there is none. */
 MUST_USE int browse_open_path(const struct spool *spool, const char *path);
+
+/* The same for a folder, which is made if need be, as by `mkdir -p`. */
+MUST_USE int browse_make_path(const struct spool *spool, const char *path);
 
 #endif

@@ -120,6 +120,11 @@ int drop_sync_copies(struct drop *drop)
     return drop->together ? sync_file_system(drop->folder) : 0;
 }
 
+int drop_handle(const struct drop *drop, size_t number)
+{
+    return openat(drop->folder, name_of_copy(number).text, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+}
+
 static int place(int from_folder, const char *from, int in, const char *name)
 {
     struct stat status;

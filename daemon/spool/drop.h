@@ -32,6 +32,9 @@ MUST_USE int drop_open(struct drop **drop, const struct spool *spool, const char
 MUST_USE int drop_copy(struct drop *drop, size_t number, int source, struct identity *identity);
 MUST_USE int drop_sync_copies(struct drop *drop);
 
+/* A descriptor that refers to a copy, and neither reads nor writes it; or -1. */
+MUST_USE int drop_handle(const struct drop *drop, size_t number);
+
 /* -EEXIST if a file of that name waits, and -EISDIR if a folder has it. */
 MUST_USE int drop_place(struct drop *drop, size_t number, const char *name);
 

@@ -5,22 +5,26 @@
 #include "base/io.h"
 #include "base/memory.h"
 #include "base/table.h"
-#include "spool/browse.h"
+#include "spool/filings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* A file can also move backwards, by an undone claim or a retry, and so be missed once. */
 #define LOST_AFTER 3
+#define MAX_HANDLES 16
 
 struct submission {
     struct table_node entry;
     struct submission *namesake;
     struct label label; /* Its id is 0 until it is known. */
     struct identity identity;
+    int handle; /* Or -1. */
     unsigned misses;
+    uint64_t last_filed; /* In the first of a name: the latest id of that name known to be filed. */
 };
 
 struct submissions {
@@ -28,6 +32,10 @@ struct submissions {
     const char *queue;
     struct table by_name;   /* One of each name; the others hang from it. */
     int folders[AREA_WORK]; /* During a check. */
+    bool has_handles;
+    int watch;  /* Or negative. */
+    bool heard; /* The watch has told of a job, so it does hear the daemon. */
+    bool gap;   /* It has lost events since done/ and failed/ were last read. */
 };
 
 static const enum area input_areas[] = {AREA_JOBS, AREA_DONE, AREA_FAILED};
@@ -37,10 +45,24 @@ static struct submission *submission_of(struct table_node *entry)
     return entry ? CONTAINER_OF(entry, struct submission, entry) : NULL;
 }
 
-struct submissions *submissions_new(const struct spool *spool, const char *queue)
+/* A network or FUSE mount may place a file by a link, which a descriptor does not follow. With
+ * coarse times, a job's id is not enough to tell its outcome by. */
+static bool do_handles_suffice(const struct spool *spool)
+{
+    struct stat status;
+    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
+    return spool_sync_method(spool) != SYNC_CAUTIOUS && fstat(work, &status) == 0 &&
+           status.st_ctim.tv_nsec != 0;
+}
+
+struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count)
 {
     struct submissions *submissions = memory_zeroed(sizeof *submissions);
-    *submissions = (struct submissions){.spool = spool, .queue = queue};
+    bool has_handles = count <= MAX_HANDLES && do_handles_suffice(spool);
+    *submissions = (struct submissions){.spool = spool,
+                                        .queue = queue,
+                                        .has_handles = has_handles,
+                                        .watch = has_handles ? -1 : filings_watch(spool, queue)};
     return submissions;
 }
 
@@ -52,17 +74,24 @@ void submissions_free(struct submissions *submissions)
         for (struct submission *submission = submission_of(entry), *namesake; submission;
              submission = namesake) {
             namesake = submission->namesake;
+            io_close(&submission->handle);
             free(submission);
         }
     }
     table_free(&submissions->by_name);
+    io_close(&submissions->watch);
     free(submissions);
 }
 
-struct submission *submissions_add(struct submissions *submissions, const char *name,
-                                   struct identity identity)
+int submissions_place(struct submissions *submissions, struct drop *drop, size_t number,
+                      const char *name, struct identity identity, struct submission **placed)
 {
-    struct submission *submission = memory_zeroed(sizeof *submission);
+    SCOPED_FD handle = submissions->has_handles ? drop_handle(drop, number) : -1;
+    int error = drop_place(drop, number, name);
+    if (error)
+        return error;
+    struct submission *submission = *placed = memory_zeroed(sizeof *submission);
+    submission->handle = io_take(&handle);
     submission->label = names_label(0, submissions->queue, name);
     submission->identity = identity;
     struct submission *first = submission_of(table_find(&submissions->by_name, name));
@@ -72,7 +101,7 @@ struct submission *submissions_add(struct submissions *submissions, const char *
     } else {
         table_add(&submissions->by_name, &submission->entry, submission->label.name);
     }
-    return submission;
+    return 0;
 }
 
 static bool look(const struct submissions *submissions, enum area area, const char *name,
@@ -116,6 +145,59 @@ static void recognise_entry(void *submissions, const struct browse_entry *entry)
         recognise(submissions, &entry->label);
 }
 
+static void recognise_filed(void *context, const struct browse_entry *entry)
+{
+    struct submissions *submissions = context;
+    if (entry->kind != ENTRY_INPUT)
+        return;
+    struct submission *first = submission_of(table_find(&submissions->by_name, entry->label.name));
+    if (first && entry->label.id > first->last_filed)
+        first->last_filed = entry->label.id;
+    recognise(submissions, &entry->label);
+}
+
+static void recognise_event(void *submissions, const struct browse_entry *entry)
+{
+    ((struct submissions *)submissions)->heard |= entry->kind == ENTRY_INPUT;
+    recognise_filed(submissions, entry);
+}
+
+static void read_watch(struct submissions *submissions)
+{
+    if (submissions->watch < 0 ||
+        filings_read(submissions->watch, submissions->queue, recognise_event, submissions))
+        return;
+    io_close(&submissions->watch);
+    submissions->watch = filings_watch(submissions->spool, submissions->queue);
+    submissions->gap = true;
+}
+
+/* Learns of every job that has been filed. One reading of the folders serves all the submissions.
+ */
+static int catch_up(struct submissions *submissions)
+{
+    read_watch(submissions);
+    if (submissions->watch >= 0 && submissions->heard && !submissions->gap)
+        return 0;
+    int error = 0;
+    for (enum area area = AREA_DONE; area <= AREA_FAILED && !error; area++)
+        error = browse_folder(submissions->spool, area, submissions->queue, recognise_filed,
+                              submissions);
+    submissions->gap = error != 0;
+    return error;
+}
+
+static void recognise_by_handle(struct submissions *submissions,
+                                const struct submission *submission)
+{
+    char path[PATH_MAX] = "";
+    struct label job;
+    if (submission->handle >= 0 &&
+        readlink(io_path(submission->handle).text, path, sizeof path - 1) > 0 &&
+        names_parse(submissions->queue, basename(path), &job) == ENTRY_INPUT)
+        recognise(submissions, &job);
+}
+
 static void recognise_latest_outcome(struct submissions *submissions,
                                      const struct submission *submission)
 {
@@ -128,49 +210,37 @@ static void recognise_latest_outcome(struct submissions *submissions,
     }
 }
 
-/* done/ may hold millions, so it is read only if the outcome is no longer the latest in out/. Each
- * reading serves all the submissions. */
+/* From the cheapest way to the dearest. */
 static int find_id(struct submissions *submissions, struct submission *submission)
 {
-    int error = 0;
-    for (size_t i = 0; i < COUNT_OF(input_areas) && !error; i++) {
-        recognise_latest_outcome(submissions, submission);
-        if (submission->label.id)
-            break;
-        error = browse_folder(submissions->spool, input_areas[i], submissions->queue,
-                              recognise_entry, submissions);
-    }
-    return error;
-}
-
-struct succession {
-    const struct label *job;
-    bool found;
-};
-
-static void note_successor(void *context, const struct browse_entry *entry)
-{
-    struct succession *succession = context;
-    succession->found |= entry->kind != ENTRY_FOREIGN && entry->label.id > succession->job->id &&
-                         strcmp(entry->label.name, succession->job->name) == 0;
+    const uint64_t *id = &submission->label.id;
+    recognise_by_handle(submissions, submission);
+    int error = *id ? 0
+                    : browse_folder(submissions->spool, AREA_JOBS, submissions->queue,
+                                    recognise_entry, submissions);
+    recognise_latest_outcome(submissions, submission);
+    return error || *id ? error : catch_up(submissions);
 }
 
 /* On a mount with coarse times no outcome carries its id. The latest is still this job's if no
- * later job of the name exists after it has been opened. */
-static int open_unmarked(const struct submissions *submissions, const struct label *job,
-                         bool failed)
+ * later job of the name has been filed by the time that it is open. */
+static int open_unmarked(struct submissions *submissions, const struct label *job, bool failed)
 {
-    struct succession succession = {job, false};
     SCOPED_FD file = browse_open(submissions->folders[AREA_OUT], names_outcome(job, failed).text);
-    int error = file < 0 ? file : 0;
-    for (size_t i = 0; i < COUNT_OF(input_areas) && !error; i++)
-        error = browse_folder(submissions->spool, input_areas[i], job->queue, note_successor,
-                              &succession);
-    return error ? error : succession.found ? -ENOENT : io_take(&file);
+    if (file < 0)
+        return file;
+    struct label later = *job;
+    later.id = browse_outcome_id(file, "");
+    if (later.id > job->id &&
+        has(submissions, failed ? AREA_FAILED : AREA_DONE, names_input(&later)))
+        return -ENOENT; /* It does carry an id. */
+    int error = catch_up(submissions);
+    const struct submission *first = submission_of(table_find(&submissions->by_name, job->name));
+    return error ? error : first->last_filed > job->id ? -ENOENT : io_take(&file);
 }
 
 /* Nothing of the job is left in work/jobs/. Leaves the news pending if there is no trace of it. */
-static int find_outcome(const struct submissions *submissions, const struct label *job,
+static int find_outcome(struct submissions *submissions, const struct label *job,
                         struct submission_news *news)
 {
     news->failed = !has(submissions, AREA_DONE, names_input(job));
@@ -194,6 +264,7 @@ static int check(struct submissions *submissions, struct submission *submission,
 {
     struct label *job = &submission->label;
     struct stat status;
+    read_watch(submissions);
     if (!job->id && look(submissions, AREA_IN, job->name, &status) &&
         is_file_of(submission, &status))
         return 0;
@@ -215,7 +286,8 @@ static int check(struct submissions *submissions, struct submission *submission,
 int submissions_check(struct submissions *submissions, struct submission *submission,
                       struct submission_news *news)
 {
-    *news = (struct submission_news){.state = SUBMISSION_PENDING, .outcome = -1};
+    *news = (struct submission_news){
+        .state = SUBMISSION_PENDING, .job = &submission->label, .outcome = -1};
     int error = 0;
     for (enum area area = 0; area < AREA_WORK; area++) {
         int folder = submissions->folders[area] =

@@ -2,7 +2,11 @@
  *
  * A name proves nothing, since it may have been used before and may be used again. But the file is
  * only ever renamed, so its identity shows which ID.NAME it has become; and an outcome carries the
- * id of its job. */
+ * id of its job.
+ *
+ * done/ may hold millions, so it is read only as a last resort. A few files on a local disk are
+ * each followed by a descriptor, whose path the kernel keeps up to date. Otherwise done/ and
+ * failed/ are watched, which takes longer than a small job does. */
 #ifndef SPOOL_SUBMISSION_H
 #define SPOOL_SUBMISSION_H
 
@@ -20,16 +24,19 @@ enum submission_state {
 
 struct submission_news {
     enum submission_state state;
-    bool failed; /* If published or collected. */
-    int outcome; /* If published: a descriptor, which the caller closes. */
+    const struct label *job; /* Its id is 0 while it is in in/. */
+    bool failed;             /* If published or collected. */
+    int outcome;             /* If published: a descriptor, which the caller closes. */
 };
 
-/* `queue` must last as long as the submissions. */
-struct submissions *submissions_new(const struct spool *spool, const char *queue);
+/* For at most `count` files. `queue` must last as long as the submissions. */
+struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count);
 void submissions_free(struct submissions *submissions);
 
-struct submission *submissions_add(struct submissions *submissions, const char *name,
-                                   struct identity identity);
+/* Does drop_place(), and if that succeeds, follows the file. */
+MUST_USE int submissions_place(struct submissions *submissions, struct drop *drop, size_t number,
+                               const char *name, struct identity identity,
+                               struct submission **placed);
 
 /* Never waits. Returns 0 or a negative errno. */
 MUST_USE int submissions_check(struct submissions *submissions, struct submission *submission,

@@ -2,6 +2,9 @@
 
 #include "base/escape.h"
 #include "base/quantity.h"
+#include "spool/browse.h"
+
+#include <string.h>
 
 struct reasons reasons_of_queue(const struct client *client, const char *queue, bool has_daemon)
 {
@@ -57,4 +60,33 @@ void reasons_describe(struct buffer *to, struct explanation explanation)
     if (explanation.reason == REASON_RESUME_WAIT)
         buffer_add_text(to, "; to avoid this wait, write it under another name and rename it, use "
                             "'spoolctl submit', or lower 'resume_wait'");
+}
+
+struct search {
+    const char *name;
+    bool found;
+};
+
+static void see_job(void *context, const struct browse_entry *entry)
+{
+    struct search *search = context;
+    search->found |= entry->kind != ENTRY_FOREIGN && strcmp(entry->label.name, search->name) == 0;
+}
+
+static bool is_behind(const struct client *client, const struct label *file)
+{
+    struct search search = {file->name, false};
+    return browse_folder(client->spool, AREA_JOBS, file->queue, see_job, &search) == 0 &&
+           search.found;
+}
+
+enum reason reasons_describe_job(struct buffer *to, const struct client *client,
+                                 const struct label *job)
+{
+    struct reasons reasons = reasons_of_queue(client, job->queue, client_has_daemon(client));
+    struct explanation why = job->id
+                                 ? reasons_explain_job(reasons, job->id)
+                                 : reasons_explain_file(reasons, job->name, is_behind(client, job));
+    reasons_describe(to, why);
+    return why.reason;
 }

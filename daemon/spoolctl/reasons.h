@@ -4,6 +4,7 @@
 #define SPOOLCTL_REASONS_H
 
 #include "core/reason.h"
+#include "spool/names.h"
 #include "spoolctl/client.h"
 
 /* What is known of one queue. It points into the client's snapshot. */
@@ -25,5 +26,9 @@ struct explanation reasons_explain_job(struct reasons reasons, uint64_t id);
 
 /* Appends the sentence, as raw text. */
 void reasons_describe(struct buffer *to, struct explanation explanation);
+
+/* All of that for one job, whose id is 0 while it is in in/. Returns the reason. */
+enum reason reasons_describe_job(struct buffer *to, const struct client *client,
+                                 const struct label *job);
 
 #endif

@@ -5,20 +5,28 @@
 #include "base/log.h"
 #include "cli/cli.h"
 #include "spoolctl/backoff.h"
+#include "spoolctl/reasons.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
+#include <uv.h>
 
 #define CHUNK_SIZE ((size_t)64 << 10)
-#define RECHECK_QUEUE 1000000 /* µs */
+#define RECHECK 1000000   /* µs between two looks at the snapshot. */
+#define REST_PER_SWEEP 10 /* As a multiple of the time that it took. */
+#define MAX_LISTED 10     /* Of the files that are unfinished at the timeout. */
 
 struct waiter {
-    struct client *client;
-    const char *queue;
-    struct progress *progress;
-    size_t done, failed, count;
+    const struct results *results;
+    size_t first; /* Of the files that have not been dealt with. */
+    size_t done, failed;
+    int status;
+    struct backoff backoff;
     uint64_t without_daemon; /* µs */
-    bool on_terminal;        /* Standard output. */
+    uint64_t next_sweep;     /* ns */
+    struct buffer last_reason;
+    bool on_terminal; /* Standard output. */
 };
 
 /* Any member may have written the file, so it must not get to drive the reader's terminal. */
@@ -62,10 +70,10 @@ static int print_outcome(struct waiter *waiter, const char *path,
                          const struct submission_news *news)
 {
     if (news->failed || waiter->on_terminal)
-        progress_clear(waiter->progress);
+        progress_clear(waiter->results->progress);
     if (news->failed)
         return copy_out(news->outcome, stderr, true);
-    if (waiter->on_terminal && waiter->count > 1) {
+    if (waiter->on_terminal && waiter->results->count > 1) {
         SCOPED_BUFFER(name);
         escape_text(&name, path);
         printf("==> %s <==\n", buffer_text(&name));
@@ -73,16 +81,51 @@ static int print_outcome(struct waiter *waiter, const char *path,
     return copy_out(news->outcome, stdout, waiter->on_terminal);
 }
 
+/* The daemon knew the file only by its name in the spool. That is unique, so wherever it stands it
+ * means this file. */
+static int save_error(struct outputs *outputs, const char *path, const struct submission_news *news)
+{
+    SCOPED_BUFFER(text);
+    char chunk[CHUNK_SIZE];
+    ssize_t size = io_read_at(news->outcome, chunk, sizeof chunk - 1, 0);
+    if (size < 0)
+        return (int)size;
+    chunk[size] = '\0';
+    SCOPED_BUFFER(name);
+    escape_text(&name, news->job->name);
+    const char *rest = chunk;
+    for (const char *found; (found = strstr(rest, buffer_text(&name))); rest = found + name.size) {
+        buffer_add(&text, rest, (size_t)(found - rest));
+        escape_text(&text, path);
+    }
+    buffer_add_text(&text, rest);
+    outputs_put_error(outputs, path, &text);
+    return 0;
+}
+
+static int save_outcome(struct outputs *outputs, const char *path,
+                        const struct submission_news *news)
+{
+    struct stat status;
+    if (news->failed)
+        return save_error(outputs, path, news);
+    if (fstat(news->outcome, &status) != 0)
+        return -errno;
+    outputs_put_result(outputs, path, news->outcome, NULL, (size_t)status.st_size);
+    return 0;
+}
+
 /* Returns the exit status that this file calls for. */
 static int tell(struct waiter *waiter, const char *path, int error, struct submission_news *news)
 {
     if (!error && news->state == SUBMISSION_PUBLISHED) {
-        error = print_outcome(waiter, path, news);
+        struct outputs *outputs = waiter->results->outputs;
+        error = outputs ? save_outcome(outputs, path, news) : print_outcome(waiter, path, news);
         io_close(&news->outcome);
         if (!error)
             return news->failed ? EXIT_JOB_FAILED : EXIT_OK;
     }
-    progress_clear(waiter->progress);
+    progress_clear(waiter->results->progress);
     if (error)
         log_error("%s: cannot read its outcome: %s", path, strerror(-error));
     else if (news->state == SUBMISSION_LOST)
@@ -97,14 +140,14 @@ static int tell(struct waiter *waiter, const char *path, int error, struct submi
 /* A daemon that is being restarted is waited for. */
 static bool has_daemon_lately(struct waiter *waiter, uint64_t slept)
 {
-    if (client_has_daemon(waiter->client)) {
+    if (client_has_daemon(waiter->results->client)) {
         waiter->without_daemon = 0;
         return true;
     }
-    progress_clear(waiter->progress);
+    progress_clear(waiter->results->progress);
     if (waiter->without_daemon == 0)
-        log_warning("no daemon is running on %s; waiting %d s for one", waiter->client->path,
-                    BACKOFF_LIMIT / 1000);
+        log_warning("no daemon is running on %s; waiting %d s for one",
+                    waiter->results->client->path, BACKOFF_LIMIT / 1000);
     waiter->without_daemon += slept;
     if (waiter->without_daemon / 1000 < BACKOFF_LIMIT)
         return true;
@@ -115,47 +158,119 @@ static bool has_daemon_lately(struct waiter *waiter, uint64_t slept)
 
 static bool has_queue_still(struct waiter *waiter)
 {
-    client_refresh(waiter->client);
-    if (client_is_queue(waiter->client, waiter->queue))
+    client_refresh(waiter->results->client);
+    if (client_is_queue(waiter->results->client, waiter->results->queue))
         return true;
-    progress_clear(waiter->progress);
+    progress_clear(waiter->results->progress);
     log_error("the queue '%s' no longer exists; what was submitted stays in the spool",
-              waiter->queue);
+              waiter->results->queue);
     return false;
 }
 
-/* Returns false, having said why, if more waiting is in vain. */
-static bool wait_a_little(struct waiter *waiter, struct backoff *backoff)
+/* Deals with a file if its job is over. If not, returns that job. */
+static const struct label *collect(struct waiter *waiter, struct submitted *file)
 {
-    uint64_t slept = backoff_sleep(backoff);
-    bool recheck = backoff->waited % RECHECK_QUEUE < slept;
-    return has_daemon_lately(waiter, slept) && (!recheck || has_queue_still(waiter));
+    if (!file->submission || ferror(stdout))
+        return NULL;
+    struct submission_news news;
+    int error = submissions_check(waiter->results->submissions, file->submission, &news);
+    if (!error && news.state == SUBMISSION_PENDING)
+        return news.job;
+    int status = tell(waiter, file->path, error, &news);
+    file->submission = NULL;
+    waiter->done++;
+    waiter->failed += status == EXIT_JOB_FAILED;
+    waiter->status = status > waiter->status ? status : waiter->status;
+    return NULL;
 }
 
-int results_print(struct client *client, const char *queue, struct submissions *submissions,
-                  const struct submitted *files, size_t count, struct progress *progress)
+/* So that one slow job does not hold back the outcomes of those after it. */
+static void sweep(struct waiter *waiter)
 {
-    struct waiter waiter = {.client = client,
-                            .queue = queue,
-                            .progress = progress,
-                            .count = count,
-                            .on_terminal = isatty(STDOUT_FILENO)};
-    struct backoff backoff = {0};
-    int status = EXIT_OK;
-    while (waiter.done < count && !ferror(stdout)) {
-        if (!waiter.without_daemon)
-            progress_show(progress, "finished", waiter.done, count, waiter.failed);
-        struct submission_news news;
-        int error = submissions_check(submissions, files[waiter.done].submission, &news);
-        if (!error && news.state == SUBMISSION_PENDING) {
-            if (!wait_a_little(&waiter, &backoff))
-                return EXIT_TROUBLE;
-            continue;
+    uint64_t began = uv_hrtime();
+    for (size_t i = waiter->first + 1; i < waiter->results->count; i++)
+        collect(waiter, &waiter->results->files[i]);
+    waiter->next_sweep = began + (1 + REST_PER_SWEEP) * (uv_hrtime() - began);
+}
+
+/* Only when the reason is another than the last, since a backlog has one for all its files. */
+static void explain(struct waiter *waiter, const struct label *job)
+{
+    SCOPED_BUFFER(text);
+    const struct results *results = waiter->results;
+    if (reasons_describe_job(&text, results->client, job) == REASON_CLAIMED ||
+        strcmp(buffer_text(&text), buffer_text(&waiter->last_reason)) == 0)
+        return;
+    progress_clear(results->progress);
+    log_notice("%s: waiting: %s", results->files[waiter->first].path, buffer_text(&text));
+    waiter->last_reason.size = 0;
+    buffer_add_text(&waiter->last_reason, buffer_text(&text));
+}
+
+/* Returns false if more waiting is in vain. */
+static bool wait_a_little(struct waiter *waiter, const struct label *job)
+{
+    if (results_are_overdue(waiter->results))
+        return false;
+    uint64_t slept = backoff_sleep(&waiter->backoff);
+    if (!has_daemon_lately(waiter, slept))
+        return false;
+    if (waiter->backoff.waited % RECHECK >= slept)
+        return true;
+    if (!has_queue_still(waiter))
+        return false;
+    if (waiter->backoff.waited >= RESULTS_EXPLAIN_AFTER && !waiter->without_daemon)
+        explain(waiter, job);
+    if (waiter->results->outputs && uv_hrtime() >= waiter->next_sweep)
+        sweep(waiter);
+    return true;
+}
+
+/* Takes what is finished, and at the timeout says why the rest is not. */
+static void give_up(struct waiter *waiter)
+{
+    const struct results *results = waiter->results;
+    bool overdue = results_are_overdue(results);
+    size_t left = 0;
+    client_refresh(results->client);
+    for (size_t i = waiter->first; i < results->count; i++) {
+        const struct label *job = collect(waiter, &results->files[i]);
+        if (job && left++ < MAX_LISTED && overdue) {
+            SCOPED_BUFFER(text);
+            reasons_describe_job(&text, results->client, job);
+            progress_clear(results->progress);
+            log_error("%s: not finished: %s", results->files[i].path, buffer_text(&text));
         }
-        int own = tell(&waiter, files[waiter.done++].path, error, &news);
-        waiter.failed += own == EXIT_JOB_FAILED;
-        status = own > status ? own : status;
-        backoff = (struct backoff){0};
     }
-    return status;
+    if (left > 0 && overdue)
+        log_error("timed out; %zu of %zu jobs are not finished, and stay in the spool", left,
+                  results->count);
+    if (left > 0)
+        waiter->status = EXIT_TROUBLE;
+}
+
+bool results_are_overdue(const struct results *results)
+{
+    return uv_hrtime() >= results->deadline;
+}
+
+int results_wait(struct results *results)
+{
+    struct waiter waiter = {.results = results, .on_terminal = isatty(STDOUT_FILENO)};
+    while (waiter.first < results->count) {
+        if (!waiter.without_daemon)
+            progress_show(results->progress, "finished", waiter.done, results->count,
+                          waiter.failed);
+        const struct label *job = collect(&waiter, &results->files[waiter.first]);
+        if (!job) {
+            waiter.first++;
+            waiter.backoff = (struct backoff){0};
+        } else if (!wait_a_little(&waiter, job)) {
+            give_up(&waiter);
+            break;
+        }
+    }
+    progress_clear(results->progress);
+    buffer_free(&waiter.last_reason);
+    return waiter.status;
 }

@@ -34,17 +34,18 @@ static void wait_for_pool(struct run *run)
 }
 
 /* Without a solver yet, applies the limits alone: reading and routing need them. */
-static bool apply_assignments(const struct run *run, struct limits *limits, struct buffer *options,
+static bool apply_assignments(const struct run_request *request, const struct queue_config *queue,
+                              struct limits *limits, struct buffer *options,
                               struct problem *problem)
 {
-    for (size_t i = 0; i < run->request->assignments.count; i++) {
+    for (size_t i = 0; i < request->assignments.count; i++) {
         SCOPED_BUFFER(copy);
-        buffer_add_text(&copy, run->request->assignments.items[i]);
+        buffer_add_text(&copy, request->assignments.items[i]);
         char *value = buffer_text(&copy);
         const char *key = strsep(&value, "=");
         if (!value)
             return problem_set(problem, "expected -o KEY=VALUE, found '%s'", key);
-        const struct manifest *manifest = run->queue ? &run->queue->solver->code->manifest : NULL;
+        const struct manifest *manifest = queue ? &queue->solver->code->manifest : NULL;
         if ((manifest || limits_find(key)) &&
             !queues_set_key(limits, options, manifest, key, value, problem))
             return false;
@@ -89,17 +90,17 @@ static void route(struct run *run)
     free(probes);
 }
 
-/* The queue's config, with the assignments on top. */
-static struct solver_config *configure(const struct run *run, struct problem *problem)
+struct solver_config *run_configure(const struct run_request *request,
+                                    const struct queue_config *queue, struct problem *problem)
 {
-    const struct solver_config *own = run->queue->solver;
+    const struct solver_config *own = queue->solver;
     struct limits limits = own->limits;
     SCOPED_BUFFER(assigned);
-    if (run->request->unconfined && own->code->program) {
+    if (request->unconfined && own->code->program) {
         problem_set(problem, "--no-sandbox is for plugins; run a program by hand");
         return NULL;
     }
-    if (!apply_assignments(run, &limits, &assigned, problem))
+    if (!apply_assignments(request, queue, &limits, &assigned, problem))
         return NULL;
     SCOPED_BUFFER(options);
     buffer_format(&options, "%s%s", own->options, buffer_text(&assigned));
@@ -120,21 +121,21 @@ static void solve(struct run *run, struct solver_config *config)
     run->outcome = job.task.outcome;
 }
 
-/* Leaves no queue if the content is to decide. A solver that is named stands for its own queue. */
-static bool choose_queue(struct run *run, struct problem *problem)
+bool run_choose_queue(const struct run_request *request, struct runner *runner,
+                      struct queues **queues, const struct queue_config **queue,
+                      struct problem *problem)
 {
-    const struct run_request *request = run->request;
-    struct settings *settings = run->runner.settings;
+    struct settings *settings = runner->settings;
     SCOPED_BUFFER(none);
-    if (!apply_assignments(run, &settings->limits, &none, problem) ||
-        !(run->queues = queues_make(settings, run->runner.catalog, problem)) ||
-        (request->solver && !catalog_find(run->runner.catalog, request->solver, problem)))
+    if (!apply_assignments(request, NULL, &settings->limits, &none, problem) ||
+        !(*queues = queues_make(settings, runner->catalog, problem)) ||
+        (request->solver && !catalog_find(runner->catalog, request->solver, problem)))
         return false;
     const char *name = request->queue ? request->queue : request->solver;
-    if (name && !(run->queue = queues_find(run->queues, name)))
+    if (name && !(*queue = queues_find(*queues, name)))
         return problem_set(problem, "there is no queue '%s'%s", name,
                            request->config ? "" : "; name the settings with --config");
-    return !name || run->queue->solver || problem_set(problem, "%s", run->queue->problem);
+    return !name || (*queue)->solver || problem_set(problem, "%s", (*queue)->problem);
 }
 
 static bool read_input(struct run *run, uint64_t max_input, struct problem *problem)
@@ -152,14 +153,15 @@ static bool read_input(struct run *run, uint64_t max_input, struct problem *prob
 /* Leaves the job's outcome, or returns false if there could be no job. */
 static bool attempt(struct run *run, struct problem *problem)
 {
-    if (!choose_queue(run, problem))
+    if (!run_choose_queue(run->request, &run->runner, &run->queues, &run->queue, problem))
         return false;
     bool routed = !run->queue;
     if (routed && !read_input(run, run->queues->root.max_input, problem))
         return false;
     if (routed && !run->outcome.diagnostic)
         route(run);
-    struct solver_config *config = run->queue ? configure(run, problem) : NULL;
+    struct solver_config *config =
+        run->queue ? run_configure(run->request, run->queue, problem) : NULL;
     if (!config)
         return !run->queue;
 

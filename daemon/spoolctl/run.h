@@ -2,6 +2,7 @@
 #ifndef SPOOLCTL_RUN_H
 #define SPOOLCTL_RUN_H
 
+#include "catalog/queues.h"
 #include "cli/cli.h"
 #include "pool/task.h"
 #include "spoolctl/runner.h"
@@ -30,6 +31,16 @@ struct run_request {
         .help = "set an option of the solver, or a limit such as timeout", \
         .values = &(request)->assignments                                  \
     }
+
+/* Makes the queues, which the caller releases. It leaves *queue alone if the content is to decide.
+ * A solver that is named stands for its own queue. */
+MUST_USE bool run_choose_queue(const struct run_request *request, struct runner *runner,
+                               struct queues **queues, const struct queue_config **queue,
+                               struct problem *problem);
+
+/* The queue's config, with the assignments on top; or NULL. */
+struct solver_config *run_configure(const struct run_request *request,
+                                    const struct queue_config *queue, struct problem *problem);
 
 /* Both report any failure, and return the exit status. The first leaves the result in `outcome`,
  * which the caller frees in any case. The second prints it. */

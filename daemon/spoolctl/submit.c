@@ -8,27 +8,27 @@
 #include "spoolctl/backoff.h"
 #include "spoolctl/commands.h"
 #include "spoolctl/interrupt.h"
+#include "spoolctl/reasons.h"
 #include "spoolctl/results.h"
 #include "spoolctl/writers.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <uv.h>
 
 #define BATCH 512
-#define TELL_AFTER 2000000 /* µs of waiting for a name. */
+#define KEPT_OF_PATH 160 /* Its last bytes, in the name of a tree's file. */
+#define MAX_TIMEOUT (INT64_C(3600000) * 24 * 365) /* ms */
 
 struct submitter {
     struct client client;
-    const char *queue;
     int64_t max_input; /* The queue's, or 0 if no daemon has told it. */
     struct cli_list paths;
-    struct progress progress;
+    uint32_t tag; /* Of this run, in the names of a tree's files. */
     struct backoff backoff;
-
-    struct submissions *submissions; /* With --wait. */
-    struct submitted *files;
-    size_t count; /* Of the files that are in in/. */
+    struct results results; /* Its count is of the files that are in in/. It has submissions only
+                               with --wait. */
 };
 
 struct copy {
@@ -38,201 +38,291 @@ struct copy {
 
 static void refuse(struct submitter *submitter, const char *path, const char *why)
 {
-    progress_clear(&submitter->progress);
+    progress_clear(submitter->results.progress);
     log_error("%s: not submitted: %s", path, why);
 }
 
-static bool check_source(const struct submitter *submitter, const char *path, int source,
+/* For a fault of the file's own, which in a tree is its outcome. */
+static void reject(struct submitter *submitter, const char *path, const char *why)
+{
+    if (submitter->results.outputs)
+        outputs_refuse(submitter->results.outputs, path, why);
+    else
+        refuse(submitter, path, why);
+}
+
+/* A tree's files get names that no other job has, so that they need not wait for each other:
+ * "ann/week 1/a.txt" becomes "tree-5f0c91d2-17,ann,week 1,a.txt". Any extension stays as it is. */
+static struct file_name name_in_spool(const struct submitter *submitter, size_t index)
+{
+    struct file_name name;
+    const char *path = submitter->paths.items[index];
+    if (!submitter->results.outputs) {
+        snprintf(name.text, sizeof name.text, "%s", basename(path));
+        return name;
+    }
+    path += submitter->results.outputs->tree.prefix;
+    for (size_t size = strlen(path); size > KEPT_OF_PATH || (*path & 0xc0) == 0x80; size--)
+        path++;
+    int start = snprintf(name.text, sizeof name.text, "tree-%08x-%zu,", submitter->tag, index + 1);
+    snprintf(name.text + start, sizeof name.text - (size_t)start, "%s", path);
+    for (char *slash = name.text; (slash = strchr(slash, '/'));)
+        *slash = ',';
+    return name;
+}
+
+/* Returns a descriptor, or -1. */
+static int open_source(const struct submitter *submitter, const char *path, struct problem *problem)
+{
+    if (submitter->results.outputs)
+        return outputs_begin(submitter->results.outputs, path, problem);
+    int source = browse_open_path(submitter->client.spool, path);
+    if (source < 0)
+        problem_set(problem, "%s",
+                    source == -ELOOP ? "a link in the spool, or a loop of links, is not followed"
+                                     : strerror(-source));
+    return source < 0 ? -1 : source;
+}
+
+static bool check_source(const struct submitter *submitter, size_t index, int source,
                          struct stat *status, struct problem *problem)
 {
-    if (source == -ELOOP)
-        return problem_set(problem, "a link in the spool, or a loop of links, is not followed");
-    if (source < 0 || fstat(source, status) != 0)
-        return problem_set(problem, "%s", strerror(source < 0 ? -source : errno));
+    if (fstat(source, status) != 0)
+        return problem_set(problem, "%s", strerror(errno));
     if (!S_ISREG(status->st_mode))
         return problem_set(problem, S_ISDIR(status->st_mode)
-                                        ? "it is a folder; name the files in it"
+                                        ? "it is a folder; name the files in it, or use --output"
                                         : "it is not a regular file; save it to one first");
     if (submitter->max_input > 0 && status->st_size > submitter->max_input)
         return problem_set(problem,
                            "input too large: the limit is %s; the setting 'max_input' allows more",
                            quantity_show(QUANTITY_SIZE, submitter->max_input).text);
-    return client_check_name(&submitter->client, basename(path), problem);
+    if (writers_ask(source) == WRITERS_SOME)
+        return problem_set(problem,
+                           "a program has it open for writing; submit it when that is done");
+    return client_check_name(&submitter->client, name_in_spool(submitter, index).text, problem);
 }
 
-/* Where no lease tells of writers, only time can. Returns false if the file changes meanwhile. */
-static bool stays_unchanged(struct submitter *submitter, const char *path, int source,
+/* Where no lease tells of writers, only time can. Returns 0 once the file has been unchanged for
+ * long enough, and -EBUSY if it changes. */
+static int wait_for_writers(struct submitter *submitter, const char *path, int source,
                             const struct stat *status)
 {
-    unsigned seconds = writers_pause_left(status);
-    if (seconds > 0) {
-        progress_clear(&submitter->progress);
+    unsigned seconds = writers_ask(source) == WRITERS_UNKNOWN ? writers_pause_left(status) : 0;
+    if (seconds > 0 && !results_are_overdue(&submitter->results)) {
+        progress_clear(submitter->results.progress);
         log_notice("%s: waiting %u s to see that nobody still writes it, since it is new and "
                    "another user's or on a network mount",
                    path, seconds);
     }
-    for (struct backoff backoff = {0}; backoff.waited / 1000000 < seconds; backoff_sleep(&backoff))
-        if (interrupt_pending() || writers_seen(source, status))
-            return false;
-    return true;
+    for (struct backoff backoff = {0}; backoff.waited / 1000000 < seconds;
+         backoff_sleep(&backoff)) {
+        if (interrupt_pending() || results_are_overdue(&submitter->results))
+            return -ETIME;
+        if (writers_seen(source, status))
+            return -EBUSY;
+    }
+    return 0;
 }
 
-static bool copy_file(struct submitter *submitter, struct drop *drop, size_t number,
-                      const char *path, struct identity *identity, struct problem *problem)
+/* Reports its own failure. */
+static bool copy_file(struct submitter *submitter, struct drop *drop, size_t index,
+                      struct identity *identity)
 {
+    const char *path = submitter->paths.items[index];
     struct stat status = {0};
-    SCOPED_FD source = browse_open_path(submitter->client.spool, path);
-    if (!check_source(submitter, path, source, &status, problem))
+    struct problem problem;
+    SCOPED_FD source = open_source(submitter, path, &problem);
+    if (source < 0 || !check_source(submitter, index, source, &status, &problem)) {
+        reject(submitter, path, problem.text);
         return false;
-    enum writers writers = writers_ask(source);
-    if (writers == WRITERS_SOME)
-        return problem_set(problem,
-                           "a program has it open for writing; submit it when that is done");
-    if (writers == WRITERS_NONE || stays_unchanged(submitter, path, source, &status)) {
-        int error = drop_copy(drop, number, source, identity);
-        if (error)
-            return problem_set(problem, "cannot copy it: %s", strerror(-error));
-        if (!writers_seen(source, &status))
-            return true;
     }
-    return problem_set(problem, "a program is still writing it; submit it when that is done");
+    int error = wait_for_writers(submitter, path, source, &status);
+    if (!error)
+        error = drop_copy(drop, index % BATCH, source, identity);
+    if (!error && writers_seen(source, &status))
+        error = -EBUSY;
+    if (!error || interrupt_pending())
+        return !error;
+    problem_set(&problem, "cannot copy it: %s", strerror(-error));
+    if (error == -EBUSY)
+        reject(submitter, path, "a program is still writing it; submit it when that is done");
+    else
+        refuse(submitter, path, error == -ETIME ? "timed out" : problem.text);
+    return false;
+}
+
+static void explain_namesake(struct submitter *submitter, const char *path, const char *name)
+{
+    SCOPED_BUFFER(reason);
+    struct label earlier = names_label(0, submitter->results.queue, name);
+    client_refresh(&submitter->client);
+    reasons_describe_job(&reason, &submitter->client, &earlier);
+    progress_clear(submitter->results.progress);
+    log_notice("%s: waiting for an earlier file of that name to leave in/: %s", path,
+               buffer_text(&reason));
 }
 
 /* A file of the same name is given time to leave: with --wait, as long as a daemon runs. */
-static int place(struct submitter *submitter, struct drop *drop, size_t number, const char *path)
+static int place(struct submitter *submitter, struct drop *drop, size_t index,
+                 struct identity identity)
 {
+    struct results *results = &submitter->results;
     struct backoff *backoff = &submitter->backoff;
+    struct file_name name = name_in_spool(submitter, index);
+    struct submitted file = {.path = submitter->paths.items[index]};
     int error;
-    while ((error = drop_place(drop, number, basename(path))) == -EEXIST &&
-           (submitter->submissions || !backoff_is_spent(backoff)) && !interrupt_pending() &&
-           client_has_daemon(&submitter->client)) {
+    while ((error = results->submissions
+                        ? submissions_place(results->submissions, drop, index % BATCH, name.text,
+                                            identity, &file.submission)
+                        : drop_place(drop, index % BATCH, name.text)) == -EEXIST &&
+           !(results->submissions ? results_are_overdue(results) : backoff_is_spent(backoff)) &&
+           !interrupt_pending() && client_has_daemon(&submitter->client)) {
         uint64_t slept = backoff_sleep(backoff);
-        if (backoff->waited >= TELL_AFTER && backoff->waited - slept < TELL_AFTER) {
-            progress_clear(&submitter->progress);
-            log_notice("%s: waiting for an earlier file of that name to leave in/", path);
-        }
+        if (backoff->waited >= RESULTS_EXPLAIN_AFTER &&
+            backoff->waited - slept < RESULTS_EXPLAIN_AFTER)
+            explain_namesake(submitter, file.path, name.text);
     }
-    if (!error)
-        *backoff = (struct backoff){0};
-    return error;
-}
-
-static void place_copies(struct submitter *submitter, struct drop *drop, char **paths,
-                         const struct copy *copies, size_t count)
-{
-    int sync_error = drop_sync_copies(drop);
-    for (size_t i = 0; i < count && !interrupt_pending(); i++) {
-        if (!copies[i].made)
-            continue;
-        int error = sync_error ? sync_error : place(submitter, drop, i, paths[i]);
-        if (error) {
-            refuse(submitter, paths[i], client_explain(error));
-            continue;
-        }
-        if (submitter->submissions)
-            submitter->files[submitter->count] = (struct submitted){
-                paths[i],
-                submissions_add(submitter->submissions, basename(paths[i]), copies[i].identity)};
-        submitter->count++;
-    }
+    if (error)
+        return error;
+    *backoff = (struct backoff){0};
+    results->files[results->count++] = file;
+    return 0;
 }
 
 /* Returns 0, or the negative errno of the queue's folder. */
 static int submit_batch(struct submitter *submitter, size_t first, size_t count)
 {
     struct drop *drop;
-    int error =
-        drop_open(&drop, submitter->client.spool, submitter->queue, count, interrupt_pending);
+    int error = drop_open(&drop, submitter->client.spool, submitter->results.queue, count,
+                          interrupt_pending);
     if (error)
         return error;
 
-    char **paths = submitter->paths.items + first;
     struct copy copies[BATCH] = {0};
     for (size_t i = 0; i < count && !interrupt_pending(); i++) {
-        struct problem problem;
-        progress_show(&submitter->progress, "copied", first + i, submitter->paths.count, 0);
-        copies[i].made = copy_file(submitter, drop, i, paths[i], &copies[i].identity, &problem);
-        if (!copies[i].made && !interrupt_pending())
-            refuse(submitter, paths[i], problem.text);
+        progress_show(submitter->results.progress, "copied", first + i, submitter->paths.count, 0);
+        copies[i].made = copy_file(submitter, drop, first + i, &copies[i].identity);
     }
-    if (!interrupt_pending())
-        place_copies(submitter, drop, paths, copies, count);
+    int sync_error = interrupt_pending() ? 0 : drop_sync_copies(drop);
+    for (size_t i = 0; i < count && !interrupt_pending(); i++) {
+        if (!copies[i].made)
+            continue;
+        error = sync_error ? sync_error : place(submitter, drop, first + i, copies[i].identity);
+        if (error)
+            refuse(submitter, submitter->paths.items[first + i], client_explain(error));
+    }
     return drop_close(drop);
 }
 
-/* Returns whether every file is safely in the spool. */
+/* Returns whether the spool took, durably, all that it was given. */
 static bool submit_all(struct submitter *submitter)
 {
+    const struct results *results = &submitter->results;
     size_t total = submitter->paths.count;
     sigset_t signals = interrupt_hold();
     int error = 0;
     for (size_t first = 0; first < total && !error && !interrupt_pending(); first += BATCH)
         error = submit_batch(submitter, first, total - first < BATCH ? total - first : BATCH);
 
-    progress_clear(&submitter->progress);
+    progress_clear(results->progress);
     if (error)
         log_error("cannot write to %s/in/%s: %s; %zu of %zu files were submitted",
-                  submitter->client.path, submitter->queue, strerror(-error), submitter->count,
-                  total);
+                  submitter->client.path, results->queue, strerror(-error), results->count, total);
     else if (interrupt_pending())
-        log_error("interrupted; %zu of %zu files were submitted", submitter->count, total);
+        log_error("interrupted; %zu of %zu files were submitted", results->count, total);
     interrupt_release(&signals);
-    return !error && submitter->count == total;
+    return !error;
 }
 
-static int submit_and_wait(struct submitter *submitter)
+static int submit_paths(struct submitter *submitter, bool wait)
 {
-    submitter->submissions = submissions_new(submitter->client.spool, submitter->queue);
-    submitter->files = memory_resize(NULL, submitter->paths.count, sizeof(struct submitted));
-    bool all = submit_all(submitter);
-    int status = results_print(&submitter->client, submitter->queue, submitter->submissions,
-                               submitter->files, submitter->count, &submitter->progress);
-    progress_clear(&submitter->progress);
-    free(submitter->files);
-    submissions_free(submitter->submissions);
+    struct results *results = &submitter->results;
+    size_t total = submitter->paths.count;
+    results->files = memory_resize(NULL, total + 1, sizeof(struct submitted));
+    if (wait)
+        results->submissions = submissions_new(submitter->client.spool, results->queue, total);
+    bool all = submit_all(submitter) && results->count == total;
+    int status = EXIT_OK;
+    if (wait) {
+        status = results_wait(results);
+        submissions_free(results->submissions);
+    } else if (results->count > 0 && !client_has_daemon(&submitter->client)) {
+        log_warning("no daemon is running on %s; what was submitted runs when one starts",
+                    submitter->client.path);
+    }
+    free(results->files);
     return all ? status : EXIT_TROUBLE;
 }
 
-static int submit_and_leave(struct submitter *submitter)
+/* What counts here is only which files have got which outcome. */
+static int submit_tree(struct submitter *submitter, struct outputs *outputs, const char *output)
 {
-    bool all = submit_all(submitter);
-    if (submitter->count > 0 && !client_has_daemon(&submitter->client))
-        log_warning("no daemon is running on %s; what was submitted runs when one starts",
-                    submitter->client.path);
-    return all ? EXIT_OK : EXIT_TROUBLE;
+    const struct client *client = &submitter->client;
+    if (!outputs_open(outputs, client->spool, output, submitter->paths.items[0], client->ignore))
+        return EXIT_TROUBLE;
+    submitter->paths = outputs->tree.paths;
+    submitter->tag = arc4random();
+    submitter->results.outputs = outputs;
+    submitter->results.progress = &outputs->progress;
+    submit_paths(submitter, true);
+    return outputs_close(outputs);
+}
+
+static uint64_t parse_deadline(const char *command, const char *timeout)
+{
+    struct problem problem;
+    int64_t milliseconds = 0;
+    if (timeout &&
+        !quantity_parse(QUANTITY_DURATION, timeout, 1, MAX_TIMEOUT, &milliseconds, &problem))
+        cli_misuse(command, "--timeout: %s", problem.text);
+    return timeout ? uv_hrtime() + (uint64_t)milliseconds * 1000000 : UINT64_MAX;
 }
 
 int command_submit(int argc, char **argv)
 {
-    struct submitter submitter = {.queue = ""};
-    const char *spool = NULL;
+    const char *spool = NULL, *queue = "", *output = NULL, *timeout = NULL;
     bool wait = false;
     const struct cli_flag flags[] = {
         CLIENT_SPOOL_FLAG(&spool),
         {.name = "queue",
          .argument = "NAME",
          .help = "use this queue, whatever the files hold",
-         .value = &submitter.queue},
+         .value = &queue},
         {.name = "wait", .help = "wait, and print each file's result", .given = &wait},
+        {.name = "timeout",
+         .argument = "TIME",
+         .help = "wait no longer than this, such as 30s or 5m",
+         .value = &timeout},
+        OUTPUTS_FLAG(&output),
         {0},
     };
     const struct cli_command command = {
-        "spoolctl submit", "[--spool DIR] [--queue NAME] [--wait] FILE...",
+        "spoolctl submit",
+        "[--spool DIR] [--queue NAME] [--wait [--timeout TIME]] FILE... | --output DIR FOLDER",
         "Copies files into the spool, whole and durably. A waiting file is never replaced.", flags,
         SIZE_MAX};
-    submitter.paths = cli_parse(&command, argc, argv);
+    struct submitter submitter = {.paths = cli_parse(&command, argc, argv)};
+    if (output && submitter.paths.count != 1)
+        cli_misuse(command.name, "--output takes one folder");
     if (submitter.paths.count == 0)
         cli_misuse(command.name, "a file is missing");
-    if (!client_open(&submitter.client, spool))
-        return EXIT_TROUBLE;
+    if (timeout && !wait && !output)
+        cli_misuse(command.name, "--timeout goes with --wait");
 
-    submitter.max_input =
-        value_get_count(client_queue(&submitter.client, submitter.queue), "max_input");
-    submitter.progress = progress_start(submitter.paths.count);
-    int status = !client_is_queue(&submitter.client, submitter.queue)
-                     ? client_refuse_queue(&submitter.client, submitter.queue)
-                 : wait ? submit_and_wait(&submitter)
-                        : submit_and_leave(&submitter);
-    client_close(&submitter.client);
+    struct client *client = &submitter.client;
+    struct progress progress = progress_start(submitter.paths.count);
+    submitter.results = (struct results){.client = client,
+                                         .queue = queue,
+                                         .progress = &progress,
+                                         .deadline = parse_deadline(command.name, timeout)};
+    if (!client_open(client, spool))
+        return EXIT_TROUBLE;
+    submitter.max_input = value_get_count(client_queue(client, queue), "max_input");
+    struct outputs outputs;
+    int status = !client_is_queue(client, queue) ? client_refuse_queue(client, queue)
+                 : output                        ? submit_tree(&submitter, &outputs, output)
+                                                 : submit_paths(&submitter, wait);
+    client_close(client);
     return status;
 }

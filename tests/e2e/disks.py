@@ -58,14 +58,14 @@ def spool_on_tmpfs(spool, size):
 
 
 @contextlib.contextmanager
-def spool_on_image(spool, kind, megabytes=320):
+def spool_on_image(spool, kind, megabytes=320, flags=()):
     """Gives the image's path."""
     need_program(f"mkfs.{kind}")
     image = spool.home / "image"
     with image.open("wb") as file:
         file.truncate(megabytes << 20)
     try:
-        subprocess.run([f"mkfs.{kind}", "-q", image], check=True)
+        subprocess.run([f"mkfs.{kind}", "-q", *flags, image], check=True)
         with spool_on(spool, "mount", "-o", "loop", image):
             yield image
     finally:

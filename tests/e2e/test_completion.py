@@ -24,7 +24,7 @@ def offers(line, cwd=None):
 @pytest.mark.parametrize("line, expected", [
     ("spoolctl so", ["solve", "solvers"]),
     ("spoold --c", ["--check", "--config"]),
-    ("spoolctl solve --o", ["--option"]),
+    ("spoolctl solve --o", ["--option", "--output"]),
     ("spoolctl solve --solver b", ["blocks"]),
     ("spoolctl generate --seed 3 b", ["blocks"]),
     ("spoolctl solvers g", ["game"]),
@@ -42,6 +42,7 @@ def test_files_and_folders(tmp_path):
     assert offers("spoolctl solve jo", tmp_path) == ["job.txt", "jobs"]
     assert offers("spoolctl check job.txt jo", tmp_path) == ["job.txt", "jobs"]
     assert offers("spoold --spool jo", tmp_path) == ["jobs"]
+    assert offers("spoolctl submit --output jo", tmp_path) == ["jobs"]
 
 
 def test_queues_come_from_the_spool_and_stay_text(spool):

@@ -1,0 +1,132 @@
+"""What `submit --wait` says while it waits, when it gives up, and what it does not read."""
+import contextlib
+import os
+import signal
+import subprocess
+
+import pytest
+from client import await_reasons, begin, ctl, finish, queue_status, write
+from disks import need_program, spool_on, spool_on_image
+from harness import SPOOLCTL, children, wait_until
+from test_submit import PUPPET, frozen
+
+
+@pytest.mark.parametrize("name, reason", [("a", "behind"), ("b", "queued")])
+def test_it_says_why_a_job_waits_in_the_words_of_status(spool, name, reason):
+    spool.configure(workers=1)
+    spool.start()
+    spool.drop("puppet/a", b"sleep 50000")
+    await_reasons(spool, "puppet", "running", {"a": "claimed"})
+    client = begin(spool, *PUPPET, "--wait", write(spool, name, b"x"))
+    await_reasons(spool, "puppet", "waiting", {name: reason})
+    [file] = queue_status(spool, "puppet")["files"]["waiting"]
+    said = client.stderr.readline().decode()
+    client.terminate()
+    finish(client)
+    assert said == f"spoolctl: own/{name}: waiting: {file['detail']}\n"
+
+
+def test_it_says_why_a_job_is_postponed(spool):
+    spool.start(wrapper=("prlimit", "--fsize=100000"))
+    client = begin(spool, *PUPPET, "--wait", write(spool, "a", b"emit 200000"))
+    assert any(b"own/a: waiting: it will be tried again" in line and b"File too large" in line
+               for line in client.stderr)
+    client.terminate()
+    finish(client)
+
+
+def test_a_timeout_takes_what_is_finished_and_leaves_the_rest(spool):
+    spool.configure(workers=2)
+    spool.start()
+    with frozen(spool.daemon):
+        client = begin(spool, *PUPPET, "--wait", "--timeout", "2s",
+                       write(spool, "slow", b"sleep 50000"), write(spool, "quick", b"quick"))
+        wait_until((spool.root / "in/puppet/quick").exists)
+        client.send_signal(signal.SIGSTOP)
+    spool.outcome("puppet/quick")
+    client.send_signal(signal.SIGCONT)
+    code, out, errors = finish(client)
+    assert (code, out) == (2, b"quick") and len(spool.files("work/jobs")) == 1
+    assert b"own/slow: not finished: the daemon is working on it" in errors
+    assert b"timed out; 1 of 2 jobs" in errors
+
+
+def test_a_timeout_also_ends_the_wait_for_a_name(spool):
+    spool.start()
+    with open(spool.root / "in/a", "wb"):
+        await_reasons(spool, "", "waiting", {"a": "writer"})
+        result = ctl(spool, "submit", "--wait", "--timeout", "100ms", write(spool, "a", b"x"))
+        assert result.returncode == 2 and b"still waiting" in result.stderr
+        client = begin(spool, "--wait", "own/a")
+        assert client.stderr.readline().endswith(b"in/: a program has it open for writing\n")
+        client.terminate()
+        finish(client)
+
+
+@pytest.mark.parametrize("flags", [("--timeout", "5s"), ("--wait", "--timeout", "soon")])
+def test_a_timeout_that_means_nothing_is_refused(spool, flags):
+    spool.once()
+    result = ctl(spool, "submit", *flags, write(spool, "a", b"x"))
+    assert result.returncode == 2 and b"--timeout" in result.stderr and spool.files("in") == []
+
+
+@pytest.fixture(params=["plain", "coarse", "fuse"])
+def mounted(request, spool):
+    if request.param == "fuse":
+        need_program("bindfs")
+        (spool.home / "below").mkdir()
+    with {"plain": contextlib.nullcontext,
+          "coarse": lambda: spool_on_image(spool, "ext4", 32, ("-I", "128")),
+          "fuse": lambda: spool_on(spool, "bindfs", spool.home / "below")}[request.param]():
+        yield spool
+
+
+def wait_unaware(spool, count, meanwhile):
+    """Submits files, and lets `submit` go on only after their jobs and `meanwhile`. Gives what
+    finish() does, and whether it listed done/."""
+    trace, names = spool.config.with_name("trace"), [f"a{n}" for n in range(count)]
+    files = [write(spool, name, b"mine") for name in names]
+    spool.start()
+    with frozen(spool.daemon):
+        tracer = subprocess.Popen(
+            ["strace", "-y", "-o", trace, "-e", "trace=getdents64", SPOOLCTL, "submit", "--spool",
+             spool.root, *PUPPET, "--wait", *files], cwd=spool.home, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+        wait_until(lambda: sorted(os.listdir(spool.root / "in/puppet")) == sorted(names))
+        [client] = children(tracer.pid)
+        os.kill(client, signal.SIGSTOP)
+        wait_until(lambda: "stopped by SIGSTOP" in trace.read_text())
+    try:
+        meanwhile([spool.outcome(f"puppet/{name}") for name in names])
+    finally:
+        os.kill(client, signal.SIGCONT)
+    return *finish(tracer), "/done/puppet>" in trace.read_text()
+
+
+@pytest.mark.parametrize("count", [1, 20])
+@pytest.mark.parametrize("taken", [False, True])
+def test_it_does_not_read_done(mounted, count, taken):
+    code, out, errors, listed = wait_unaware(
+        mounted, count, lambda outcomes: taken and [path.unlink() for path in outcomes])
+    assert (code, out, listed) == ((2, b"", False) if taken else (0, b"mine" * count, False))
+    assert errors.count(b"another program has taken") == count * taken
+
+
+def test_it_takes_no_later_result_of_its_name_for_its_own(mounted):
+    def replace(outcomes):
+        outcomes[0].unlink()
+        mounted.drop("puppet/a0", b"theirs")
+        assert mounted.result("puppet/a0") == b"theirs"
+    code, out, _, listed = wait_unaware(mounted, 1, replace)
+    assert (code, out, listed) == (2, b"", False)
+
+
+def test_it_reads_done_if_its_watch_has_lost_track(spool):
+    def rotate(outcomes):
+        done = spool.root / "done/puppet"
+        done.rename(done.with_name("old")).rename(done)
+        outcomes[0].unlink()
+        spool.drop("puppet/a0", b"theirs")
+        os.utime(spool.outcome("puppet/a0"), (1, 1))
+    code, out, _, listed = wait_unaware(spool, 20, rotate)
+    assert (code, out, listed) == (2, b"mine" * 19, True)
