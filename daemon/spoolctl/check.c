@@ -127,13 +127,15 @@ int command_check(int argc, char **argv)
     bool csv = false;
     const struct cli_flag flags[] = {
         RUN_SOLVER_FLAG(&request),
+        RUNNER_CONFIG_FLAG(&request.config),
         RUNNER_PLUGINS_FLAG(&request.plugins),
         RUN_OPTION_FLAG(&request),
         {.name = "csv", .help = "print a row for each answer, for a spreadsheet", .given = &csv},
         {0},
     };
     const struct cli_command command = {
-        COMMAND, "[--solver NAME] [--plugins DIR] [-o KEY=VALUE]... [--csv] INPUT ANSWER...",
+        COMMAND,
+        "[--solver NAME] [--config FILE] [--plugins DIR] [-o KEY=VALUE]... [--csv] INPUT ANSWER...",
         "Solves INPUT, and grades each ANSWER: right, layout (only blanks differ) or wrong.", flags,
         SIZE_MAX};
     struct cli_list files = cli_parse(&command, argc, argv);

@@ -29,12 +29,13 @@ int command_generate(int argc, char **argv)
          .argument = "N",
          .help = "write this many programs, commands or cases",
          .value = &size},
+        RUNNER_CONFIG_FLAG(&request.config),
         RUNNER_PLUGINS_FLAG(&request.plugins),
         RUN_OPTION_FLAG(&request),
         {0},
     };
     const struct cli_command command = {
-        COMMAND, "SOLVER [--seed N] [--size N] [--plugins DIR] [-o KEY=VALUE]...",
+        COMMAND, "SOLVER [--seed N] [--size N] [--config FILE] [--plugins DIR] [-o KEY=VALUE]...",
         "Prints a valid input for SOLVER, the same one for the same seed and size.", flags, 1};
     struct cli_list solvers = cli_parse(&command, argc, argv);
     if (solvers.count == 0)

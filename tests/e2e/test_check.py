@@ -4,6 +4,7 @@ import io
 
 import pytest
 from harness import SPOOLCTL, plugin_folder, run
+from programs import section
 
 JOB = b"3\nmove 0 onto 2\nquit\n"
 RESULT = "0:\n1: 1\n2: 2 0\n"
@@ -63,6 +64,13 @@ def test_any_solver_and_its_options(tmp_path):
     answer = run(SPOOLCTL, "solve", *flags, stdin=b"echo hello").stdout
     result = check(tmp_path, {"a": answer, "b": b"x" + answer}, *flags, job=b"echo hello")
     assert result.stdout.startswith(b"a: right\nb: wrong: line 1: ")
+
+
+def test_a_program_as_the_solver(spool, tmp_path):
+    spool.configure(section("/usr/bin/sort"), plugins=None)
+    result = check(tmp_path, {"a": "1\n2\n", "b": "2\n1\n"}, "--config", spool.config,
+                   "--solver", "p", job=b"2\n1\n")
+    assert result.stdout == b"a: right\nb: wrong: line 1: expected '1', got '2'\n"
 
 
 def test_an_answer_that_is_missing_or_endless_stops_no_other(tmp_path):
