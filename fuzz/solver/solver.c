@@ -4,7 +4,7 @@
 #include "harness/shown.h"
 #include "scanner/scanner.h"
 #include "solver/layout.h"
-#include "solver/scarcity.h"
+#include "support/failing_allocator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,9 +43,10 @@ static void try_layout(const struct job *job, const struct buffer *file, const s
 static void try_allocation(const struct job *job, const struct buffer *file,
                            const struct result *first, size_t nth)
 {
-    bool refused;
-    enum verdict verdict = scarcity_run(job, file, nth, &refused);
-    PROMISE((refused && verdict == VERDICT_NO_MEMORY) || repeats(job, first),
+    struct job starved = *job;
+    starved.process = allocator_wrap(job->process, nth);
+    enum verdict verdict = job_run(&starved, file->data, file->size);
+    PROMISE((allocator_disarm() && verdict == VERDICT_NO_MEMORY) || repeats(job, first),
             "a failed allocation changed the outcome, and was not reported");
 }
 

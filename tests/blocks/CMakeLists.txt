@@ -6,4 +6,4 @@ foreach(part formats reader world)
   spoold_add_unit_test(blocks_${part} SOURCES test_${part}.c
                        USES solver_blocks reference_blocks scanner_forms)
 endforeach()
-target_link_options(test_blocks_world PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
+target_link_libraries(test_blocks_world PRIVATE failing_allocator)

@@ -5,27 +5,11 @@
 #include "base/memory.h"
 #include "blocks/reference.h"
 #include "support/answer.h"
+#include "support/failing_allocator.h"
 #include "support/random.h"
 #include "support/unit.h"
 
 #define COMMANDS 1500
-
-/* The linker sends allocations here. Asking for as much as the largest world needs can fail. */
-static bool malloc_fails, calloc_fails;
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-
-void *__wrap_malloc(size_t size)
-{
-    return malloc_fails && size > 1000000 ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return calloc_fails && count * size > 1000000 ? NULL : __real_calloc(count, size);
-}
 
 static void assert_world_is(const struct world *world, const char *expected)
 {
@@ -132,14 +116,16 @@ TEST(the_tallest_tower_can_be_asked_about_again_and_again)
 
 TEST(a_lack_of_memory_is_reported)
 {
-    for (int round = 0; round < 2; round++) {
-        malloc_fails = round == 0;
-        calloc_fails = round == 1;
-        struct answer answer = answer_text(&spoold_plugin, "", "1000000 quit");
-        malloc_fails = calloc_fails = false;
-        assert_int_equal(answer.verdict, VERDICT_NO_MEMORY);
+    struct spoold_plugin plugin = spoold_plugin;
+    size_t nth = 0;
+    for (bool failed = true; failed;) {
+        plugin.process = allocator_wrap(spoold_plugin.process, ++nth);
+        struct answer answer = answer_text(&plugin, "", "1000 quit");
+        failed = allocator_disarm();
+        assert_int_equal(answer.verdict, failed ? VERDICT_NO_MEMORY : VERDICT_SOLVED);
         answer_free(&answer);
     }
+    assert_true(nth > 1);
 }
 
 int main(void)

@@ -14,7 +14,7 @@ target_compile_definitions(test_domineering_game PRIVATE GAME_PLUGIN="$<TARGET_F
 target_link_libraries(test_domineering_game PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(test_domineering_game game)
 target_link_libraries(test_domineering_minimax PRIVATE PkgConfig::jansson)
-target_link_options(test_domineering_limits PRIVATE LINKER:--wrap=calloc,--wrap=realloc)
+target_link_libraries(test_domineering_limits PRIVATE failing_allocator)
 
 add_executable(measure_domineering measure.c)
 target_link_libraries(measure_domineering PRIVATE domineering_jobs)

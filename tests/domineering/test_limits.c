@@ -4,23 +4,8 @@
 #include "domineering/thermograph.h"
 #include "domineering/value.h"
 #include "support/answer.h"
+#include "support/failing_allocator.h"
 #include "support/unit.h"
-
-/* The linker's hooks take no context. The allocation that counts this down to 0 fails. */
-static int countdown;
-
-void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size), *__wrap_realloc(void *memory, size_t size);
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return countdown > 0 && --countdown == 0 ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *memory, size_t size)
-{
-    return countdown > 0 && --countdown == 0 ? NULL : __real_realloc(memory, size);
-}
 
 struct run {
     enum halt halt;
@@ -46,9 +31,9 @@ static struct run run(const char *board, size_t memory)
 /* The table can do without more room; nothing else can. */
 TEST(a_failed_allocation_never_gives_a_wrong_answer)
 {
-    int nth = 0, halts = 0;
+    size_t nth = 0, halts = 0;
     do {
-        countdown = ++nth;
+        allocator_arm(++nth);
         struct position position = {.count = 2};
         position.boards[0] = (struct board){cells_below(25), 5, 5};
         position.boards[1] = (struct board){cells_below(8), 2, 4};
@@ -62,8 +47,7 @@ TEST(a_failed_allocation_never_gives_a_wrong_answer)
         assert_true(halt == HALT_MEMORY ||
                     (halt == HALT_NONE && !solution.wins[ALICE] && solution.wins[BOB]));
         halts += halt == HALT_MEMORY;
-    } while (countdown == 0);
-    countdown = 0;
+    } while (allocator_disarm());
     assert_true(halts > 10 && halts < nth - 1);
 }
 

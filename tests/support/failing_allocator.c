@@ -1,10 +1,10 @@
-#include "solver/scarcity.h"
+#include "support/failing_allocator.h"
 
-/* The linker sends the allocator's callers here (--wrap), with no room for an argument of ours. */
+/* The linker's hooks take no context. */
 static struct {
     process_fn *process;
     size_t nth, count;
-    bool in_solver;
+    bool armed;
 } plan;
 
 void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
@@ -13,7 +13,7 @@ void *__real_realloc(void *old, size_t size), *__wrap_realloc(void *old, size_t 
 
 static bool refuses(void)
 {
-    return plan.in_solver && ++plan.count == plan.nth;
+    return plan.armed && ++plan.count == plan.nth;
 }
 
 void *__wrap_malloc(size_t size)
@@ -31,23 +31,31 @@ void *__wrap_realloc(void *old, size_t size)
     return refuses() ? NULL : __real_realloc(old, size);
 }
 
-static enum spoold_status process(const struct spoold_input *input, struct spoold_output *output)
+void allocator_arm(size_t nth)
 {
-    plan.in_solver = true;
+    plan.nth = nth;
+    plan.count = 0;
+    plan.armed = true;
+}
+
+bool allocator_disarm(void)
+{
+    plan.armed = false;
+    return plan.nth > 0 && plan.count >= plan.nth;
+}
+
+static enum spoold_status process_armed(const struct spoold_input *input,
+                                        struct spoold_output *output)
+{
+    allocator_arm(plan.nth);
     enum spoold_status status = plan.process(input, output);
-    plan.in_solver = false;
+    allocator_disarm();
     return status;
 }
 
-enum verdict scarcity_run(const struct job *job, const struct buffer *file, size_t nth,
-                          bool *refused)
+process_fn *allocator_wrap(process_fn *process, size_t nth)
 {
-    struct job starved = *job;
-    starved.process = process;
-    plan.process = job->process;
+    plan.process = process;
     plan.nth = nth;
-    plan.count = 0;
-    enum verdict verdict = job_run(&starved, file->data, file->size);
-    *refused = plan.count >= nth;
-    return verdict;
+    return process_armed;
 }
