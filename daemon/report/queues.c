@@ -34,6 +34,10 @@ static json_t *describe_queue(const struct queue_snapshot *part)
     json_t *queue = value_object();
     value_set_text(queue, "name", part->config->name);
     value_set_count(queue, "max_input", part->config->max_input);
+    if (part->config->solver) { /* So that a job can be run again as it was, by spoold-fuzz. */
+        value_set_text(queue, "solver", part->config->solver->solver);
+        value_set_text(queue, "options", part->config->solver->options);
+    }
     if (part->config->problem)
         value_set_text(value_set(queue, "problem", value_object()), "cause", part->config->problem);
     value_set_count(queue, "waiting", part->waiting);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MEMORY_LIMIT ((size_t)256 << 20)
 #define OUTPUT_LIMIT ((size_t)64 << 20)
@@ -17,6 +18,7 @@ static struct {
     struct host host;
     struct spoold_plugin plugin;
     struct options defaults;
+    const char *exact_options, *description;
     bool show;
 } kept;
 
@@ -29,7 +31,11 @@ static struct host *fresh_host(void)
         PROMISE(host_open(host, MEMORY_LIMIT, OUTPUT_LIMIT, &problem), "%s", problem.text);
         PROMISE(host_attach(host, &kept.plugin, "", &problem), "the plugin cannot be loaded: %s",
                 problem.text);
-        PROMISE(options_parse(&kept.defaults, &host->manifest, "", &problem), "%s", problem.text);
+        kept.exact_options = getenv("SPOOLD_FUZZ_OPTIONS");
+        const char *lines = kept.exact_options ? kept.exact_options : "";
+        PROMISE(options_parse(&kept.defaults, &host->manifest, lines, &problem), "bad option: %s",
+                problem.text);
+        kept.description = getenv("SPOOLD_FUZZ_DESCRIBE");
         kept.show = getenv("SPOOLD_FUZZ_SHOW") != NULL;
     }
     for (size_t i = 0; i < host->manifest.option_count; i++)
@@ -87,11 +93,23 @@ static const uint8_t *last_mark(const uint8_t *data, size_t size)
     return NULL;
 }
 
+static void describe(const struct job *job)
+{
+    const struct host *host = job->host;
+    FILE *file = fopen(kept.description, "we");
+    PROMISE(file, "cannot write %s", kept.description);
+    fprintf(file, "%s\n%zu\n", host->manifest.name, job->file.size);
+    for (size_t i = 0; i < host->manifest.option_count; i++)
+        fprintf(file, "%s=%s\n", host->manifest.options[i].name, host->options.values[i].text);
+    _exit(fclose(file) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 struct job job_begin(const uint8_t *data, size_t size)
 {
     struct job job = {spoold_plugin.process, fresh_host(), {data, size}, {data + size, 0}};
     const struct manifest *manifest = &job.host->manifest;
-    const uint8_t *mark = manifest->option_count > 0 ? last_mark(data, size) : NULL;
+    bool has_words = manifest->option_count > 0 && !kept.exact_options;
+    const uint8_t *mark = has_words ? last_mark(data, size) : NULL;
     if (mark) {
         job.file.size = (size_t)(mark - data);
         job.words = (struct choices){mark + 2, size - job.file.size - 2};
@@ -102,6 +120,8 @@ struct job job_begin(const uint8_t *data, size_t size)
         set_row(job.host, row, text);
         free(word);
     }
+    if (kept.description)
+        describe(&job);
     return job;
 }
 

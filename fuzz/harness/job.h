@@ -3,7 +3,14 @@
  *
  * The fuzzer's bytes are a file, which may end in "%%" and then words, one for each row of the
  * plugin's options. Any word will do: one that is no valid value is bent into one. So a seed is
- * an ordinary job, and the fuzzer wastes no run on options that the host would refuse. */
+ * an ordinary job, and the fuzzer wastes no run on options that the host would refuse.
+ *
+ * The runner steers this through the environment:
+ *
+ *     SPOOLD_FUZZ_OPTIONS    Lines of "key=value". If set, all the bytes are the file.
+ *     SPOOLD_FUZZ_DESCRIBE   A path. Nothing is run: it gets a line each for the solver's name, the
+ *                            file's size and every option.
+ *     SPOOLD_FUZZ_SHOW       Each run first prints its options and its file. */
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H
 
@@ -30,8 +37,7 @@ void job_set(const struct job *job, const char *name, const char *value);
 int64_t job_option(const struct job *job, const char *name);
 const char *job_text(const struct job *job, const char *name);
 
-/* Each gives the plugin a copy of exactly these bytes, and a zero byte. With SPOOLD_FUZZ_SHOW set,
- * a run first prints its options and its file. */
+/* Each gives the plugin a copy of exactly these bytes, and a zero byte. */
 enum verdict job_run(const struct job *job, const void *data, size_t size);
 int job_probe(const void *data, size_t size);
 bool job_complete(const void *data, size_t size);

@@ -16,9 +16,10 @@ def _profile(subjects: list[Subject], programs: Programs, scratch: Path) -> Path
     for number, subject in enumerate(subjects):
         seeds = [folder for folder in subject.target.seed_folders if folder.is_dir()]
         # A seed that fails is among the findings already, so the corpus must do without them.
-        folders = [subject.corpus.folder, *([] if subject.findings.open else seeds)]
+        folders = [subject.corpus.folder, *([] if subject.findings.folders() else seeds)]
         process.run([programs.path("coverage", subject.target), "-runs=0", "-close_fd_mask=3",
-                     *folders], scratch / "log", {"LLVM_PROFILE_FILE": f"{number}.profraw"})
+                     f"-max_len={subject.corpus.longest()}", *folders],
+                    scratch / "log", {"LLVM_PROFILE_FILE": f"{number}.profraw"})
     profile = scratch / "profile"
     process.must_run(["llvm-profdata", "merge", "-o", profile, *scratch.glob("*.profraw")],
                      scratch / "log")
@@ -45,10 +46,11 @@ def report(subjects: list[Subject], programs: Programs, state: State) -> str:
     scratch, html = state.scratch("coverage"), state.folder / "coverage"
     objects = [f"-object={programs.path('coverage', subject.target)}" for subject in subjects]
     plugins = [subject.target.plugin for subject in subjects if subject.target.plugin]
+    sources = [source for plugin in plugins for source in plugin.sources]
     ours = [HOME.parent / "plugins", HOME.parent / "daemon"] if len(plugins) < len(subjects) else []
     inputs: process.Command = [f"-instr-profile={_profile(subjects, programs, scratch)}",
                                programs.path("coverage", subjects[0].target), *objects[1:],
-                               *ours, *plugins]
+                               *ours, *sources]
     process.must_run(["llvm-cov", "show", "-format=html", "-show-branches=count",
                       f"-output-dir={html}", *inputs], scratch / "log")
     output = process.must_run(["llvm-cov", "export", "-summary-only", *inputs], scratch / "log")

@@ -3,13 +3,18 @@
 import re
 from dataclasses import dataclass
 
+from .process import Outcome
+
 HANG = "hang"
 
 KINDS = [
+    (r"^broken promise: uninitialised memory", "uninitialised"),
+    (r"^broken promise: two runs of one input differ", "nondeterministic"),
     (r"^broken promise: ", "broken-promise"),
     (r"ERROR: libFuzzer: timeout", HANG),
-    (r"ERROR: libFuzzer: out-of-memory|Sanitizer: (requested allocation|out of memory)", "memory"),
-    (r"mmap_limit_mb", "memory"),
+    (r"ERROR: libFuzzer: out-of-memory|mmap_limit_mb|hard rss limit exhausted", "memory"),
+    (r"SUMMARY: AddressSanitizer: (out-of-memory|allocation-size-too-big|calloc-overflow)",
+     "memory"),
     (r"ERROR: libFuzzer: fuzz target exited", "exit"),
     (r"ERROR: LeakSanitizer", "leak"),
     (r": runtime error: ", "undefined-behaviour"),
@@ -21,7 +26,7 @@ PLACELESS = {HANG, "memory", "stack-overflow"}
 
 FRAME = re.compile(r"^ +#(\d+) 0x[0-9a-f]+ +(.*)$", re.MULTILINE)
 SOURCE_FRAME = re.compile(r"in (\w+) (?:.*/)?([^/]+\.[ch]:\d+)(?::\d+)?$")
-LIBRARY_FRAME = re.compile(r"in (__\w+|abort|raise|exit|promise_broken) ")
+LIBRARY_FRAME = re.compile(r"in (__\w+|abort|raise|(plugin_(_|quick_))?[eE]xit|promise_broken) ")
 
 
 @dataclass(frozen=True)
@@ -58,3 +63,12 @@ def read(report: str) -> Failure:
     lines = [f"{match[1]} {match[2]}" for frame in stack
              if not LIBRARY_FRAME.match(frame) and (match := SOURCE_FRAME.match(frame))]
     return Failure(kind, tuple(lines[:2] or stack[:10]), report)
+
+
+def of(outcome: Outcome) -> Failure | None:
+    """Of libFuzzer's run of one input. None if it passed."""
+    if outcome.status != 0:
+        return read(outcome.output)
+    if re.search("Executed .* in \\d+ ms$", outcome.output, re.MULTILINE | re.DOTALL):
+        return None
+    return Failure("exit", (), f"{outcome.output}\nThe process ended in the middle of the job.\n")

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from . import CannotRun
 
+MOST_POINTS = 1000  # Of a plot. Then every other one goes.
+POINTS_OF_A_TURN = 20
+
 
 @dataclass
 class Figures:
@@ -16,10 +19,32 @@ class Figures:
     edges: int = 0
     features: int = 0
     last_new_path: float = 0
+    # For the plots, where time is the processor time of all turns so far.
+    coverage: list[tuple[float, float]] = field(default_factory=list)  # Time and edges.
+    speeds: list[tuple[str, float, float, float]] = field(default_factory=list)  # From, to, speed.
 
-    def count(self, engine: str, executions: int, cpu_seconds: float) -> None:
+    def _now(self) -> float:
+        return round(sum(self.cpu_seconds.values()), 2)
+
+    def count(self, engine: str, executions: int, cpu_seconds: float,
+              growth: list[tuple[int, int]]) -> None:
+        """Adds a turn. `growth` says after how many of its executions it had how many edges."""
+        start = self._now()
         self.executions[engine] = self.executions.get(engine, 0) + executions
         self.cpu_seconds[engine] = self.cpu_seconds.get(engine, 0) + cpu_seconds
+        if not (executions and cpu_seconds):
+            return
+        self.speeds.append((engine, start, self._now(), round(executions / cpu_seconds)))
+        gains = [point for point in growth if point[1] > self.edges]
+        self.coverage += [(round(start + cpu_seconds * min(done / executions, 1), 2), edges)
+                          for done, edges in gains[::len(gains) // POINTS_OF_A_TURN + 1]]
+        if len(self.speeds) > MOST_POINTS:  # In pairs, or one of two alternating engines would go.
+            self.speeds = [turn for number, turn in enumerate(self.speeds) if number % 4 < 2]
+
+    def note_coverage(self) -> None:
+        self.coverage.append((self._now(), self.edges))
+        if len(self.coverage) > MOST_POINTS:
+            del self.coverage[1:-1:2]
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(exist_ok=True)
@@ -54,13 +79,19 @@ def align(rows: list[list[str]]) -> str:
                      for row in rows)
 
 
-def table(targets: dict[str, Figures], engines: list[str]) -> str:
-    rows = [["target", "executions", *(f"{engine} speed" for engine in engines), "corpus",
-             "coverage", "last new path"]]
+def rows(targets: dict[str, Figures], engines: list[str]) -> list[list[str]]:
+    """The heading, and a row for each target."""
+    lines = [["target", "executions", *(f"{engine} speed" for engine in engines), "corpus",
+              "coverage", "last new path"]]
     for name, figures in targets.items():
         speeds = [speed(figures.executions.get(engine, 0), figures.cpu_seconds.get(engine, 0))
                   for engine in engines]
-        rows.append([name, f"{sum(figures.executions.values()):,}", *speeds, f"{figures.inputs:,}",
-                     f"{figures.edges:,} edges", age(figures.last_new_path)])
+        lines.append([name, f"{sum(figures.executions.values()):,}", *speeds, f"{figures.inputs:,}",
+                      f"{figures.edges:,} edges", age(figures.last_new_path)])
+    return lines
+
+
+def table(targets: dict[str, Figures], engines: list[str]) -> str:
     total = sum(sum(figures.executions.values()) for figures in targets.values())
-    return align(rows) + f"\n{total:,} executions in all; speeds are by processor time"
+    return (f"{align(rows(targets, engines))}\n"
+            f"{total:,} executions in all; speeds are by processor time")

@@ -20,6 +20,7 @@ PR_SET_CHILD_SUBREAPER = 36
 ADDR_NO_RANDOMIZE = 0x0040000
 PULSE_SECONDS = 10
 GRACE_SECONDS = 5
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 LIBC = ctypes.CDLL(None)
 
 
@@ -32,12 +33,16 @@ class Outcome:
 
 
 def take_charge() -> None:
-    """Call once, before anything runs."""
+    """Call once in each process, before it runs anything."""
     # AFL++'s fork server leaves its session, so no process group holds it. Orphans come to us.
     LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     # clang 14's sanitizers crash at start on kernels that randomise 32 bits of an address.
     LIBC.personality(ADDR_NO_RANDOMIZE)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def end_with_parent() -> None:
+    LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
 
 
 def _children() -> list[int]:
@@ -49,7 +54,7 @@ def _children() -> list[int]:
     return children
 
 
-def _end_orphans() -> None:
+def end_orphans() -> None:
     with contextlib.suppress(ChildProcessError):
         while True:
             os.waitpid(-1, os.WNOHANG)  # Raises once we have no child left.
@@ -65,7 +70,7 @@ def _end(child: subprocess.Popen[bytes]) -> None:
         child.wait(GRACE_SECONDS)
     child.kill()
     child.wait()
-    _end_orphans()
+    end_orphans()
 
 
 def cpu_seconds() -> float:
@@ -87,8 +92,7 @@ def run(command: Command, log: Path, environment: Mapping[str, str] = {},
         # kernel that shares the processors by session.
         child = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=log.parent,
-            env={**os.environ, **environment}, process_group=0,
-            preexec_fn=lambda: LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0))
+            env={**os.environ, **environment}, process_group=0, preexec_fn=end_with_parent)
     try:
         while child.returncode is None and (left := deadline - time.monotonic()) > 0:
             try:

@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 from . import CannotRun, process
-from .targets import HOME, Target
+from .targets import HOME, Plugin, Target
 
 INSTALLED = not (HOME / "CMakeLists.txt").exists()
 COVERAGE_FLAGS = ["-fprofile-instr-generate", "-fcoverage-mapping"]
@@ -26,6 +26,20 @@ def constants_of(program: Path) -> Path:
     """The dictionary that AFL++'s compiler draws from a plugin. Its comparison logging needs the
     help: under AddressSanitizer it overlooks a memcmp() with a short string."""
     return program.with_name(f"{program.name}.dict")
+
+
+def _combine(unit: Path, parts: process.Command, symbols: list[str]) -> None:
+    """Makes one object file of several, in which only the `symbols` stay global."""
+    log = unit.with_name("build.log")
+    process.must_run(["ld", "-r", "-o", unit, *parts], log)
+    process.must_run(["objcopy", "--wildcard", *symbols, unit], log)
+
+
+def _run_paths(libs: list[str]) -> list[str]:
+    """Has the program look for shared libraries where the linker found them."""
+    folders = [word[2:] or after for word, after in zip(libs, [*libs[1:], ""]) if word[:2] == "-L"]
+    folders += [os.path.dirname(word) for word in libs if word[:1] == "/" and ".so" in word]
+    return [word for folder in folders for word in ("-Xlinker", "-rpath", "-Xlinker", folder)]
 
 
 class Programs:
@@ -75,18 +89,27 @@ class Programs:
             process.must_run(["cmake", "--build", tree, "--parallel", str(os.cpu_count() or 1),
                               "--target", *goals], tree / "build.log")
 
-    def _link_plugin(self, build: str, source: Path, program: Path) -> None:
+    def _link_plugin(self, build: str, plugin: Plugin, program: Path) -> None:
         require("clang", "clang libclang-rt-dev")
         base, flags = ("libfuzzer", COVERAGE_FLAGS) if build == "coverage" else (build, [])
         self._make_goals(base, ["fuzz_plugin_kit"])
         kit = self._kit(base)
         program.parent.mkdir(parents=True, exist_ok=True)
         constants_of(program).unlink(missing_ok=True)
-        compiler = [*shlex.split((kit / "compile").read_text()), *flags]
-        unit, log = program.with_name("plugin.o"), program.with_name("build.log")
-        process.must_run([*compiler, "-I", kit / "include", "-c", source, "-o", unit], log,
-                         {"AFL_LLVM_DICT2FILE": str(constants_of(program))})
-        # As in a worker, the plugin's own names must not meet the host's.
-        process.must_run(["objcopy", "--keep-global-symbol=spoold_plugin", unit], log)
-        process.must_run([*compiler, unit, "-o", program, "-Wl,--whole-archive",
-                          kit / "libplugin.a", "-Wl,--no-whole-archive", "-lm"], log)
+        compiler = [*shlex.split((kit / "compile").read_text()), *flags, "-Qunused-arguments",
+                    "-I", str(kit / "include"), *plugin.cflags]
+        log = program.with_name("build.log")
+        units = [program.with_name(f"unit-{number}.o") for number in range(len(plugin.sources))]
+        for source, unit in zip(plugin.sources, units):
+            process.must_run([*compiler, "-c", source, "-o", unit], log,
+                             {"AFL_LLVM_DICT2FILE": str(constants_of(program))})
+        # As in a worker, the names of the plugin and its libraries must not meet the host's.
+        archives = [word for word in plugin.libs if word.endswith((".a", ".o"))]
+        libs = [word for word in plugin.libs if not word.endswith(".o")]
+        guest, host = program.with_name("plugin.o"), program.with_name("harness.o")
+        _combine(guest, [*units, *archives], ["-G", "spoold_plugin",
+                                              f"--redefine-syms={kit / 'renamed'}"])
+        _combine(host, ["--whole-archive", kit / "libplugin.a"],
+                 ["-G", "LLVMFuzzer*", "-G", "plugin_*", "-G", "exit"])
+        process.must_run([*compiler, guest, host, "-o", program, *libs, *_run_paths(libs), "-lm"],
+                         log)

@@ -1,104 +1,15 @@
 """The campaign runner, with the real engines, on plugins that have faults planted in them."""
 
-import json
 import os
-import shlex
 import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
+from html.parser import HTMLParser
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-CAMPAIGN = ROOT / "fuzz" / "campaign"
-AMPLE = "300"  # A campaign that stops at its first finding never uses this many seconds.
-
-pytestmark = pytest.mark.skipif(not (shutil.which("clang") and shutil.which("afl-fuzz")),
-                                reason="needs clang and afl++")
-
-PLUGIN = """
-#include <spoold/plugin.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define STARTS(word) (size >= strlen(word) && memcmp(data, word, strlen(word)) == 0)
-void *volatile kept;
-volatile int sink;
-void buffer_add(void) {} /* The host has one too. */
-
-static enum spoold_status process(const struct spoold_input *input, struct spoold_output *output)
-{
-    const char *data = input->data;
-    size_t size = input->size;
-    %s
-    spoold_write(output, data, size);
-    return SPOOLD_OK;
-}
-
-static int probe(const char *data, size_t size)
-{
-    %s
-    return 0;
-}
-
-static const struct spoold_option options[] = {
-    {"mode", "", SPOOLD_CHOICE, "plain", .choices = "plain|fancy|odd"},
-    {"width", "", SPOOLD_INTEGER, "5", .min = 3, .max = 9},
-    {0}};
-
-SPOOLD_PLUGIN(.name = "sample", .version = "1", .summary = "", .process = process, .probe = probe,
-              .options = options);
-"""
-OVERREAD = 'if (STARTS("FUZZ")) sink = data[size];'
-
-
-class Bench:
-    """A plugin and a state, in a folder whose name a shell would trip over."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        self.state = folder / "state"
-        self.source = folder / "sample.c"
-
-    def write(self, process="", probe="", seeds=()):
-        self.source.write_text(PLUGIN % (process, probe))
-        self.source.with_suffix(".seeds").mkdir(exist_ok=True)
-        for number, seed in enumerate(seeds):
-            (self.source.with_suffix(".seeds") / str(number)).write_bytes(seed)
-
-    def command(self, *flags, runner=CAMPAIGN):
-        return [runner, "--state", self.state, "--plugin", self.source, *flags]
-
-    def run(self, *flags, status, runner=CAMPAIGN):
-        done = subprocess.run(self.command(*flags, runner=runner), capture_output=True, text=True)
-        assert done.returncode == status, done.stdout + done.stderr
-        assert not self.processes()
-        return done.stdout + done.stderr
-
-    def processes(self):
-        """The command lines that name the state."""
-        lines = []
-        for path in Path("/proc").glob("[0-9]*/cmdline"):
-            try:
-                lines.append(path.read_bytes())
-            except OSError:
-                pass
-        return [line for line in lines if bytes(self.state) in line]
-
-    def findings(self):
-        return sorted((self.state / "findings").iterdir())
-
-    def figures(self):
-        return json.loads((self.state / "figures" / "plugin-sample.json").read_text())
-
-
-@pytest.fixture
-def bench(tmp_path):
-    folder = tmp_path / "it's a $folder"
-    folder.mkdir()
-    return Bench(folder)
+from bench import AMPLE, CAMPAIGN, OVERREAD, ROOT, replay
 
 
 def wait_until(condition, campaign=None):
@@ -115,7 +26,7 @@ def test_each_engine_finds_a_planted_fault(bench, engine):
         uint32_t word;
         if (size >= 8 && STARTS("FUZZ")) {
             memcpy(&word, data + 4, 4);
-            if (word == (uint32_t)sink + 0x5e3c2b7a) sink = data[size];
+            if (word == (uint32_t)sink + 0x5e3c2b7a) sink = data[size + 1];
         }""")
     bench.run("--engine", engine, "--seconds", AMPLE, "--stop-early", status=1)
 
@@ -125,15 +36,14 @@ def test_each_engine_finds_a_planted_fault(bench, engine):
     assert f"Found by: {engine}" in report
     assert "heap-buffer-overflow" in report and "in process" in report and "sample.c:" in report
 
-    [replay] = [line for line in report.splitlines() if line.startswith("Replay: ")]
-    again = subprocess.run(shlex.split(replay)[1:], capture_output=True, text=True, cwd="/")
+    again = replay(finding)
     assert again.returncode == 1 and "heap-buffer-overflow" in again.stdout
 
 
 def test_the_options_are_fuzzed_within_their_table(bench):
     bench.write("""
         int64_t mode = input->options[0].number, width = input->options[1].number;
-        if (mode > 2 || width < 3 || width > 9) sink = data[size];
+        if (mode > 2 || width < 3 || width > 9) sink = data[size + 1];
         if (mode == 2 && width == 9) abort();""")
     bench.run("--engine", "libfuzzer", "--seconds", AMPLE, "--stop-early", status=1)
     [finding] = bench.findings()
@@ -143,34 +53,52 @@ def test_the_options_are_fuzzed_within_their_table(bench):
 
 def test_each_kind_of_fault_is_one_finding(bench):
     faults = {
-        "leak": "kept = malloc(9), kept = NULL;",
-        "hang": "for (;;) sink = 1;",
-        "memory": "kept = malloc((size_t)3 << 30);",
-        "exit": "exit(0);",
-        "undefined-behaviour": "sink = 1 << (int)(40 + size);",
-        "broken-promise": 'return spoold_error(output, size + 1, "beyond the end");',
+        "A": ("leak", "kept = malloc(9), kept = NULL;"),
+        "B": ("hang", "for (;;) sink = 1;"),
+        "D": ("exit", "exit(0);"),
+        "E": ("undefined-behaviour", "sink = 1 << (int)(40 + size);"),
+        "F": ("broken-promise", 'return spoold_error(output, size + 1, "beyond the end");'),
+        "G": ("exit", "_exit(0);"),
     }
-    body = "\n".join(f"if (STARTS(\"{mark}\")) {code}"
-                     for mark, code in zip("ABCDEF", faults.values()))
-    seeds = [b"A1", b"A22", b"B", b"C1", b"D1", b"E1", b"E22", b"F1", b"F22", b"FUZ", b"P1"]
-    bench.write(body, probe='if (STARTS("P")) sink = data[size];', seeds=seeds)
-    bench.run("--engine", "libfuzzer", "--seconds", "0", status=1)
+    body = "\n".join(f'if (STARTS("{mark}")) {code}' for mark, (_, code) in faults.items())
+    seeds = [b"A1", b"A22", b"B", b"D1", b"E1", b"E22", b"F1", b"F22", b"FUZ", b"G1", b"P1", b"Q1"]
+    bench.write(body, seeds=seeds, probe='if (STARTS("P")) sink = data[size + 1];',
+                complete='if (STARTS("Q")) abort();')
+    bench.screen(status=1)
 
-    kinds = [finding.name.split(".")[1] for finding in bench.findings()]
-    assert kinds == sorted([*faults, "heap-buffer-overflow"])
+    assert bench.kinds() == sorted([kind for kind, _ in faults.values()]
+                                   + ["heap-buffer-overflow", "crash"])
     assert all(len((finding / "input").read_bytes()) == 1 for finding in bench.findings())
+
+
+def test_every_excess_of_memory_is_one_finding(bench):
+    bench.write("""
+        if (STARTS("A")) kept = malloc((size_t)3 << 30);
+        if (STARTS("B")) kept = malloc((size_t)3 << 29);
+        if (STARTS("C")) kept = malloc((size_t)1 << 50);
+        if (STARTS("D")) kept = calloc((size_t)1 << 40, (size_t)1 << 40);
+        if (STARTS("E")) for (;;) kept = malloc(100 << 20);
+        """, seeds=[b"A", b"B", b"C", b"D", b"E"])
+    bench.screen(status=1)
+    assert bench.kinds() == ["memory"]
+
+
+def test_afl_finds_a_call_of_exit(bench):
+    bench.write('if (STARTS("QUIT")) exit(0);')
+    finding = bench.hunt("afl")
+    assert bench.kinds() == ["exit"] and "Found by: afl" in (finding / "report.txt").read_text()
 
 
 def test_a_job_that_is_slow_only_by_the_clock_is_no_hang(bench):
     """It stalls once, as if the machine were busy."""
-    bench.write(f"""int mkdir(const char *, unsigned), pause(void);
+    bench.write(f"""int mkdir(const char *, unsigned);
         if (mkdir("{bench.folder}/stalled", 0700) == 0) for (;;) pause();""")
     (bench.folder / "input").write_text("any")
     assert "the input passes" in bench.run("--replay", bench.folder / "input", status=0)
     assert (bench.folder / "stalled").exists()
 
 
-@pytest.mark.parametrize("fault", ["abort();", "if (size == 0) sink = data[0];"])
+@pytest.mark.parametrize("fault", ["abort();", "if (size == 0) sink = data[1];"])
 def test_a_fault_on_the_empty_file_is_a_finding(bench, fault):
     bench.write(fault)
     bench.run("--seconds", "1", status=1)
@@ -188,10 +116,10 @@ def test_a_finding_fails_every_campaign_until_it_is_mended(bench):
     bench.run(*flags, status=1)
     assert len(bench.findings()) == 1
 
-    bench.write(OVERREAD.replace("[size]", "[size - 1]"))
+    bench.write(OVERREAD.replace("[size + 1]", "[size]"))
     assert "now passes" in bench.run(*flags, status=0)
     assert not bench.findings()
-    assert b"FUZZ" in [path.read_bytes() for path in bench.state.glob("corpus/*/*")]
+    assert any(path.read_bytes().startswith(b"FUZZ") for path in bench.state.glob("corpus/*/*"))
 
 
 def test_a_clean_campaign_resumes_prunes_and_reports(bench):
@@ -214,22 +142,49 @@ def test_a_clean_campaign_resumes_prunes_and_reports(bench):
 
 @pytest.mark.parametrize("engine, stop", [("libfuzzer", signal.SIGINT), ("afl", signal.SIGTERM),
                                           ("afl", signal.SIGKILL)])
-def test_a_stopped_campaign_leaves_no_process(bench, engine, stop):
+def test_two_jobs_run_at_once_and_leave_no_process_when_stopped(bench, engine, stop):
     bench.write()
-    with subprocess.Popen(bench.command("--engine", engine, "--seconds", AMPLE)) as campaign:
+    command = bench.command("--engine", engine, "--seconds", AMPLE, "--jobs", "2")
+    with subprocess.Popen(command) as campaign:
         try:
             sign = b"-max_total_time" if engine == "libfuzzer" else b"afl-fuzz"
-            wait_until(lambda: any(sign in line for line in bench.processes()), campaign)
+            wait_until(lambda: sum(sign in line for line in bench.processes()) >= 2, campaign)
             assert "another campaign" in subprocess.run(bench.command(), capture_output=True,
                                                         text=True).stderr
-            # AFL++ is by now four processes with ours: itself, a fork server and its child.
-            wait_until(lambda: engine != "afl" or len(bench.processes()) >= 4, campaign)
+            # AFL++ is soon three processes for each of our two: itself, a fork server, its child.
+            wait_until(lambda: engine != "afl" or len(bench.processes()) >= 9, campaign)
         finally:
             campaign.send_signal(stop)
     if stop == signal.SIGKILL:
         wait_until(lambda: not bench.processes())
     else:
         assert campaign.returncode == 0 and not bench.processes()
+        assert (bench.state / "report.html").exists()
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.text = [], [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes).get("class")))
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_report_has_plots_and_findings_and_inputs_stay_text(bench):
+    markup = r"</pre><img src=x>&lt;\033\377"
+    bench.write(f'if (STARTS("{markup}")) abort();', seeds=[b"</pre><img src=x>&lt;\033\377"])
+    bench.run("--seconds", "2", status=1)
+    page = Page(bench.state / "report.html")
+    assert r"</pre><img src=x>&lt;\x1b\xff" in page.text and "sample.c:" in page.text
+    assert {("path", "coverage"), ("path", "libfuzzer"), ("path", "afl")} <= set(page.tags)
+    assert not {tag for tag, _ in page.tags} & {"img", "script", "link"}
+    assert all(address.startswith("#") for address in page.addresses)
 
 
 def test_what_cannot_run_exits_with_2(bench):
@@ -239,6 +194,8 @@ def test_what_cannot_run_exits_with_2(bench):
     assert "takes the plugin's source" in bench.run("--plugin", __file__, status=2)
     assert "no target is named 'nonesuch'" in bench.run("nonesuch", status=2)
     assert "whole number" in bench.run("--seconds", "-1", status=2)
+    assert "number from 1" in bench.run("--jobs", "0", status=2)
+    assert "is no spool" in bench.run("--from-spool", bench.folder, status=2)
 
 
 def test_it_works_installed(bench):
