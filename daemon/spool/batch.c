@@ -34,7 +34,7 @@ void batch_add_delivery(struct batch *batch, struct delivery *delivery)
 
 static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch, void *context)
 {
-    SCOPED_FOLDERS folders = {.spool = spool, .queue = scan->queue};
+    SCOPED_FOLDERS folders = {.spool = spool, .path = scan->queue};
     enum area area = AREA_IN;
     int error = scan->making ? spool_make_queue(spool, scan->queue, &area) : 0;
 
@@ -53,12 +53,15 @@ static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch,
                                       strerror(-error));
 }
 
-/* One queue's checks lie together, and share its folders. Returns how many there were. */
+/* The checks of one folder mostly lie together, and share its descriptors. Returns how many there
+ * were. */
 static size_t run_checks(struct file_check *checks, size_t count, struct spool *spool)
 {
-    SCOPED_FOLDERS folders = {.spool = spool, .queue = checks[0].queue};
+    struct path path = names_folder(checks->queue, checks->name);
+    SCOPED_FOLDERS folders = {.spool = spool, .path = path.text};
     size_t done = 0;
-    while (done < count && checks[done].queue == folders.queue)
+    while (done < count && checks[done].queue == checks->queue &&
+           names_share_folder(checks[done].name, checks->name))
         claim_check(&folders, &checks[done++]);
     return done;
 }

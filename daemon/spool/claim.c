@@ -95,7 +95,8 @@ static void take(struct folders *folders, struct file_check *check, const struct
     label->id = ids_next(folders->spool);
     struct file_name entry = names_input(label);
     int jobs = folders_get(folders, AREA_JOBS);
-    int error = move_into_jobs(folders_get(folders, AREA_IN), check->name, jobs, entry.text);
+    int error =
+        move_into_jobs(folders_get(folders, AREA_IN), names_base(check->name), jobs, entry.text);
     if (!error)
         check->id = label->id;
     /* ENOENT may be about either folder: the next look will tell. */
@@ -128,7 +129,7 @@ void claim_check(struct folders *folders, struct file_check *check)
     if (check->id && !note_error(check, discard_drafts(folder, &label), AREA_JOBS))
         return;
     if (!look(check, &file, folders->spool, folder,
-              check->id ? names_input(&label).text : check->name) ||
+              check->id ? names_input(&label).text : names_base(check->name)) ||
         check->kind == CHECK_STAT)
         return;
     look_for_producer(check, &file, folder);

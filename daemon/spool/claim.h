@@ -44,7 +44,7 @@ struct file_check {
     struct input input; /* FOUND_UNCHANGED, unless by CHECK_STAT. The caller frees it. */
 };
 
-/* `folders` are those of the check's queue. */
+/* `folders` are those of the check's name. */
 void claim_check(struct folders *folders, struct file_check *check);
 
 #endif

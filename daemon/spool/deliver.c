@@ -15,14 +15,19 @@
 /* A result this large is not started on a disk without room, lest it squeeze out smaller ones. */
 #define BULKY ((size_t)64 << 10)
 
+/* With more shares than this, each keeps its folders open for one step only. */
+#define MAX_OPEN_SHARES 64
+
 /* A sync that is made once in a pass, for all the deliveries that need it. */
 struct sync {
     size_t pass; /* The last that made it. */
     int error;
 };
 
-/* One queue's share of a group. */
+/* One folder's share of a group. */
 struct share {
+    const struct label *first; /* Of its jobs. */
+    char *path;
     struct folders folders;
     struct sync syncs[AREA_COUNT];
 };
@@ -43,6 +48,22 @@ static enum area filing_area(const struct delivery *delivery)
     return delivery->failed ? AREA_FAILED : AREA_DONE;
 }
 
+static struct path path_in(enum area area, const struct label *label, struct file_name entry)
+{
+    struct path folder = names_folder(label->queue, label->name);
+    return names_join(names_join(spool_area_name(area), folder.text).text, entry.text);
+}
+
+struct path deliver_input_path(const struct delivery *delivery)
+{
+    return path_in(filing_area(delivery), &delivery->label, names_input(&delivery->label));
+}
+
+struct path deliver_outcome_path(const struct delivery *delivery)
+{
+    return path_in(AREA_OUT, &delivery->label, names_outcome(&delivery->label, delivery->failed));
+}
+
 static int sync_once(struct group *group, struct share *share, enum area area, bool whole)
 {
     int folder = folders_get(&share->folders, area);
@@ -58,7 +79,7 @@ static int sync_once(struct group *group, struct share *share, enum area area, b
 /* The new name first, so that no power cut leaves a file with neither. */
 static int sync_renames(struct group *group, struct share *share, enum area from, enum area to)
 {
-    int error = sync_once(group, share, to, group->method == SYNC_WHOLE);
+    int error = sync_once(group, share, to, sync_is_shared(group->method, group->share_count));
     if (error || group->method != SYNC_CAUTIOUS || folders_get(&share->folders, from) < 0)
         return error;
     return sync_once(group, share, from, false);
@@ -236,13 +257,15 @@ static int sync_published(struct group *group, struct share *share, struct deliv
     return 0;
 }
 
-static struct share *find_share(struct group *group, struct spool *spool, const char *queue)
+static struct share *find_share(struct group *group, struct spool *spool, const struct label *label)
 {
-    for (size_t i = 0; i < group->share_count; i++)
-        if (strcmp(group->shares[i].folders.queue, queue) == 0)
+    for (size_t i = group->share_count; i-- > 0;)
+        if (strcmp(group->shares[i].first->queue, label->queue) == 0 &&
+            names_share_folder(group->shares[i].first->name, label->name))
             return &group->shares[i];
+    char *path = memory_string(names_folder(label->queue, label->name).text);
     struct share *share = &group->shares[group->share_count++];
-    *share = (struct share){.folders = {.spool = spool, .queue = queue}};
+    *share = (struct share){label, path, .folders = {.spool = spool, .path = path}};
     return share;
 }
 
@@ -264,7 +287,7 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
     };
     struct share **share_of = memory_resize(NULL, count, sizeof(struct share *));
     for (size_t i = 0; i < count; i++) {
-        share_of[i] = find_share(&group, spool, deliveries[i]->label.queue);
+        share_of[i] = find_share(&group, spool, &deliveries[i]->label);
         deliveries[i]->error = 0;
     }
 
@@ -278,11 +301,15 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
             delivery->error = passes[pass].run(&group, share_of[i], delivery);
             if (!delivery->error)
                 delivery->step = passes[pass].to;
+            if (group.share_count > MAX_OPEN_SHARES)
+                folders_close(&share_of[i]->folders);
         }
     }
 
-    for (size_t i = 0; i < group.share_count; i++)
+    for (size_t i = 0; i < group.share_count; i++) {
         folders_close(&group.shares[i].folders);
+        free(group.shares[i].path);
+    }
     free(group.shares);
     free(share_of);
 }

@@ -35,6 +35,10 @@ struct delivery {
     enum area area; /* and where it happened. */
 };
 
+/* Where its input and its outcome will lie, from the spool's root. */
+struct path deliver_input_path(const struct delivery *delivery);
+struct path deliver_outcome_path(const struct delivery *delivery);
+
 /* Takes each delivery as far as it will go. One that fails does not hold up the others. */
 void deliver_group(struct spool *spool, struct delivery *const *deliveries, size_t count);
 

@@ -91,34 +91,56 @@ static int make_step(struct spool *spool, int parent, const char *name, mode_t m
     return error ? error : io_take(&folder);
 }
 
-/* `maker` is NULL if nothing is to be made. */
-static int walk(const struct spool *spool, struct spool *maker, enum area area, const char *queue)
+/* A tree may have very many of these, and their modes are the operator's to change. On a file
+ * system that we know, the sync of a rename into one covers its making. Elsewhere its parent is
+ * synced at each use, since whoever made it may not have got that far. */
+static int make_sub_folder(struct spool *spool, int parent, const char *name, enum area area)
 {
-    char path[sizeof "work/jobs/" + NAME_MAX];
-    snprintf(path, sizeof path, "%s/%s", areas[area].path, queue);
+    int found = open_step(parent, name);
+    if (found == -ENOTDIR && area == AREA_OUT)
+        found = displace(spool, parent, name);
+    bool is_new = found == -ENOENT;
+    if (is_new && mkdirat(parent, name, areas[area].mode & ACCESSPERMS) != 0 && errno != EEXIST)
+        return -errno;
+    SCOPED_FD folder = is_new ? open_step(parent, name) : found;
+    int error = folder < 0 ? folder : is_new ? set_mode(folder, areas[area].mode) : 0;
+    if (!error && spool_sync_method(spool) == SYNC_CAUTIOUS)
+        error = sync_folder(SYNC_CAUTIOUS, parent);
+    return error ? error : io_take(&folder);
+}
+
+/* `maker` is NULL if nothing is to be made. */
+static int walk(const struct spool *spool, struct spool *maker, enum area area, const char *below)
+{
+    struct path path = names_join(areas[area].path, below);
+    const char *queue_end = path.text + strlen(areas[area].path) + 1 + strcspn(below, "/");
 
     int folder = spool->root;
-    char *rest = path;
+    char *rest = path.text;
     for (const char *name; folder >= 0 && (name = strtok_r(rest, "/", &rest));) {
         int parent = folder;
-        folder = maker ? make_step(maker, parent, name, areas[area].mode,
-                                   area == AREA_OUT && parent != spool->root)
-                       : open_step(parent, name);
+        if (!maker)
+            folder = open_step(parent, name);
+        else if (name > queue_end)
+            folder = make_sub_folder(maker, parent, name, area);
+        else
+            folder = make_step(maker, parent, name, areas[area].mode,
+                               area == AREA_OUT && parent != spool->root);
         if (parent != spool->root)
             close(parent);
     }
     return folder;
 }
 
-int spool_folder(const struct spool *spool, enum area area, const char *queue)
+int spool_folder(const struct spool *spool, enum area area, const char *path)
 {
-    return walk(spool, NULL, area, queue);
+    return walk(spool, NULL, area, path);
 }
 
-int spool_make_folder(struct spool *spool, enum area area, const char *queue)
+int spool_make_folder(struct spool *spool, enum area area, const char *path)
 {
     pthread_mutex_lock(&spool->making);
-    int folder = walk(spool, spool, area, queue);
+    int folder = walk(spool, spool, area, path);
     pthread_mutex_unlock(&spool->making);
     return folder;
 }
@@ -140,9 +162,11 @@ int spool_make_queue(struct spool *spool, const char *queue, enum area *failed)
 int folders_get(struct folders *folders, enum area area)
 {
     if (!folders->tried[area]) {
-        int folder = spool_folder(folders->spool, area, folders->queue);
+        bool needs_sync = area != AREA_IN && spool_sync_method(folders->spool) == SYNC_CAUTIOUS &&
+                          strchr(folders->path, '/');
+        int folder = needs_sync ? -ENOENT : spool_folder(folders->spool, area, folders->path);
         if ((folder == -ENOENT || folder == -ENOTDIR) && area != AREA_IN)
-            folder = spool_make_folder(folders->spool, area, folders->queue);
+            folder = spool_make_folder(folders->spool, area, folders->path);
         folders->fds[area] = folder;
         folders->tried[area] = true;
     }
@@ -151,7 +175,9 @@ int folders_get(struct folders *folders, enum area area)
 
 void folders_close(struct folders *folders)
 {
-    for (enum area area = 0; area < AREA_COUNT; area++)
+    for (enum area area = 0; area < AREA_COUNT; area++) {
         if (folders->tried[area])
             io_close(&folders->fds[area]);
+        folders->tried[area] = false;
+    }
 }

@@ -1,5 +1,6 @@
-/* One queue's folders, for one batch of work. Each is opened when first needed and never kept
- * longer, since anyone in the group may remove or replace some of them. */
+/* The folders of one queue, or of one of its sub-folders, for one batch of work. Each is opened
+ * when first needed and never kept longer, since anyone in the group may remove or replace some of
+ * them. */
 #ifndef SPOOL_FOLDERS_H
 #define SPOOL_FOLDERS_H
 
@@ -7,13 +8,15 @@
 
 struct folders {
     struct spool *spool;
-    const char *queue;
+    const char *path; /* As for spool_folder(). */
     bool tried[AREA_COUNT];
     int fds[AREA_COUNT];
 };
 
 /* A descriptor that stays the struct's, or a negative errno. Any folder but in/'s is made. */
 int folders_get(struct folders *folders, enum area area);
+
+/* They are opened anew if they are needed again. */
 void folders_close(struct folders *folders);
 
 /* The mode that the daemon gives to the folders of an area. */

@@ -10,22 +10,53 @@
 #include <string.h>
 
 #define ID "%016" PRIu64
+#define BASE "%.200s" /* NAMES_LIMIT, which a label keeps to. */
 #define ID_SIZE 16
 #define KEPT_OF_LONG_NAME 160
 
+const char *names_base(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return slash ? slash + 1 : name;
+}
+
 struct label names_label(uint64_t id, const char *queue, const char *name)
 {
-    struct label label = {.id = id, .shortened = strlen(name) > NAMES_LIMIT};
+    const char *base = names_base(name);
+    struct label label = {.id = id, .shortened = strlen(base) > NAMES_LIMIT};
     memccpy(label.queue, queue, '\0', sizeof label.queue - 1);
     if (!label.shortened) {
-        memccpy(label.name, name, '\0', NAMES_LIMIT);
+        memccpy(label.name, name, '\0', sizeof label.name - 1);
         return label;
     }
     int kept = KEPT_OF_LONG_NAME;
-    while (kept > KEPT_OF_LONG_NAME - 3 && ((unsigned char)name[kept] & 0xc0) == 0x80)
+    while (kept > KEPT_OF_LONG_NAME - 3 && ((unsigned char)base[kept] & 0xc0) == 0x80)
         kept--; /* Not inside a UTF-8 character. */
-    snprintf(label.name, sizeof label.name, "%.*s~%016" PRIx64, kept, name, table_hash(name));
+    snprintf(label.name, sizeof label.name, "%.*s~%016" PRIx64, (int)(base - name) + kept, name,
+             table_hash(base));
     return label;
+}
+
+struct path names_join(const char *folder, const char *entry)
+{
+    struct path path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", folder, folder[0] && entry[0] ? "/" : "",
+             entry);
+    return path;
+}
+
+struct path names_folder(const char *queue, const char *name)
+{
+    struct path path = names_join(queue, name);
+    char *slash = strrchr(path.text, '/');
+    *(slash ? slash : path.text) = '\0';
+    return path;
+}
+
+bool names_share_folder(const char *name, const char *other)
+{
+    ptrdiff_t size = names_base(name) - name;
+    return names_base(other) - other == size && memcmp(name, other, (size_t)size) == 0;
 }
 
 static const char *ending(bool failed)
@@ -36,29 +67,31 @@ static const char *ending(bool failed)
 struct file_name names_input(const struct label *label)
 {
     struct file_name name;
-    snprintf(name.text, sizeof name.text, ID "%c%s", label->id, label->shortened ? '~' : '.',
-             label->name);
+    snprintf(name.text, sizeof name.text, ID "%c" BASE, label->id, label->shortened ? '~' : '.',
+             names_base(label->name));
     return name;
 }
 
 struct file_name names_draft(const struct label *label, bool failed)
 {
     struct file_name name;
-    snprintf(name.text, sizeof name.text, ID "+%s%s", label->id, label->name, ending(failed));
+    snprintf(name.text, sizeof name.text, ID "+" BASE "%s", label->id, names_base(label->name),
+             ending(failed));
     return name;
 }
 
 struct file_name names_outcome(const struct label *label, bool failed)
 {
     struct file_name name;
-    snprintf(name.text, sizeof name.text, "%s%s", label->name, ending(failed));
+    snprintf(name.text, sizeof name.text, BASE "%s", names_base(label->name), ending(failed));
     return name;
 }
 
 struct file_name names_set_aside(const struct label *label, bool failed)
 {
     struct file_name name;
-    snprintf(name.text, sizeof name.text, "%s." ID "%s", label->name, label->id, ending(failed));
+    snprintf(name.text, sizeof name.text, BASE "." ID "%s", names_base(label->name), label->id,
+             ending(failed));
     return name;
 }
 
@@ -75,18 +108,21 @@ static enum entry_kind kind_of(char mark, const char *rest, size_t *size)
                                                      : ENTRY_FOREIGN;
 }
 
-enum entry_kind names_parse(const char *queue, const char *entry, struct label *label)
+enum entry_kind names_parse(const char *folder, const char *entry, struct label *label)
 {
     if (strspn(entry, "0123456789") != ID_SIZE || entry[ID_SIZE] == '\0')
         return ENTRY_FOREIGN;
     size_t size;
     enum entry_kind kind = kind_of(entry[ID_SIZE], entry + ID_SIZE + 1, &size);
-    if (kind == ENTRY_FOREIGN || size == 0 || size > NAMES_LIMIT)
+    const char *below = strchrnul(folder, '/');
+    if (kind == ENTRY_FOREIGN || size == 0 || size > NAMES_LIMIT ||
+        below - folder >= MANIFEST_NAME_SIZE || strlen(below) > 1 + NAMES_FOLDER_LIMIT)
         return ENTRY_FOREIGN;
 
-    *label = names_label(strtoull(entry, NULL, 10), queue, "");
-    label->shortened = entry[ID_SIZE] == '~';
-    memcpy(label->name, entry + ID_SIZE + 1, size);
+    *label = (struct label){.id = strtoull(entry, NULL, 10), .shortened = entry[ID_SIZE] == '~'};
+    memcpy(label->queue, folder, (size_t)(below - folder));
+    char *base = below[0] ? stpcpy(stpcpy(label->name, below + 1), "/") : label->name;
+    memcpy(base, entry + ID_SIZE + 1, size);
     return kind;
 }
 

@@ -7,7 +7,8 @@
  *     NAME.out, .err       the outcome, in out/
  *     NAME.ID.out, .err    an earlier outcome, set aside
  *
- * An ID is 16 digits; spool/ids.h says which. */
+ * An ID is 16 digits; spool/ids.h says which. A job's name is its path from its queue's folder, and
+ * NAME is the last part of that. The rest is the same sub-folder in every area. */
 #ifndef SPOOL_NAMES_H
 #define SPOOL_NAMES_H
 
@@ -15,14 +16,17 @@
 
 #include <linux/limits.h>
 
-#define NAMES_LIMIT 200
+#define NAMES_LIMIT 200        /* Bytes in the last part of a name, */
+#define NAMES_FOLDER_LIMIT 800 /* and in the path of its sub-folder. */
+#define NAMES_DEPTH_LIMIT 32
+#define NAMES_SIZE (NAMES_FOLDER_LIMIT + 1 + NAMES_LIMIT + 1)
 #define NAMES_ID_END UINT64_C(10000000000000000)
 
 /* What tells one job from every other. */
 struct label {
     uint64_t id;
     char queue[MANIFEST_NAME_SIZE]; /* Empty for a file dropped into in/ itself. */
-    char name[NAMES_LIMIT + 1];
+    char name[NAMES_SIZE];
     bool shortened;
 };
 
@@ -30,18 +34,33 @@ struct file_name {
     char text[NAME_MAX + 1];
 };
 
+struct path {
+    char text[sizeof "work/jobs/" + MANIFEST_NAME_SIZE + NAMES_FOLDER_LIMIT + 1 + NAME_MAX];
+};
+
 enum entry_kind { ENTRY_FOREIGN, ENTRY_INPUT, ENTRY_DRAFT_OUT, ENTRY_DRAFT_ERR };
 
 /* A name over NAMES_LIMIT keeps its start, and gets a hash of the whole in place of the rest. */
 struct label names_label(uint64_t id, const char *queue, const char *name);
 
+/* The last part of a name. */
+const char *names_base(const char *name);
+
+/* The folder that has a job's files, from the top of any area: QUEUE, or QUEUE/SUB/FOLDER. */
+struct path names_folder(const char *queue, const char *name);
+bool names_share_folder(const char *name, const char *other);
+
+/* Either may be empty. */
+struct path names_join(const char *folder, const char *entry);
+
+/* These are entries of that folder. */
 struct file_name names_input(const struct label *label);
 struct file_name names_draft(const struct label *label, bool failed);
 struct file_name names_outcome(const struct label *label, bool failed);
 struct file_name names_set_aside(const struct label *label, bool failed);
 
-/* The reverse of names_input() and names_draft(). */
-enum entry_kind names_parse(const char *queue, const char *entry, struct label *label);
+/* The reverse of names_folder(), with names_input() or names_draft(). */
+enum entry_kind names_parse(const char *folder, const char *entry, struct label *label);
 
 /* Whether one of the shell patterns, separated by blanks, matches the name, in any letter case. */
 bool names_ignored(const char *patterns, const char *name);

@@ -43,9 +43,11 @@ void spool_user(const struct spool *spool, uid_t *user, gid_t *group);
 /* The path from the root, such as "in". */
 const char *spool_area_name(enum area area);
 
-/* These return a descriptor or a negative errno. The second makes what is missing, durably. */
-MUST_USE int spool_folder(const struct spool *spool, enum area area, const char *queue);
-MUST_USE int spool_make_folder(struct spool *spool, enum area area, const char *queue);
+/* `path` is a queue's name, or that of a sub-folder as names_folder() gives it. These return a
+ * descriptor or a negative errno. The second makes what is missing; a power cut cannot take that
+ * away once a rename into it has been synced. */
+MUST_USE int spool_folder(const struct spool *spool, enum area area, const char *path);
+MUST_USE int spool_make_folder(struct spool *spool, enum area area, const char *path);
 
 /* Makes the queue's folder in every area. Returns 0, or the first negative errno and its area. */
 MUST_USE int spool_make_queue(struct spool *spool, const char *queue, enum area *failed);

@@ -116,11 +116,22 @@ TEST(the_quick_check_agrees_with_fnmatch)
     }
 }
 
+TEST(a_name_in_a_sub_folder_keeps_its_folder)
+{
+    struct label label = names_label(42, "q", "north/week 1/a.txt"), parsed;
+    struct path folder = names_folder(label.queue, label.name);
+    assert_string_equal(folder.text, "q/north/week 1");
+    assert_int_equal(names_parse(folder.text, names_input(&label).text, &parsed), ENTRY_INPUT);
+    assert_string_equal(parsed.queue, "q");
+    assert_string_equal(parsed.name, label.name);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_names_are_those_of_format_1),
         cmocka_unit_test(any_name_survives_the_way_there_and_back),
+        cmocka_unit_test(a_name_in_a_sub_folder_keeps_its_folder),
         cmocka_unit_test(other_entries_are_foreign),
         cmocka_unit_test(a_pattern_matches_the_whole_name),
         cmocka_unit_test(side_files_are_ignored_in_any_case_and_jobs_are_not),
