@@ -28,8 +28,9 @@ bool strategy_complete(const char *data, size_t size)
     const struct lexer *lexer = &skimmer.lexer;
     skimmer_open(&skimmer, &gap);
     if (!whole)
-        skimmer.before = TOKEN_ONE;
-    for (; lexer->token != TOKEN_END; gap.at = lexer->after, skimmer_advance(&skimmer)) {
+        skimmer = (struct skimmer){.lexer = *lexer, .before = TOKEN_ONE};
+    for (; lexer->token != TOKEN_END && !skimmer.in_cut_name;
+         gap.at = lexer->after, skimmer_advance(&skimmer)) {
         scanner_skip_blanks(&gap);
         bool starts_line = scanner_at_line_end(&gap) || lexer_at_comment(&gap);
         if (lexer->token == TOKEN_HASH && (skimmer.before & (TOKEN_STOP | TOKENS_MOVE) ||

@@ -9,9 +9,8 @@ static bool read_name(const struct field *field, const char *at, const char *col
 {
     struct scanner scanner = field->text;
     scanner.at = at;
-    scanner.end = colon;
     name->text[0] = '\0';
-    return !colon || name_read(name, scanner);
+    return !colon || name_read(name, scanner, colon);
 }
 
 struct name field_name(const struct field *field, uint32_t program)

@@ -14,29 +14,65 @@ bool name_may_occur(const struct scanner *text)
     return memchr(text->at, ':', size) || memchr(text->at, WIDE_COLON[0], size);
 }
 
-const char *name_take(struct lexer *lexer)
+static bool take_colon(struct scanner *scanner)
 {
-    if (lexer->token == TOKEN_HASH)
-        return NULL;
+    int next = scanner_peek(scanner);
+    return (next == ':' || next > '~') &&
+           (scanner_take(scanner, ":") || scanner_take(scanner, WIDE_COLON));
+}
+
+/* Moves past the colon of a name and returns it. Without one, stops where no name can go on. */
+static const char *find_colon(struct scanner *ahead)
+{
     char last[MOVE_LENGTH + 1] = "     ";
-    for (struct scanner ahead = lexer->scanner;
-         !scanner_at_line_end(&ahead) && !lexer_at_comment(&ahead);) {
-        const char *at = ahead.at;
-        int next = scanner_peek(&ahead);
-        if ((next == ':' || next > '~') &&
-            (scanner_take(&ahead, ":") || scanner_take(&ahead, WIDE_COLON))) {
-            lexer->after = ahead.at;
-            lexer_advance(lexer);
+    while (!scanner_at_line_end(ahead) && !lexer_at_comment(ahead)) {
+        const char *at = ahead->at;
+        int next = scanner_peek(ahead);
+        if (take_colon(ahead))
             return at;
-        }
         if (next == '.' && (strcmp(last, "trade") == 0 || strcmp(last, "cheat") == 0))
             break;
         memmove(last, last + 1, MOVE_LENGTH - 1);
         last[MOVE_LENGTH - 1] = (char)next;
-        ahead.at += next > '~' ? unicode_read(at, ahead.end).size : 1;
-        scanner_skip_blanks(&ahead);
+        ahead->at += next > '~' ? unicode_read(at, ahead->end).size : 1;
+        scanner_skip_blanks(ahead);
     }
     return NULL;
+}
+
+const char *name_take(struct lexer *lexer)
+{
+    struct scanner ahead = lexer->scanner;
+    const char *colon = lexer->token == TOKEN_HASH ? NULL : find_colon(&ahead);
+    if (colon) {
+        lexer->after = ahead.at;
+        lexer_advance(lexer);
+    }
+    return colon;
+}
+
+/* A program that lacks its full stop, or has a colon for it, must not pass for a name. "Cheat once"
+ * and "CHEAT: CHEAT." are natural names, so a move counts only in capitals and with no program
+ * right after its colon. */
+static bool starts_like_program(struct scanner text)
+{
+    struct lexer lexer;
+    lexer_open(&lexer, &text);
+    if (lexer.token == TOKEN_IF) {
+        lexer_advance(&lexer);
+        bool has_player = lexer.token & TOKENS_PLAYER;
+        lexer_advance(&lexer);
+        return has_player && lexer.token == TOKEN_LAST;
+    }
+    if (!(lexer.token & TOKENS_MOVE) ||
+        memcmp(text.at, lexer.token == TOKEN_TRADE ? "TRADE" : "CHEAT", MOVE_LENGTH) != 0)
+        return false;
+    text.at = lexer.after;
+    scanner_skip_blanks(&text);
+    if (!take_colon(&text))
+        return text.at > lexer.after;
+    scanner_skip_blanks(&text);
+    return scanner_at_line_end(&text) || lexer_at_comment(&text);
 }
 
 /* Joiners, variation selectors and tags are invisible, but some scripts and emoji need them. */
@@ -65,13 +101,16 @@ static bool check_character(const struct scanner *scanner, struct character next
     return false;
 }
 
-bool name_read(struct name *name, struct scanner scanner)
+bool name_read(struct name *name, struct scanner scanner, const char *colon)
 {
-    if (scanner_at_end(&scanner)) {
-        spoold_error(scanner.output, scanner_offset(&scanner),
-                     "expected a name, found only its colon");
+    if (scanner.at == colon || starts_like_program(scanner)) {
+        spoold_error(scanner.output, scanner_offset(&scanner), "expected a name, found %s",
+                     scanner.at == colon ? "only its colon"
+                                         : "the start of a program: end that with '.', or choose "
+                                           "another name");
         return false;
     }
+    scanner.end = colon;
     char *out = name->text;
     bool gap = false;
     for (size_t length = 0; !scanner_at_end(&scanner);) {
@@ -88,11 +127,21 @@ bool name_read(struct name *name, struct scanner scanner)
     return true;
 }
 
+static void skip_name(struct skimmer *skimmer)
+{
+    struct lexer *lexer = &skimmer->lexer;
+    if (lexer->token == TOKEN_HASH || name_take(lexer))
+        return;
+    struct scanner ahead = lexer->scanner;
+    find_colon(&ahead);
+    skimmer->in_cut_name = scanner_at_end(&ahead) && !starts_like_program(lexer->scanner);
+}
+
 void skimmer_open(struct skimmer *skimmer, const struct scanner *text)
 {
-    skimmer->before = TOKEN_STOP;
+    *skimmer = (struct skimmer){.before = TOKEN_STOP};
     lexer_open(&skimmer->lexer, text);
-    name_take(&skimmer->lexer);
+    skip_name(skimmer);
 }
 
 void skimmer_advance(struct skimmer *skimmer)
@@ -101,5 +150,5 @@ void skimmer_advance(struct skimmer *skimmer)
     skimmer->before = skimmer->lexer.token;
     lexer_advance(&skimmer->lexer);
     if (ends_program)
-        name_take(&skimmer->lexer);
+        skip_name(skimmer);
 }

@@ -21,14 +21,15 @@ bool name_may_occur(const struct scanner *text);
  * NULL if there is no name. */
 const char *name_take(struct lexer *lexer);
 
-/* Reads the name that lies between the scanner's cursor and its end. False after reporting one that
+/* Reads the name that lies between the scanner's cursor and `colon`. False after reporting one that
  * is not allowed. */
-bool name_read(struct name *name, struct scanner scanner);
+bool name_read(struct name *name, struct scanner scanner, const char *colon);
 
 /* Gives the tokens of a text that may be damaged, without its names. */
 struct skimmer {
     struct lexer lexer;
     enum token before; /* The token before the lexer's. The text starts after a TOKEN_STOP. */
+    bool in_cut_name;  /* The rest of the text may be a name whose colon is still to come. */
 };
 
 void skimmer_open(struct skimmer *skimmer, const struct scanner *text);

@@ -3,6 +3,7 @@
 #include "strategy.h"
 
 #include "field.h"
+#include "name.h"
 #include "reader.h"
 #include "scanner/strict.h"
 
@@ -27,10 +28,13 @@ static bool skip_space(struct scanner *scanner)
     return starts_line;
 }
 
-/* Takes a program through its full stop, or returns what was expected. Line ends are not counted.
- */
+/* Takes a program through its full stop, or returns what was expected. Line ends do not count. */
 static const char *take_program(struct scanner *scanner)
 {
+    struct lexer lexer;
+    lexer_open(&lexer, scanner);
+    if (lexer.scanner.at == scanner->at && name_take(&lexer))
+        return "a program with no name";
     for (unsigned length = 1; !scanner_at_end(scanner);) {
         if (strict_take_line_end(scanner))
             continue;

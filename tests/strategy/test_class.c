@@ -43,7 +43,23 @@ TEST(a_name_may_hold_keywords_and_marks)
            "Cheat: TRADE. If  only :\nTRADE. Dr. No #2\t:TRADE.TRADE.Tr\u200cade:TRADE.#",
            "rank,program,name,total\n1,1,Cheat,40\n1,2,If only,40\n1,3,Dr. No "
            "#2,40\n1,4,,40\n1,5,Tr\u200cade,40\n");
-    assert_false(spoold_plugin.complete("TRADE.\nDr. #2: TRADE.\n", 22));
+    solves("", "CHEAT: CHEAT. Trade twice:\nTRADE. TRADER JOE: TRADE. If my aunt: TRADE. #",
+           " 60\n  0\n  0\n  0\n");
+}
+
+TEST(a_file_that_is_cut_inside_a_name_is_not_complete)
+{
+    assert_complete_from(&spoold_plugin, "Dr. #2: TRADE.\nCheat #1: CHEAT. No. #3: TRADE. #", "\n");
+    assert_complete_from(&spoold_plugin, "TRADE.\nCHAET. #\n", "");
+}
+
+TEST(a_program_without_its_full_stop_is_no_name)
+{
+    const char *error = "2:1: error: expected a name, found the start of a program";
+    rejects("", "TRADE.\nTRADE Bob: CHEAT.\n#", error);
+    rejects("", "TRADE.\nCHEAT:\nTRADE.\n#", error);
+    rejects("", "TRADE.\nif my last1 = null then trade else cheat:\ntrade.\n#", error);
+    rejects("", "TRADE.\nIF YOUR LAST1 # NULL THEN TRADE ELSE CHAET. Bo: TRADE.\n#", error);
 }
 
 TEST(a_name_hides_no_mistake)
@@ -107,7 +123,8 @@ TEST(strict_points_at_the_first_breach)
     solves("strict=yes", "TRADE. C\r\nHEAT.\r\n#\r\n", "-20\n 20\n");
     assert_breaches(&spoold_plugin, "TRADE.\nCHEaT. #", "2:4: error: expected capital letters");
     assert_breaches(&spoold_plugin, "TRADE. #\n", "1:8: error: expected '#' on a line of its own");
-    assert_breaches(&spoold_plugin, "TRADE.\nAnn: TRADE.\n#", "2:1: error");
+    assert_breaches(&spoold_plugin, "TRADE.\nAnn: TRADE.\n#",
+                    "2:1: error: expected a program with no name (strict)");
     assert_breaches(&spoold_plugin, "TRADE. // X\n#", "1:8: error");
     assert_breaches(&spoold_plugin, "TRADE.\n#\n// X", "3:1: error");
     assert_breaches(&spoold_plugin, "TRADE\u00a0.\n#", "found the blank U+00A0");
@@ -133,6 +150,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_and_comments_change_no_total_and_no_routing),
         cmocka_unit_test(a_name_may_hold_keywords_and_marks),
+        cmocka_unit_test(a_file_that_is_cut_inside_a_name_is_not_complete),
+        cmocka_unit_test(a_program_without_its_full_stop_is_no_name),
         cmocka_unit_test(a_name_hides_no_mistake),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(tables_of_matches_go_up_to_200_programs),

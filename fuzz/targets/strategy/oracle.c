@@ -64,13 +64,11 @@ static bool keeps_to_contest(const struct buffer *file, size_t programs)
     return at == file->data || memchr(at, '\n', (size_t)(mark - at));
 }
 
-/* A head that stops inside a name, or a tail that starts far inside a comment, may mislead. */
+/* A tail that starts inside a name or a comment may mislead. */
 static void check_complete(const struct buffer *file, const struct source *source)
 {
     bool may_mislead = file->size > SCANNER_TAIL_SIZE &&
                        (source->has_names || memmem(file->data, file->size, "//", 2));
-    for (size_t i = 0; i < source->count; i++)
-        may_mislead |= source->entries[i].name && strchr(source->entries[i].name, '#');
     if (!may_mislead)
         solver_check_complete(file, source->size);
 }

@@ -54,6 +54,17 @@ static bool ends_with(struct buffer *text, const char *end)
            strcasecmp(buffer_text(text) + text->size - strlen(end), end) == 0;
 }
 
+/* The cursor is after the name's colon. */
+static bool looks_like_program(const char *name, const char *packed, struct cursor cursor)
+{
+    while (in_line(&cursor) && is_at_blank(&cursor))
+        step(&cursor);
+    bool ends_line = !in_line(&cursor) || is_at(&cursor, "//");
+    if (strncmp(name, "TRADE", 5) == 0 || strncmp(name, "CHEAT", 5) == 0)
+        return name[5] == ' ' || (name[5] == '\0' && ends_line);
+    return strncasecmp(packed, "ifmylast", 8) == 0 || strncasecmp(packed, "ifyourlast", 10) == 0;
+}
+
 /* Takes a name, if there is one. False if it is not allowed. */
 static bool take_name(struct cursor *cursor, struct entry *entry)
 {
@@ -66,7 +77,8 @@ static bool take_name(struct cursor *cursor, struct entry *entry)
             step(&ahead);
             *cursor = ahead;
             entry->name = memory_string(buffer_text(&name));
-            return allowed && length >= 1 && length <= LONGEST_NAME;
+            return allowed && length >= 1 && length <= LONGEST_NAME &&
+                   !looks_like_program(entry->name, buffer_text(&packed), ahead);
         }
         if (!is_at_blank(&ahead)) {
             allowed &= may_be_in_name(&ahead);
