@@ -18,8 +18,7 @@
 #define COMMAND "spoolctl check"
 #define PIECE ((size_t)64 << 10)
 
-/* A program that prints for ever must not fill the memory, so a far longer answer is read in part.
- */
+/* A program that prints for ever must not fill the memory, so a longer answer is read in part. */
 #define ANSWER_MAX(result_size) (8 * (result_size) + ((size_t)16 << 20))
 
 struct row {
@@ -88,7 +87,8 @@ static void print_row(const struct row *row, bool csv)
     }
 }
 
-static int check_answer(struct buffer *result, const char *path, bool csv)
+/* True if it is right. */
+static bool check_answer(struct buffer *result, const char *path, bool csv)
 {
     static const char *const verdicts[] = {
         [GRADE_RIGHT] = "right", [GRADE_LAYOUT] = "layout", [GRADE_WRONG] = "wrong"};
@@ -97,13 +97,13 @@ static int check_answer(struct buffer *result, const char *path, bool csv)
     if (error) {
         log_error("cannot read %s: %s", path, strerror(-error));
         print_row(&(struct row){.path = path, .verdict = "unreadable"}, csv);
-        return EXIT_TROUBLE;
+        return false;
     }
     bool whole = answer.size <= ANSWER_MAX(result->size);
     grade_decode(&answer);
     struct grade grade = grade_answer(text_of(result), text_of(&answer));
     print_row(&(struct row){path, verdicts[whole ? grade.verdict : GRADE_WRONG], grade}, csv);
-    return grade.verdict == GRADE_RIGHT ? EXIT_OK : EXIT_JOB_FAILED;
+    return grade.verdict == GRADE_RIGHT;
 }
 
 static int check_all(const struct outcome *outcome, char **paths, size_t count, bool csv)
@@ -113,12 +113,10 @@ static int check_all(const struct outcome *outcome, char **paths, size_t count, 
     grade_decode(&result);
     if (csv)
         puts("answer,verdict,line,expected,got");
-    int worst = EXIT_OK;
-    for (size_t i = 0; i < count; i++) {
-        int status = check_answer(&result, paths[i], csv);
-        worst = status > worst ? status : worst;
-    }
-    return worst;
+    bool all_right = true;
+    for (size_t i = 0; i < count; i++)
+        all_right &= check_answer(&result, paths[i], csv);
+    return all_right ? EXIT_OK : EXIT_JOB_FAILED;
 }
 
 int command_check(int argc, char **argv)

@@ -77,7 +77,7 @@ def test_an_answer_that_is_missing_or_endless_stops_no_other(tmp_path):
     check(tmp_path, {"ann": RESULT, "blanks": RESULT + " " * (17 << 20)})
     result = run(SPOOLCTL, "check", "job", "bo", ".", "/dev/zero", "blanks", "-", "ann",
                  cwd=tmp_path, stdin=RESULT.encode())
-    assert result.returncode == 2 and b"cannot read bo: No such file" in result.stderr
+    assert result.returncode == 1 and b"cannot read bo: No such file" in result.stderr
     assert [line.split(": ")[1] for line in result.stdout.decode().splitlines()] == [
         "unreadable", "unreadable", "wrong", "wrong", "right", "right"]
 
