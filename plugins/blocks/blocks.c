@@ -78,7 +78,7 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
 
 static bool complete(const char *data, size_t size)
 {
-    return scanner_tail_has_word(data, size, "quit");
+    return scanner_tail_has_end_mark(data, size, "quit");
 }
 
 SPOOLD_PLUGIN(.name = "blocks", .version = "1.1",

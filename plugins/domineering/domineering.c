@@ -63,7 +63,7 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
 
 static bool complete(const char *data, size_t size)
 {
-    return scanner_tail_has_word(data, size, "end");
+    return scanner_tail_has_end_mark(data, size, "end");
 }
 
 SPOOLD_PLUGIN(.name = "domineering", .version = "1.1",

@@ -20,8 +20,10 @@ static inline size_t blank_size(const struct scanner *scanner)
     if (scanner_at_end(scanner))
         return 0;
     unsigned char byte = (unsigned char)*scanner->at;
+    if (byte == ' ')
+        return 1;
     if (byte < 0x80)
-        return byte == ' ' || byte == '\t' || byte == '\v' || byte == '\f';
+        return byte == '\t' || byte == '\v' || byte == '\f';
     /* Of the bytes that are not UTF-8, only A0 is a blank in Latin-1 and Windows-1252 alike. */
     struct character wide = next_character(scanner);
     return byte == 0xa0 || (wide.size > 1 && unicode_is_blank(wide.code)) ? wide.size : 0;
@@ -37,7 +39,7 @@ static inline bool at_separator(const struct scanner *scanner)
     return false;
 }
 
-static bool at_token_end(const struct scanner *scanner)
+static inline bool at_token_end(const struct scanner *scanner)
 {
     return scanner_at_line_end(scanner) || blank_size(scanner) > 0 || at_separator(scanner);
 }
@@ -177,18 +179,37 @@ bool scanner_open_tail(struct scanner *scanner, struct scanner_sample *sample, c
     return whole;
 }
 
-bool scanner_tail_has_word(const char *data, size_t size, const char *word)
+/* Takes a run of letters. True if it is `word` but for one letter and for their order. */
+static bool take_misspelling(struct scanner *scanner, const char *word)
+{
+    uint32_t letters = 0;
+    size_t length = 0, missing = 0;
+    for (; scanner_at_letter(scanner); scanner->at++, length++)
+        letters |= 1u << (scanner_peek(scanner) - 'a');
+    for (const char *at = word; *at; at++)
+        missing += !(letters >> (*at - 'a') & 1);
+    return missing <= 1 && length <= strlen(word) + 1;
+}
+
+bool scanner_tail_has_end_mark(const char *data, size_t size, const char *word)
 {
     struct scanner tail;
     struct scanner_sample sample;
+    bool misspelt = false, line_ended = false; /* Both are about the last word so far. */
     for (scanner_open_tail(&tail, &sample, data, size); !scanner_at_end(&tail);) {
-        if (scanner_take(&tail, word) && !scanner_at_letter(&tail))
-            return true;
-        while (scanner_at_letter(&tail))
+        struct scanner ahead = tail;
+        if (!scanner_at_letter(&tail)) {
+            misspelt &= !scanner_at_digit(&tail);
+            line_ended |= scanner_at_line_end(&tail);
             tail.at++;
-        tail.at += !scanner_at_end(&tail);
+        } else if (scanner_take(&ahead, word) && !scanner_at_letter(&ahead)) {
+            return true;
+        } else {
+            misspelt = take_misspelling(&tail, word);
+            line_ended = false;
+        }
     }
-    return false;
+    return misspelt && line_ended;
 }
 
 bool scanner_take(struct scanner *scanner, const char *text)

@@ -43,8 +43,9 @@ void scanner_open_probe(struct scanner *scanner, struct scanner_sample *sample, 
 bool scanner_open_tail(struct scanner *scanner, struct scanner_sample *sample, const char *data,
                        size_t size);
 
-/* Whether that tail holds `word`, given in lower case, with no letter on either side. */
-bool scanner_tail_has_word(const char *data, size_t size, const char *word);
+/* Whether that tail holds `word`, given in lower case, with no letter on either side, or ends with
+ * a misspelling of it and a line end. */
+bool scanner_tail_has_end_mark(const char *data, size_t size, const char *word);
 
 static inline bool scanner_at_end(const struct scanner *scanner)
 {

@@ -111,6 +111,8 @@ TEST(a_file_is_complete_from_its_end_mark)
 {
     assert_complete_from(&spoold_plugin, "3\r\nmove 1 onto 2\r\npile 0 over 1\r\nQUIT", "\r\n");
     assert_complete_from(&spoold_plugin, "3\nmove 1 unto 7\nmosquito\nquit", "\nThank you.\n");
+    assert_complete_from(&spoold_plugin, "Tasks\n3\nmove\n1 onto\n2\nqiut\n", "\n");
+    assert_complete_from(&spoold_plugin, "Quiz 1\n3\nQUI,,,\r", "\n");
 
     SCOPED_BUFFER(large);
     buffer_add_text(&large, "3\n");

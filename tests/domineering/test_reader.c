@@ -128,6 +128,7 @@ TEST(a_file_is_complete_from_its_end_mark)
 {
     assert_complete_from(&spoold_plugin, "2x3\n..#|... + 4x1\nEnd", "\n");
     assert_complete_from(&spoold_plugin, "Legend\n2y3\nend", "\nThank you.\n");
+    assert_complete_from(&spoold_plugin, "2x3\nedn\n", "");
 
     SCOPED_BUFFER(large);
     buffer_add_text(&large, "");
