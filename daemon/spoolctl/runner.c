@@ -2,20 +2,9 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "pool/event_loop.h"
 #include "settings/file.h"
 #include "spoolctl/unconfined.h"
-
-#include <fcntl.h>
-#include <unistd.h>
-
-/* A descriptor of ours must not be taken for a standard one that was closed. Each stand-in is open
- * the wrong way round, so using it fails as it would have. */
-static void fill_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-}
 
 static struct catalog *load(struct runner *runner, const struct runner_request *request,
                             struct problem *problem)
@@ -43,12 +32,8 @@ static struct catalog *load(struct runner *runner, const struct runner_request *
 
 bool runner_open(struct runner *runner, const struct runner_request *request)
 {
-    fill_standard_descriptors();
-    int error = uv_loop_init(&runner->loop);
-    if (error) {
-        log_error("cannot make an event loop: %s", uv_strerror(error));
+    if (!event_loop_init(&runner->loop))
         return false;
-    }
 
     struct problem problem;
     runner->catalog = load(runner, request, &problem);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "cli/cli.h"
+#include "pool/event_loop.h"
 #include "spoold/check.h"
 
 #include <malloc.h>
@@ -253,12 +254,7 @@ static void open_handles(struct service *service)
 int service_run(const struct origin *origin, const struct role *role)
 {
     struct service service = {.origin = origin, .role = role};
-    int error = uv_loop_init(&service.loop);
-    if (error) {
-        log_error("cannot make an event loop: %s", uv_strerror(error));
-        return EXIT_TROUBLE;
-    }
-    if (role && !start_threads(&service))
+    if (!event_loop_init(&service.loop) || (role && !start_threads(&service)))
         return EXIT_TROUBLE;
     open_handles(&service);
     mask_signals(SIG_UNBLOCK);

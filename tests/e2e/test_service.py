@@ -10,7 +10,7 @@ import time
 
 import pytest
 from faults import acts, faulty, nth
-from harness import PATIENCE, wait_until
+from harness import PATIENCE, SANITIZED, SPOOLCTL, run, wait_until
 from timing import held_still
 
 
@@ -58,6 +58,14 @@ def test_an_interrupted_check_does_not_pass(spool):
         spool.daemon.send_signal(signal.SIGINT)
         file.write(settings)
     assert spool.daemon.wait(PATIENCE) == 2 and "stopping" in spool.log()
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need descriptors of their own")
+@pytest.mark.parametrize("limit", range(4, 9))
+def test_a_low_limit_on_descriptors_ends_the_start_with_a_message(spool, limit):
+    for command in ([spool.program, "--config", spool.config], [SPOOLCTL, "solve", spool.config]):
+        result = run("prlimit", f"--nofile={limit}", *command)
+        assert result.returncode == 2 and b"ulimit -n" in result.stderr, result.stderr
 
 
 def unblocking_pipe():
