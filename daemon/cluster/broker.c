@@ -28,7 +28,7 @@ struct queue_name {
 
 struct broker {
     uv_timer_t heartbeat;
-    struct nats_thread *nats_thread;
+    struct nats_thread *nats_thread; /* NULL while there is no room for one. */
     struct access access;
     enum broker_side side;
     const struct broker_events *events;
@@ -173,15 +173,7 @@ static void on_arrived(void *owner, const struct nats_message *nats_message)
     broker->warned = true;
 }
 
-static void on_heartbeat(uv_timer_t *heartbeat)
-{
-    struct broker *broker = heartbeat->data;
-    if (++broker->heartbeats % REMAKE_HEARTBEATS == 0)
-        broker->made.size = 0;
-    broker->events->heartbeat(broker->owner);
-}
-
-static void start_nats_thread(struct broker *broker, const struct access *access)
+static void start_nats_thread(struct broker *broker)
 {
     static const struct nats_thread_events events = {on_connected, on_failed, on_arrived};
     struct nats_thread_terms terms = {.least_payload = CLUSTER_LEAST_ROOM,
@@ -191,15 +183,29 @@ static void start_nats_thread(struct broker *broker, const struct access *access
     snprintf(terms.subjects[0], sizeof terms.subjects[0], ADDRESS_SUBJECT ".*", broker->address);
     if (broker->side == BROKER_SPOOL)
         snprintf(terms.subjects[1], sizeof terms.subjects[1], PRESENCE_SUBJECT);
-    broker->access = *access;
-    broker->nats_thread = nats_thread_open(broker->heartbeat.loop, access, &terms, &events, broker);
+    struct problem problem;
+    broker->nats_thread = nats_thread_open(broker->heartbeat.loop, &broker->access, &terms, &events,
+                                           broker, &problem);
+    if (!broker->nats_thread)
+        on_failed(broker, problem.text);
+}
+
+static void on_heartbeat(uv_timer_t *heartbeat)
+{
+    struct broker *broker = heartbeat->data;
+    if (!broker->nats_thread)
+        start_nats_thread(broker);
+    if (++broker->heartbeats % REMAKE_HEARTBEATS == 0)
+        broker->made.size = 0;
+    broker->events->heartbeat(broker->owner);
 }
 
 struct broker *broker_open(uv_loop_t *loop, const struct access *access, enum broker_side side,
                            const struct broker_events *events, void *owner)
 {
     struct broker *broker = memory_zeroed(sizeof *broker);
-    *broker = (struct broker){.side = side,
+    *broker = (struct broker){.access = *access,
+                              .side = side,
                               .events = events,
                               .owner = owner,
                               .trouble = {"connecting"},
@@ -209,7 +215,7 @@ struct broker *broker_open(uv_loop_t *loop, const struct access *access, enum br
     uv_timer_init(loop, &broker->heartbeat);
     broker->heartbeat.data = broker;
     uv_timer_start(&broker->heartbeat, on_heartbeat, BROKER_HEARTBEAT, BROKER_HEARTBEAT);
-    start_nats_thread(broker, access);
+    start_nats_thread(broker);
     return broker;
 }
 
@@ -218,8 +224,9 @@ void broker_redirect(struct broker *broker, const struct access *access)
     if (access_equal(&broker->access, access))
         return;
     nats_thread_close(broker->nats_thread);
-    start_nats_thread(broker, access);
+    broker->access = *access;
     set_trouble(broker, "connecting");
+    start_nats_thread(broker);
 }
 
 uint64_t broker_address(const struct broker *broker)

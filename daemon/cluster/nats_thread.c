@@ -300,12 +300,15 @@ static int start_thread(struct nats_thread *nats_thread)
     pthread_t thread;
     int error = pthread_create(&thread, NULL, run, nats_thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error ? error : pthread_detach(thread);
+    if (!error)
+        pthread_detach(thread);
+    return error;
 }
 
 struct nats_thread *nats_thread_open(uv_loop_t *loop, const struct access *access,
                                      const struct nats_thread_terms *terms,
-                                     const struct nats_thread_events *events, void *owner)
+                                     const struct nats_thread_events *events, void *owner,
+                                     struct problem *problem)
 {
     struct nats_thread *nats_thread = memory_zeroed(sizeof *nats_thread);
     *nats_thread = (struct nats_thread){.listener = {on_heard, on_ended},
@@ -319,14 +322,24 @@ struct nats_thread *nats_thread_open(uv_loop_t *loop, const struct access *acces
     uv_timer_init(loop, &nats_thread->farewell);
     nats_thread->farewell.data = nats_thread->bell.data = nats_thread;
     /* These fail only for want of memory, and are treated as bookkeeping is. */
-    bool started =
-        uv_mutex_init(&nats_thread->lock) == 0 && uv_cond_init(&nats_thread->work) == 0 &&
-        uv_async_init(loop, &nats_thread->bell, on_bell) == 0 && start_thread(nats_thread) == 0;
-    return memory_checked(started ? nats_thread : NULL);
+    bool made = uv_mutex_init(&nats_thread->lock) == 0 && uv_cond_init(&nats_thread->work) == 0 &&
+                uv_async_init(loop, &nats_thread->bell, on_bell) == 0;
+    int error = start_thread(memory_checked(made ? nats_thread : NULL));
+    if (!error)
+        return nats_thread;
+    problem_set(problem,
+                "cannot start a thread: %s; raise the limit on processes (ulimit -u, TasksMax=) or "
+                "on memory",
+                strerror(error));
+    desert(&nats_thread->farewell);
+    release(nats_thread);
+    return NULL;
 }
 
 void nats_thread_close(struct nats_thread *nats_thread)
 {
+    if (!nats_thread)
+        return;
     nats_thread->events = NULL;
     uv_mutex_lock(&nats_thread->lock);
     nats_thread->closing = true;

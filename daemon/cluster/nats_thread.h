@@ -27,9 +27,11 @@ struct nats_thread_events {
     void (*arrived)(void *owner, const struct nats_message *nats_message);
 };
 
+/* Returns NULL if there is no room for a thread. */
 struct nats_thread *nats_thread_open(uv_loop_t *loop, const struct access *access,
                                      const struct nats_thread_terms *terms,
-                                     const struct nats_thread_events *events, void *owner);
+                                     const struct nats_thread_events *events, void *owner,
+                                     struct problem *problem);
 
 void nats_thread_send(struct nats_thread *nats_thread, const struct nats_message *nats_message);
 
@@ -37,7 +39,7 @@ void nats_thread_send(struct nats_thread *nats_thread, const struct nats_message
 void nats_thread_make_queue(struct nats_thread *nats_thread, const char *name, const char *subject);
 
 /* No event follows. What was sent gets a moment to leave, and then the loop is free to run out,
- * even if the thread is stuck. */
+ * even if the thread is stuck. It may be NULL. */
 void nats_thread_close(struct nats_thread *nats_thread);
 
 #endif

@@ -2,6 +2,7 @@
 
 Most of these wait out a lease. SPOOLD_CLUSTER_ROUNDS=N lengthens the storm, and adds the slowest.
 """
+import errno
 import json
 import os
 import random
@@ -9,6 +10,7 @@ import signal
 
 import pytest
 from cluster import Message, needs_nats
+from faults import faulty, nth
 from harness import wait_until
 
 pytestmark = needs_nats
@@ -122,6 +124,15 @@ def test_a_machine_that_leaves_gives_its_job_back_at_once(cluster):
     leaving.stop()
     cluster.machine()
     check_all(spool, {"puppet/a": b"sleep 500"})
+
+
+def test_a_daemon_with_no_room_for_the_brokers_thread_says_so_and_tries_again(cluster):
+    spool = cluster.node()
+    after_libuvs_three = nth(4, "fail", ("pthread_create",), "thread", errno.EAGAIN)
+    spool.start(env=faulty(after_libuvs_three))
+    spool.await_log("will keep trying: cannot start a thread")
+    spool.await_log("connected to")
+    spool.stop()
 
 
 @slow

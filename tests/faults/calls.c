@@ -1,10 +1,12 @@
-/* Puts the rules in front of every file-system call that the daemon makes on its spool. */
+/* Puts the rules in front of every file-system call that the daemon makes on its spool, and of the
+ * start of each thread, whose path is "thread". */
 #include "rules.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/inotify.h>
@@ -147,4 +149,11 @@ REPLACE(int, inotify_init1, (int flags))
 REPLACE(int, inotify_add_watch, (int fd, const char *path, uint32_t mask))
 {
     FORWARD(inotify_add_watch, -1, -1, path, fd, path, mask);
+}
+
+REPLACE(int, pthread_create,
+        (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *),
+         void *argument))
+{
+    FORWARD(pthread_create, errno, -1, "thread", thread, attributes, run, argument);
 }
