@@ -43,6 +43,9 @@ static bool check_comment(const char *value, const char *mark, bool patterns,
                            "'%.*s' could start a comment or be a pattern; write '# %.*s' for a "
                            "comment, or '[#]%.*s' for a pattern",
                            size, mark, size - 1, mark + 1, size - 1, mark + 1);
+    if (patterns && mark[0] == ';' && size == 1 && is_list(mark + 1))
+        return problem_set(problem, "';' could start a comment or separate patterns; write '# ' "
+                                    "for a comment, or only blanks between patterns");
     if (value + strspn(value, SYNTAX_BLANKS) == mark && (size > 1 || is_all_blank(mark + 1)))
         return problem_set(
             problem,

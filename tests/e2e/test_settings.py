@@ -76,6 +76,7 @@ def test_a_start_that_takes_longer_than_rescan_to_fail(spool):
     (b"[spoold]\nignore = *.a\xc2\xa0*.b\n", b"conf:2: ignore: found a no-break space"),
     (b"[spoold]\nignore = *[,]v *.a, *.b\n", b"conf:2: ignore: separate the patterns with blanks"),
     (b"[spoold]\nignore = *.tmp;*.part\n", b"conf:2: ignore: separate the patterns with blanks"),
+    (b"[spoold]\nignore = *.tmp ; *.part\n", b"conf:2: ';' could start a comment or separate"),
     (b"[spoold]\nignore = *.tmp|*.part\n", b"conf:2: ignore: separate the patterns with blanks"),
     (b'[spoold]\nignore = .* "*.tmp"\n', b"conf:2: ignore: patterns take no quotes"),
     ("[spoold]\nignore = .* \u201c*.tmp\u201d\n".encode(), b"patterns take no quotes"),
@@ -138,6 +139,7 @@ def test_settings_as_editors_save_them(tmp_path):
     ("*.tmp #and once *.bak", "*.tmp"),
     ("*.tmp ## *.bak", "*.tmp"),
     ("*.tmp\t;*.bak", "*.tmp"),
+    ("*.tmp ; and once *.bak", "*.tmp"),
     ("# nothing at all", ""),
     ("it's* *[;,]1 []] [[:digit:]]* *\\;", "it's* *[;,]1 []] [[:digit:]]* *\\\\;"),
 ])
