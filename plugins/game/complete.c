@@ -13,7 +13,7 @@ static uint64_t skip_line(struct scanner *scanner)
     for (bool in_gap = true; at < scanner->end && *at != '\n' && *at != '\r';) {
         bool was_in_gap = in_gap;
         if (*at >= ' ' && *at <= '~') {
-            in_gap = (*at == ' ') | (*at == ',') | (*at == ';');
+            in_gap = (*at == ' ') | (*at == ',') | (*at == ';') | (*at == '"');
             at++;
         } else {
             scanner->at = at;

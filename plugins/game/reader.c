@@ -4,13 +4,24 @@
 
 #include <inttypes.h>
 
+#define EMPTY_CELL "\"\"" /* As a program writes it that quotes every cell. */
+
+static void skip_to_count(struct scanner *scanner)
+{
+    do
+        scanner_skip_to_token(scanner);
+    while (scanner_word(scanner, EMPTY_CELL));
+}
+
 /* Skips what follows a number on its line. Taking an empty cell for 0, or for nothing, would be a
  * guess, so one before another number is an error. */
 static bool skip_gap(struct scanner *scanner)
 {
     struct scanner cell = *scanner;
-    if (scanner_skip_separators(scanner) < 2 ||
-        (!scanner_at_digit(scanner) && scanner_peek(scanner) != '"'))
+    bool empty = scanner_skip_separators(scanner) > 1;
+    for (; scanner_word(scanner, EMPTY_CELL); empty = true)
+        scanner_skip_separators(scanner);
+    if (!empty || (!scanner_at_digit(scanner) && scanner_peek(scanner) != '"'))
         return true;
     scanner_skip_blanks(&cell);
     spoold_error(cell.output, scanner_offset(&cell) + 1,
@@ -36,7 +47,7 @@ static void report_short_case(const struct game_reader *reader, int counts, bool
 {
     const struct scanner *scanner = &reader->scanner;
     struct scanner ahead = *scanner;
-    scanner_skip_to_token(&ahead);
+    skip_to_count(&ahead);
     uint64_t number = reader->cases_read + 1;
 
     if (scanner_at_end(&ahead))
@@ -80,7 +91,7 @@ static bool read_case(struct game_reader *reader, struct heap *heap, bool starts
 
 static bool read_end(struct game_reader *reader)
 {
-    scanner_skip_to_token(&reader->scanner);
+    skip_to_count(&reader->scanner);
     reader->finished = scanner_at_end(&reader->scanner);
     if (!reader->finished)
         scanner_expected(&reader->scanner, "the end of the file after %" PRIu64 " %s of %d counts",
@@ -95,7 +106,7 @@ bool game_reader_open(struct game_reader *reader, const struct spoold_input *inp
     if (!scanner_open(scanner, input, output))
         return false;
     scanner->separators = GAME_SEPARATORS;
-    scanner_skip_to_token(scanner);
+    skip_to_count(scanner);
     if (!read_count(scanner, &reader->cases)) {
         scanner_expected(scanner, "the number of cases, from 0 to 10^15");
         return false;
@@ -115,7 +126,7 @@ bool game_reader_next(struct game_reader *reader)
         if (!skip_gap(&reader->scanner))
             return false;
         bool starts_line = scanner_at_line_end(&reader->scanner);
-        scanner_skip_to_token(&reader->scanner);
+        skip_to_count(&reader->scanner);
         size_t count = 0;
         if (reader->path == PATH_FAST)
             count = game_read_fast(&reader->scanner, next, wanted - reader->count);

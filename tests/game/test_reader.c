@@ -185,6 +185,16 @@ TEST(an_empty_cell_between_numbers_is_an_error)
     assert_solves(&spoold_plugin, "", ",,1,,\n,," CELLS ",,,\n", "Case #1: Alice\n");
 }
 
+TEST(an_empty_cell_may_be_in_quotes)
+{
+#define EMPTY ",\"\",\"\",\"\",\"\",\"\",\"\",\"\",\"\""
+    const char head[] = "\"1\"" EMPTY "\n";
+    assert_false(spoold_plugin.complete(head, sizeof head - 1));
+    assert_solves(&spoold_plugin, "", "\"1\"" EMPTY "\n\"\"," CELLS EMPTY "\n\"\"" EMPTY "\n",
+                  "Case #1: Alice\n");
+    rejects("1\n1,\"\",2" ZEROS "\n", "2:3: error: expected a count, found an empty cell");
+}
+
 TEST(a_count_may_be_in_quotes)
 {
     assert_solves_every_form(&spoold_plugin, "\"1\"\n\"5\",\"4\"" ZEROS "\n", "Case #1: Alice\n");
@@ -225,6 +235,7 @@ int main(void)
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_with_all_its_cases_and_a_line_end),
         cmocka_unit_test(an_empty_cell_between_numbers_is_an_error),
+        cmocka_unit_test(an_empty_cell_may_be_in_quotes),
         cmocka_unit_test(a_count_may_be_in_quotes),
         cmocka_unit_test(what_it_generates_keeps_to_the_contest),
         cmocka_unit_test(strict_points_at_the_first_breach),

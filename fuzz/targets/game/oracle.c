@@ -30,6 +30,16 @@ static bool take_count(struct words *words, uint64_t *count)
     return *close == '"' && words_number(&inside, MOST, count) && words_take(words, "\"");
 }
 
+/* Spells an empty cell in quotes as a bare one. */
+static void unquote_empty_cells(struct buffer *clean)
+{
+    char *text = clean->data;
+    for (size_t i = 0; i + 2 <= clean->size; i++)
+        if (text[i] == '"' && text[i + 1] == '"' && (i == 0 || strchr(" ,;\n", text[i - 1])) &&
+            (i + 2 == clean->size || strchr(" ,;\n", text[i + 2])))
+            text[i] = text[i + 1] = ',';
+}
+
 static bool has_empty_cell(const struct buffer *clean)
 {
     bool after_number = false;
@@ -158,12 +168,13 @@ bool oracle_check(struct job *job, const struct buffer *file)
 
     SCOPED_BUFFER(clean);
     layout_clean(&clean, file);
+    unquote_empty_cells(&clean);
     struct heaps heaps = {0};
     bool valid = read_heaps(&heaps, &clean);
     bool solved = result_agrees(
         &result, valid && (!job_option(job, "strict") || keeps_to_contest(file, &clean, &heaps)));
     if (valid && file->data[file->size - 1] == '\n')
-        solver_check_complete(file, size_through_last(file, "0123456789\"") + 1);
+        solver_check_complete(file, size_through_last(file, "0123456789") + 1);
     if (solved && result.format == FORMAT_JUDGE)
         check_judge(&result, &heaps);
     if (solved && result.format == FORMAT_JSON)
