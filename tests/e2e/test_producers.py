@@ -9,7 +9,7 @@ import time
 
 import pytest
 from client import await_reasons, ctl, reasons, run_jobs, write
-from disks import need_program
+from disks import need_program, spool_on
 from harness import BLOCKS_JOB, BLOCKS_RESULT, PATIENCE, wait_until
 
 NAMES = [f"job{number}" for number in range(20)]
@@ -81,6 +81,17 @@ def test_only_what_spoolctl_puts_in_starts_at_once(spool, running):
     assert (spool.result("puppet/full"), spool.result("puppet/empty")) == (b"full", b"")
     assert "told to fail" in spool.error("puppet/failed")
     assert spool.files("in") == ["puppet/renamed"]
+
+
+@pytest.mark.parametrize("option", ["noatime", "relatime", "strictatime"])
+def test_submit_and_retry_start_at_once_however_access_times_are_kept(spool, option):
+    with spool_on(spool, "mount", "-t", "tmpfs", "-o", option, "tmpfs"):
+        spool.configure(settle="1h")
+        spool.start()
+        assert ctl(spool, "submit", "--wait", write(spool, "a", b"no solver's")).returncode == 1
+        spool.outcome("a").unlink()
+        assert ctl(spool, "retry", "a").returncode == 0
+        assert "no solver recognises" in spool.error("a")
 
 
 def test_a_submitted_file_that_is_copied_or_changed_settles(spool):
