@@ -38,8 +38,9 @@ static int take_notice(struct calls *calls, enum notice notice, int value)
         calls->loaded = true;
         return 0;
     case NOTICE_JOB_ENDED:
-        if (calls->scratch->root >= 0 && !scratch_clear(calls->scratch))
+        if (calls->wrote && calls->scratch->root >= 0 && !scratch_clear(calls->scratch))
             return postpone(calls, "empty the scratch folder", errno);
+        calls->wrote = false;
         return 0;
     case NOTICE_JOB_DIED:
         calls->job_died = true;
@@ -78,7 +79,7 @@ static int answer_writing(struct calls *calls)
         return FORBID;
     if (calls->scratch->root < 0)
         return postpone(calls, "make a scratch folder", -calls->scratch->root);
-    calls->grew = true;
+    calls->grew = calls->wrote = true;
     return GO_ON;
 }
 
@@ -106,8 +107,10 @@ static int decide(struct calls *calls, const struct seccomp_notif *call, const c
     const __u64 *arguments = call->data.args;
     if (is_among(name, " kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo "))
         return answer_signal(calls, call);
-    if (is_among(name, " chmod fchmod fchmodat utimensat truncate "))
+    if (is_among(name, " chmod fchmod fchmodat utimensat truncate ")) {
+        calls->wrote = true;
         return proxy_change(call, calls->scratch);
+    }
     if (is_among(name, " open openat "))
         return answer_open(calls, call, (int)arguments[call->data.nr == SYS_openat ? 2 : 1]);
     if (is_among(name, " " FILTER_WRITING_CALLS " "))

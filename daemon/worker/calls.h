@@ -24,7 +24,8 @@ struct calls {
     bool program, has_landlock;
 
     bool loaded, forks;
-    bool grew; /* A plugin has made a task or a file. */
+    bool grew;  /* A plugin has made a task or a file. */
+    bool wrote; /* It may have changed the scratch folder since that was emptied. */
     bool job_died;
     int job_status;
     char forbidden[64];    /* The first such call. Its thread has been sent SIGSYS. */

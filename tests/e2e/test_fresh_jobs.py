@@ -16,6 +16,7 @@ SOURCE = """
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 static int count, library;
 __attribute__((constructor)) static void load(void) { library = open("/bin/sh", O_RDONLY); }
@@ -46,12 +47,13 @@ def run_batch(spool, folder, queue, jobs, **options):
 @pytest.mark.parametrize("body, expected", [
     ('spoold_printf(output, "%d", count++);', b"0"),
     ('spoold_printf(output, "%d", open("left", O_CREAT | O_EXCL | O_WRONLY, 0) >= 0);', b"1"),
+    ('spoold_printf(output, "%d", access(".", W_OK)); chmod(".", 0);', b"0"),
     ('spoold_printf(output, "%ld", lseek(library, 5, SEEK_CUR));', b"5"),
     ('spoold_printf(output, "%d", !getenv("LEFT") && !setenv("LEFT", "", 1));', b"1"),
     ("""for (int fd = 0; fd < 5; fd++)
             count += recv(fd, &library, 1, MSG_DONTWAIT | MSG_PEEK) >= 0 || errno != ENOTSOCK;
         spoold_printf(output, "%d", count);""", b"0"),
-], ids=["variable", "file", "offset", "environment", "socket"])
+], ids=["variable", "file", "mode", "offset", "environment", "socket"])
 def test_nothing_of_a_job_reaches_the_next(spool, tmp_path, body, expected):
     assert set(run_batch(spool, make(tmp_path, body), "fresh", [b"x"] * 60)) == {expected}
 
