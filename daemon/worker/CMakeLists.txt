@@ -19,6 +19,10 @@ set_source_files_properties(crash_handler.c PROPERTIES COMPILE_OPTIONS
 # libm is loaded whether or not the worker calls it, so that a plugin has nothing to link.
 target_link_libraries(spoold-worker PRIVATE wire PkgConfig::libseccomp ${backtrace}
                       -Wl,--push-state,--no-as-needed,-lm,--pop-state)
+if(SPOOLD_SANITIZE) # It looks for C++'s exceptions only as a program starts.
+  target_link_libraries(spoold-worker PRIVATE
+                        -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state)
+endif()
 set_target_properties(spoold-worker PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${SPOOLD_PRIVATE_DIR})
 install(TARGETS spoold-worker DESTINATION ${SPOOLD_PRIVATE_DIR})

@@ -131,8 +131,8 @@ static _Noreturn void execute(const struct job *job)
     umask(S_IWGRP | S_IWOTH);
     if (chdir(job->supervisor->scratch.paths[SCRATCH_HOME]) == 0)
         execve(arguments[0], arguments, job->invocation.environment);
-    dprintf(NOTES_FD, "%s", strerror(errno));
-    _exit(2);
+    const char *cause = strerrordesc_np(errno); /* The limits may leave no memory to allocate. */
+    _exit(io_write(NOTES_FD, cause, strlen(cause)) ? 2 : 1);
 }
 
 /* With {out}, standard output is more of standard error. */
