@@ -32,6 +32,9 @@ static int postpone(struct calls *calls, const char *failed_to, int error)
 
 static int take_notice(struct calls *calls, enum notice notice, int value)
 {
+    bool failed = notice == NOTICE_JOB_DIED || (notice == NOTICE_JOB_ENDED && value);
+    if (failed && calls->wrote && scratch_disk_full(calls->scratch))
+        return postpone(calls, "write in the scratch folder", ENOSPC);
     switch (notice) {
     case NOTICE_LOADED:
         calls->forks = calls->loaded ? calls->forks : value;

@@ -11,7 +11,7 @@
 #define CALLS_NOTICE 0x73706f6f
 enum notice {
     NOTICE_LOADED,    /* Whether it will fork for each job. */
-    NOTICE_JOB_ENDED, /* The scratch folder is to be emptied. */
+    NOTICE_JOB_ENDED, /* Whether it failed. The scratch folder is to be emptied. */
     NOTICE_JOB_DIED,  /* The wait status of a job that gave no answer. */
     NOTICE_NO_FORK,   /* An errno. */
 };

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The supervisor ends the worker after any notice but NOTICE_JOB_ENDED. */
+/* The supervisor may end the worker in place of an answer. */
 static void tell(enum notice notice, int value)
 {
     TEMP_FAILURE_RETRY(prctl(CALLS_NOTICE, notice, value));
@@ -24,9 +24,11 @@ static void pass_on(struct link *link, int answer, off_t size)
 {
     char start[MESSAGE_HEADER_SIZE];
     struct message_header header;
-    if (io_read_at(answer, start, sizeof start, 0) != sizeof start ||
-        !message_get_header(start, &header) || header.size != (uint64_t)size - sizeof start ||
-        header.type == MESSAGE_COPIED) {
+    bool whole = io_read_at(answer, start, sizeof start, 0) == sizeof start &&
+                 message_get_header(start, &header) && header.type != MESSAGE_COPIED &&
+                 header.size == (uint64_t)size - sizeof start;
+    tell(NOTICE_JOB_ENDED, !whole || header.type == MESSAGE_FAILURE);
+    if (!whole) {
         link_send_more(link, (char[MESSAGE_HEADER_SIZE]){0}, MESSAGE_HEADER_SIZE);
         return;
     }
@@ -53,7 +55,6 @@ static void run_job(struct server *server)
         tell(NOTICE_JOB_DIED, status);
         _exit(2);
     }
-    tell(NOTICE_JOB_ENDED, 0);
     pass_on(server->link, answer, file.st_size);
 }
 

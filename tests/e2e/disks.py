@@ -103,3 +103,9 @@ def restore_power(image, point):
     if image.with_suffix(".cut").exists():
         image.with_suffix(".cut").replace(image)
     subprocess.run(["mount", "-o", "loop", image, point], check=True)
+
+
+def need_mount_namespace():
+    need_program("unshare")
+    if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode != 0:
+        pytest.skip("it takes a mount namespace")

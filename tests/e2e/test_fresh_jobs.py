@@ -3,6 +3,7 @@ import os
 import resource
 
 import pytest
+from disks import need_mount_namespace
 from harness import BLOCKS_JOB, BLOCKS_RESULT, SPOOLCTL, children, run, spoolctl
 from plugins import UNRULY_FORKED, compile_plugin, failure, solve
 
@@ -91,6 +92,16 @@ def test_without_a_scratch_folder_only_a_job_that_needs_one_waits(tmp_path):
     assert spoolctl("solve", stdin=BLOCKS_JOB, env=nowhere).stdout == BLOCKS_RESULT
     result = solve("", solver="fresh", folder=make(tmp_path, "tmpfile();"), env=nowhere)
     assert "cannot make a scratch folder: No such file or directory" in failure(result, 2)
+
+
+@pytest.mark.parametrize("ending", ["return SPOOLD_ERROR;", "abort();"])
+def test_a_job_that_fails_on_a_full_disk_is_postponed(tmp_path, ending):
+    need_mount_namespace()
+    make(tmp_path, f'if (fprintf(fopen("f", "w"), "%*s", 9 << 20, "") < 0) {ending}')
+    result = run("unshare", "-m", "sh", "-ec", f"""export TMPDIR={tmp_path}/tmp; mkdir -p $TMPDIR
+        mount -t tmpfs -o size=1M none $TMPDIR
+        {SPOOLCTL} solve --plugins {tmp_path} --solver fresh""")
+    assert "cannot write in the scratch folder: No space left" in failure(result, 2)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it takes a user of its own")

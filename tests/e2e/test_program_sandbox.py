@@ -6,7 +6,7 @@ import socket
 import subprocess
 
 import pytest
-from disks import need_program
+from disks import need_mount_namespace, need_program
 from harness import SPOOLCTL, SPOOLD, is_alive, run, spoolctl, wait_until
 from plugins import failure, solve, unruly_at_load
 from programs import BASH, PYTHON, needs_landlock, output, section, solve_with
@@ -118,9 +118,7 @@ def test_a_readable_tree_still_hides_the_spool_the_settings_and_the_secrets(spoo
 
 
 def test_a_plugin_cannot_read_settings_that_lie_among_the_systems_files(spool, tmp_path):
-    need_program("unshare")
-    if run("unshare", "-m", "true").returncode != 0:
-        pytest.skip("it takes a mount namespace")
+    need_mount_namespace()
     unruly_at_load(tmp_path, "read /usr/local/share/spoold.conf")
     assert solve("", folder=tmp_path).stdout == b"No such file or directory"
     script = f"""mount -t tmpfs none /usr/local/share; cd /usr/local/share; echo '#' >spoold.conf
@@ -250,9 +248,7 @@ def test_a_timeout_ends_the_whole_job(spool, temporary):
 
 
 def test_a_full_scratch_disk_postpones_the_job(spool, temporary):
-    need_program("unshare")
-    if run("unshare", "-m", "true").returncode != 0:
-        pytest.skip("it takes a mount namespace")
+    need_mount_namespace()
     spool.configure(section("/bin/sh -c 'head -c 9M /dev/zero >file'"), plugins=None)
     result = run("unshare", "-m", "sh", "-ec", f"""mount -t tmpfs -o size=1M none {temporary}
         TMPDIR={temporary} {SPOOLCTL} solve --config {spool.config} --solver p""")
