@@ -30,6 +30,15 @@ static int postpone(struct calls *calls, const char *failed_to, int error)
     return NO_ANSWER;
 }
 
+static void note_forbidden(struct calls *calls, int number)
+{
+    char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number);
+    if (!calls->forbidden[0])
+        snprintf(calls->forbidden, sizeof calls->forbidden, "%s (%d)", name ? name : "unknown",
+                 number);
+    free(name);
+}
+
 static int take_notice(struct calls *calls, enum notice notice, int value)
 {
     bool failed = notice == NOTICE_JOB_DIED || (notice == NOTICE_JOB_ENDED && value);
@@ -51,6 +60,9 @@ static int take_notice(struct calls *calls, enum notice notice, int value)
         return NO_ANSWER;
     case NOTICE_NO_FORK:
         return postpone(calls, "start a process", value);
+    case NOTICE_TRAPPED:
+        note_forbidden(calls, value);
+        return 0;
     }
     return -EINVAL;
 }
@@ -125,7 +137,8 @@ static int decide(struct calls *calls, const struct seccomp_notif *call, const c
         return GO_ON;
     }
     if (call->data.nr == SYS_prctl && arguments[0] == CALLS_NOTICE &&
-        (pid_t)call->pid == calls->leader && (arguments[1] == NOTICE_LOADED || calls->forks))
+        (arguments[1] == NOTICE_TRAPPED || is_zygote(calls, call) ||
+         (arguments[1] == NOTICE_LOADED && (pid_t)call->pid == calls->leader)))
         return take_notice(calls, (enum notice)arguments[1], (int)arguments[2]);
 
     /* These do many things, and their callers expect that some are not on offer. */
@@ -146,8 +159,7 @@ void calls_answer(struct calls *calls)
     char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, call.data.nr);
     int answer = decide(calls, &call, name ? name : "unknown");
     if (answer == FORBID && !calls->forbidden[0]) {
-        snprintf(calls->forbidden, sizeof calls->forbidden, "%s (%d)", name ? name : "unknown",
-                 call.data.nr);
+        note_forbidden(calls, call.data.nr);
         syscall(SYS_tkill, call.pid, SIGSYS);
         /* glibc blocks signals around clone, so this one arrives only once the call has failed. */
         if (call.data.nr == SYS_clone)

@@ -14,6 +14,7 @@ enum notice {
     NOTICE_JOB_ENDED, /* Whether it failed. The scratch folder is to be emptied. */
     NOTICE_JOB_DIED,  /* The wait status of a job that gave no answer. */
     NOTICE_NO_FORK,   /* An errno. */
+    NOTICE_TRAPPED,   /* The number of a forbidden call. Any thread may give this one. */
 };
 
 /* Set the first five fields, and zero the rest. */
@@ -28,7 +29,7 @@ struct calls {
     bool wrote; /* It may have changed the scratch folder since that was emptied. */
     bool job_died;
     int job_status;
-    char forbidden[64];    /* The first such call. Its thread has been sent SIGSYS. */
+    char forbidden[64];    /* The first such call. Its thread has had SIGSYS. */
     const char *failed_to; /* What the machine could not do for the job, */
     int error;             /* and why. */
 };

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define HANDLER_STACK ((size_t)256 << 10)
@@ -93,6 +94,8 @@ static void on_crash(int signal, siginfo_t *info, void *context)
 {
     (void)context;
     note((char[]){(char)classify(info), '\0'});
+    if (signal == SIGSYS && info->si_code > 0) /* From the filter, and not the supervisor. */
+        prctl(CALLS_NOTICE, NOTICE_TRAPPED, info->si_syscall);
     raise(signal); /* The default action is back, and ends the process on return. */
 }
 

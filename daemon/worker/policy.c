@@ -22,6 +22,7 @@
 
 #define ALLOW SCMP_ACT_ALLOW
 #define ASK SCMP_ACT_NOTIFY
+#define FORBID SCMP_ACT_TRAP /* Unlike ASK, it outranks an error from the service's own filter. */
 #define FAIL SCMP_ACT_ERRNO
 #define PRETEND SCMP_ACT_ERRNO(0)
 
@@ -131,8 +132,8 @@ static const struct rule rules[] = {
     /* libc tries local sockets to look a user up. A pair of datagram sockets could send anywhere. */
     {BOTH(FAIL(EACCES)), "socket", WHEN(0, AF_UNIX)},
     {BOTH(FAIL(EACCES)), "socket", WHEN(0, AF_NETLINK)},
-    {{ASK, FAIL(EACCES)}, "socket", WHEN(0, AF_INET)},
-    {{ASK, FAIL(EACCES)}, "socket", WHEN(0, AF_INET6)},
+    {{FORBID, FAIL(EACCES)}, "socket", WHEN(0, AF_INET)},
+    {{FORBID, FAIL(EACCES)}, "socket", WHEN(0, AF_INET6)},
     {BOTH(ALLOW), "socketpair", {IS(0, AF_UNIX), BITS(1, 0xf, SOCK_STREAM)}},
     {BOTH(ALLOW), "socketpair", {IS(0, AF_UNIX), BITS(1, 0xf, SOCK_SEQPACKET)}},
     {{FAIL(EPERM), ALLOW}, "shutdown setsockopt", ALWAYS},

@@ -29,8 +29,7 @@ def has_own_mounts():
 
 
 def mount(*command):
-    if not has_own_mounts():
-        pytest.skip("needs root with CAP_SYS_ADMIN, for a mount namespace")
+    need_mount_namespace()
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         pytest.skip(f"needs the right to mount: {result.stderr.strip()}")
@@ -106,6 +105,5 @@ def restore_power(image, point):
 
 
 def need_mount_namespace():
-    need_program("unshare")
-    if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode != 0:
-        pytest.skip("it takes a mount namespace")
+    if not has_own_mounts():
+        pytest.skip("needs root with CAP_SYS_ADMIN, for a mount namespace")

@@ -182,6 +182,11 @@ def test_a_failure_comes_with_its_stack(order, function, folder):
     assert "server" not in stack and "on_crash" not in stack
 
 
+def test_a_socket_fails_the_job_also_where_the_service_refuses_it_first():
+    assert "forbidden system call: socket" in failure(solve("connect 0",
+                                                            preexec_fn=without("socket")))
+
+
 def test_the_daemon_cannot_be_signalled(spool):
     spool.configure(plugins=UNRULY)
     spool.start()
