@@ -335,7 +335,9 @@ void job_reconsider(struct job *job)
     } else if (job->state < JOB_CLAIMING || job->state >= JOB_BLOCKED) {
         /* Other solvers may answer otherwise, and their queues wait for longer. */
         forget_inspection(job);
-        if (job->state != JOB_NEW && job->state < JOB_BLOCKED)
+        if (job->state >= JOB_BLOCKED) /* Its back-off may be longer than `rescan` is now. */
+            job_wake(job);
+        else if (job->state != JOB_NEW)
             advance(job);
     }
 }

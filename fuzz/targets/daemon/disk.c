@@ -194,7 +194,7 @@ void disk_append(struct inode *file, const void *data, uint64_t size)
     if (room > 0)
         memcpy(content->head + content->size, data, size < room ? size : room);
     content->size += size;
-    content->modified = file->changed = wall_clock();
+    content->modified = file->changed = wall_clock() + (int64_t)file->number; /* No two alike. */
     file->dirty = true;
 }
 
