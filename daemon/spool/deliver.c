@@ -80,6 +80,8 @@ static int sync_once(struct group *group, struct share *share, enum area area, b
 static int sync_renames(struct group *group, struct share *share, enum area from, enum area to)
 {
     int error = sync_once(group, share, to, sync_is_shared(group->method, group->share_count));
+    if (!error)
+        error = spool_sync_folders(share->folders.spool);
     if (error || group->method != SYNC_CAUTIOUS || folders_get(&share->folders, from) < 0)
         return error;
     return sync_once(group, share, from, false);

@@ -84,8 +84,10 @@ static int make_step(struct spool *spool, int parent, const char *name, mode_t m
     int found = open_step(parent, name);
     if (found == -ENOTDIR && displacing)
         found = displace(spool, parent, name);
-    if (found == -ENOENT)
+    if (found == -ENOENT) {
+        spool->folders_synced = false;
         found = create(spool, parent, name, mode);
+    }
     SCOPED_FD folder = found;
     int error = folder < 0 ? folder : set_mode(folder, mode);
     return error ? error : io_take(&folder);

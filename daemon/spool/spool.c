@@ -240,6 +240,27 @@ void spool_close(struct spool *spool)
     free(spool);
 }
 
+int spool_sync_folders(struct spool *spool)
+{
+    if (spool->folders_synced || spool_sync_method(spool) != SYNC_CAUTIOUS)
+        return 0;
+    pthread_mutex_lock(&spool->making);
+    /* If the folder above may not be read, then no daemon has made the spool. */
+    SCOPED_FD above = openat(spool->root, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int error = above >= 0 ? sync_folder(SYNC_CAUTIOUS, above) : errno == EACCES ? 0 : -errno;
+    if (!error)
+        error = sync_folder(SYNC_CAUTIOUS, spool->root);
+    for (enum area area = 0; area < AREA_COUNT && !error; area++) {
+        SCOPED_FD folder = spool_folder(spool, area, "");
+        /* One that is missing or unusable is some queue's own trouble. */
+        if (folder != -ENOENT && folder != -ENOTDIR && folder != -EACCES)
+            error = sync_folder(SYNC_CAUTIOUS, folder);
+    }
+    spool->folders_synced = !error;
+    pthread_mutex_unlock(&spool->making);
+    return error;
+}
+
 bool spool_has_room(const struct spool *spool, uint64_t size)
 {
     struct statfs status;

@@ -52,6 +52,11 @@ MUST_USE int spool_make_folder(struct spool *spool, enum area area, const char *
 /* Makes the queue's folder in every area. Returns 0, or the first negative errno and its area. */
 MUST_USE int spool_make_queue(struct spool *spool, const char *queue, enum area *failed);
 
+/* A folder is synced when it is made, but that may have failed or been cut short. On a file system
+ * that we know, any later sync makes up for it; on others, this does. Returns 0 or a negative
+ * errno. */
+MUST_USE int spool_sync_folders(struct spool *spool);
+
 /* False only if the disk is known to lack the room. */
 bool spool_has_room(const struct spool *spool, uint64_t size);
 

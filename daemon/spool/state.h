@@ -16,7 +16,8 @@ struct spool {
     char *lock_path; /* Only the daemon has one. */
     long file_system;
     _Atomic uint64_t last_id, recorded_id;
-    pthread_mutex_t making; /* Held while a folder is made, or an id recorded. */
+    _Atomic bool folders_synced; /* Every one that has been made is known to be durable. */
+    pthread_mutex_t making;      /* Held while a folder is made, or an id recorded. */
 };
 
 #endif

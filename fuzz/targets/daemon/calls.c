@@ -137,7 +137,9 @@ int sim_openat(int folder, const char *name, int flags, ...)
 {
     MAY_FAIL(flags & O_CREAT ? CALL_WRITE : CALL_ANY, folder);
     struct inode *parent = calls_inode(folder);
-    struct inode *inode = strcmp(name, ".") == 0 ? parent : disk_find(parent, name);
+    struct inode *inode = strcmp(name, ".") == 0    ? parent
+                          : strcmp(name, "..") == 0 ? parent->folder
+                                                    : disk_find(parent, name);
     if (!inode && !(flags & O_CREAT))
         return fail(ENOENT);
     if (!inode)
@@ -278,6 +280,7 @@ int sim_fstatfs(int fd, struct statfs *status)
                                                 FUSE_SUPER_MAGIC};
     MAY_FAIL(CALL_ANY, fd);
     *status = (struct statfs){.f_type = types[disk.kind], .f_frsize = 4096, .f_blocks = 1 << 30};
+    calls.failures += calls.full;
     status->f_bfree = status->f_bavail = calls.full ? 0 : status->f_blocks;
     return 0;
 }

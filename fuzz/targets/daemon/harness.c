@@ -234,6 +234,7 @@ static void kill_daemon(bool by_power_cut)
 {
     TELL(by_power_cut ? "the power is cut" : "the daemon is killed");
     calls.dead = true;
+    calls.failures += ledger.running || !machine.core;
     machine.cut_is_due = by_power_cut;
 }
 

@@ -141,7 +141,9 @@ static void start_outside(struct upload *upload)
         disk_rename(disk.outside, name, upload->folder, upload->name);
     if (upload->way == WAY_SUBMIT) {
         sync_names(disk.outside, upload->folder);
-        upload->synced = true;
+        /* It relies on the daemon to have synced the folder, if nothing kept it from that. */
+        upload->synced = disk_names_are_safe(upload->file) ||
+                         (ledger.starts == 1 && calls.failures == 0 && !ledger.running);
     }
 }
 
