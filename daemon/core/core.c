@@ -51,9 +51,11 @@ static void scan_all(struct core *core, bool make_folders)
         queue_want_scan(core->queues[i], make_folders);
 }
 
+/* A file that has been checked since its rename is known by its stamp. So one queue's flood does
+ * not make another's files wait for `resume_wait`. */
 static void forget_evidence(struct job *job)
 {
-    job->evidence = (struct evidence){0};
+    job->evidence = (struct evidence){.renamed = job->evidence.renamed && job->stamp.inode};
 }
 
 void core_events_lost(struct core *core)
@@ -97,6 +99,7 @@ static void take_call(struct core *core, struct call *call)
         return;
     if (run->counted_in)
         --*run->counted_in;
+    core->workers -= run->counted_in == &run->queue->principal->workers;
     core->completers -= run->counted_in == &run->queue->inspectors[LINE_COMPLETES];
     list_remove(&run->link);
     free(run);
@@ -210,6 +213,7 @@ static bool offer(struct executor *executor, struct queue *queue, struct call **
     list_append(&queue->runs, &run->link);
     if (counted_in)
         ++*counted_in;
+    queue->core->workers += counted_in == &queue->principal->workers;
     for (size_t i = 0; i < count; i++) {
         if (!tasks[i]) {
             calls[i]->run = run;
@@ -312,7 +316,7 @@ int64_t core_run(struct core *core, int64_t now)
 /* What blocked a job may have gone with the others. */
 static void try_once_more(struct job *job)
 {
-    job->retries = 0;
+    job->retries = job->queue->backoffs = 0;
     if (job->state >= JOB_BLOCKED)
         job_wake(job);
 }

@@ -26,7 +26,7 @@
 
 /* A file's creation is announced before its creator counts as a writer. */
 #define LEAST_SETTLE_WHEN_EMPTY 100 /* ms */
-#define FIRST_RETRY 25              /* ms; it doubles, up to `rescan` */
+#define MANY_BLOCKED 64
 
 #define TITLE "job %016" PRIu64 " %s%s%s"
 #define PATH_OF(job) (job)->home->name, queue_is_root((job)->home) ? "" : "/", (job)->name
@@ -193,6 +193,9 @@ void job_event(struct job *job, enum file_event event)
     else if (event == FILE_CLOSED)
         job->evidence = (struct evidence){.renamed = before.renamed};
 
+    if (event == FILE_RENAMED)
+        job->stamp.inode = 0; /* Whatever file is found next is the one that was renamed. */
+
     /* Only the first of many writes costs a check. The close that follows them gets another. */
     if (event == FILE_WRITTEN && before.writing)
         return;
@@ -273,7 +276,7 @@ static void block(struct job *job, enum reason obstacle, char *cause)
     if (cause && (!job->cause || strcmp(job->cause, cause) != 0)) {
         if (job->id)
             log_warning(TITLE ": waits, and will be tried again: %s", TITLE_OF(job), cause);
-        else if (job->queue->claims_resume <= job->core->now) /* Or else it has been said. */
+        else if (job->queue->backoffs == 0) /* Or else it has been said. */
             log_error("cannot take in/%s%s%s: %s; it stays there, and will be tried again",
                       PATH_OF(job), cause);
     }
@@ -286,10 +289,8 @@ static void block(struct job *job, enum reason obstacle, char *cause)
     else
         end_attempt(job, false);
     set_obstacle(job, obstacle);
-    int64_t delay = (int64_t)FIRST_RETRY << (job->retries < 32 ? job->retries : 32);
-    job->retries++;
     queue_place(job->queue, job, job->id ? JOB_POSTPONED : JOB_BLOCKED,
-                job->core->now + (delay < job->core->rescan ? delay : job->core->rescan));
+                job->core->now + queue_delay(job->queue, job->retries++));
 }
 
 static void block_for_error(struct job *job, int error, enum area area)
@@ -300,8 +301,10 @@ static void block_for_error(struct job *job, int error, enum area area)
           : whole_disk || !job->id ? memory_string(strerror(-error))
                                    : memory_format("%s/%s: %s", spool_area_name(area),
                                                    job->home->name, strerror(-error)));
-    if (whole_disk && !job->id)
-        queue_pause_claims(job->queue);
+    if (!job->id && (whole_disk || job->home->folder_problem))
+        queue_back_off(job->queue);
+    else if (!job->id && queue_count(job->queue, JOB_BLOCKED) == MANY_BLOCKED)
+        queue_want_scan(job->home, true); /* It may find what they have in common. */
 }
 
 static bool has_producer(const struct job *job)
@@ -383,9 +386,10 @@ struct file_check job_begin_check(struct job *job)
     return check;
 }
 
-static void take_claim(struct job *job, uint64_t id)
+static void take_claim(struct job *job, const struct file_check *check)
 {
-    set_id(job, id);
+    set_id(job, check->id);
+    job->stamp = check->stamp;
     if (job->dirty && !job->home->draining) /* The name may be in use again. */
         job_add(job->home, job->name)->evidence = job->evidence;
     job->evidence = (struct evidence){0};
@@ -398,7 +402,7 @@ static void take_stamp(struct job *job, const struct file_check *check)
     /* An earlier daemon has done the waiting for a job that it claimed. */
     bool recovered = job->id && !is_stamped(job);
     /* With events lost, another file may have taken the place of the one that was renamed. */
-    if (is_stamped(job) && !job->touched &&
+    if (job->stamp.inode &&
         (check->stamp.inode != job->stamp.inode || check->stamp.size != job->stamp.size))
         job->evidence.renamed = false;
     job->stamp = check->stamp;
@@ -434,7 +438,7 @@ void job_end_check(struct job *job, struct file_check *check)
         job->core->warned_of_leases = true;
     }
     if (check->id && !job->id)
-        take_claim(job, check->id);
+        take_claim(job, check);
 
     enum finding finding = job->dirty ? FOUND_CHANGED : check->finding;
     if (finding == FOUND_UNCHANGED && !job->touched && job->state != JOB_CHECKING) {
@@ -576,10 +580,14 @@ static void take_outcome(struct job *job)
     const struct outcome *outcome = &attempt->call.task.outcome;
     input_free(&attempt->input);
     if (outcome->verdict == VERDICT_POSTPONED) {
+        if (outcome->unusable)
+            queue_back_off(job->queue);
         block(job, REASON_STUCK, memory_string(outcome->diagnostic->message));
         return;
     }
-    policy_note_cost(job->queue, outcome->nanoseconds);
+    job->queue->backoffs = 0;
+    if (outcome->verdict != VERDICT_REFUSED)
+        policy_note_cost(job->queue, outcome->nanoseconds);
     attempt->delivery = (struct delivery){
         .label = names_label(job->id, job->home->name, job->name),
         .stamp = job->stamp,

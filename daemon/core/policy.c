@@ -154,7 +154,7 @@ struct queue *policy_next_to_run(const struct core *core, struct executor *execu
      * disk away from using it. */
     bool reserved = claimed.queue && claiming.queue && claiming.usage < claimed.usage &&
                     prefetch_window(claimed.queue) == 0;
-    return reserved ? NULL : claimed.queue;
+    return reserved && core->workers + 1 >= executor->capacity ? NULL : claimed.queue;
 }
 
 struct queue *policy_next_to_complete(const struct core *core)
@@ -176,6 +176,9 @@ bool policy_is_blocked(const struct queue *queue)
 {
     for (enum job_state state = 0; state < JOB_STATE_COUNT; state++) {
         const struct heap *heap = &queue->jobs[state];
+        if (queue->backoffs >= BLOCKED_AFTER &&
+            (state == JOB_READY || state == JOB_CLAIMING || state >= JOB_BLOCKED))
+            continue;
         if (state == JOB_BEHIND || (state == JOB_SETTLED && queue->config.problem) ||
             (state == JOB_READY && heap->count > 0 &&
              takes_no_more(queue, queue_first(queue, state))))

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CLAIM_PAUSE 500 /* ms */
+#define FIRST_DELAY 25      /* ms */
+#define LONGEST_BACKOFF 500 /* ms */
 
 /* After a slow scan the next one waits, so that scans get only a share of the time. Otherwise a
  * folder that takes longer than `rescan` to list would be listed for ever, and never served. */
@@ -221,9 +222,19 @@ void queue_end_scan(struct queue *queue, const struct scan *scan, int64_t took)
         heap_free(&queue->jobs[state]);
 }
 
-void queue_pause_claims(struct queue *queue)
+int64_t queue_delay(const struct queue *queue, unsigned tries)
 {
-    queue->claims_resume = queue->core->now + CLAIM_PAUSE;
+    int64_t delay = (int64_t)FIRST_DELAY << (tries < 32 ? tries : 32);
+    return delay < queue->core->rescan ? delay : queue->core->rescan;
+}
+
+void queue_back_off(struct queue *queue)
+{
+    if (queue->claims_resume > queue->core->now)
+        return;
+    int64_t delay = queue_delay(queue, queue->backoffs++);
+    queue->claims_resume = queue->core->now + (delay < LONGEST_BACKOFF ? delay : LONGEST_BACKOFF);
+    queue->cost = 0;
 }
 
 void queue_wake(struct queue *queue)

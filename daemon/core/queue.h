@@ -40,8 +40,12 @@ void queue_want_scan(struct queue *queue, bool make_folders);
 struct scan queue_begin_scan(struct queue *queue);
 void queue_end_scan(struct queue *queue, const struct scan *scan, int64_t took);
 
-/* The disk has refused a claim, and would refuse the others too. */
-void queue_pause_claims(struct queue *queue);
+/* How long to wait after so many failed tries: briefly at first, and at most `rescan`. */
+int64_t queue_delay(const struct queue *queue, unsigned tries);
+
+/* What has failed one job would fail them all: its disk, its folders or its solver. So it claims
+ * nothing for a while, and then only as many as it needs to try again. */
+void queue_back_off(struct queue *queue);
 
 /* Wakes the jobs whose time has come. */
 void queue_wake(struct queue *queue);

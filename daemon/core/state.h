@@ -118,7 +118,8 @@ struct queue {
     struct table names;
     struct downloads downloads;
     size_t waiting, claimed, blocked, settling;
-    int64_t claims_resume; /* After the disk has refused a claim; otherwise 0. */
+    int64_t claims_resume; /* While it backs off, */
+    unsigned backoffs;     /* and how often it has, since one of its jobs last got an outcome. */
     int64_t scans_resume;  /* After a slow scan. */
     bool wants_scan, wants_folders;
     char *folder_problem;
@@ -151,6 +152,7 @@ struct core {
     struct list active; /* Queues, in the order of their turns at the disk. */
     struct lane lanes[LANE_COUNT];
     struct list done, returned; /* Tasks that have come back from an executor. */
+    size_t workers;             /* Local ones that are solving. */
     size_t completers;          /* Workers on a LINE_COMPLETES. */
     int64_t next_scan, decayed_at;
 

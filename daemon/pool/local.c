@@ -73,7 +73,7 @@ static void on_idle_timer(uv_timer_t *timer)
  * workers hold. They give way, so the next try finds room. */
 static void finish(struct local *local, struct task *task)
 {
-    if (task->outcome.verdict == VERDICT_POSTPONED)
+    if (task->outcome.verdict == VERDICT_POSTPONED && !task->outcome.unusable)
         stop_idle(local, 0);
     task->done(task);
 }

@@ -82,8 +82,12 @@ static int sync_renames(struct group *group, struct share *share, enum area from
     int error = sync_once(group, share, to, sync_is_shared(group->method, group->share_count));
     if (!error)
         error = spool_sync_folders(share->folders.spool);
-    if (error || group->method != SYNC_CAUTIOUS || folders_get(&share->folders, from) < 0)
+    if (error || group->method != SYNC_CAUTIOUS)
         return error;
+    /* A job that has been claimed goes on, whatever somebody has done to its folder in in/. */
+    int source = folders_get(&share->folders, from);
+    if (from == AREA_IN && (source == -ENOENT || source == -ENOTDIR || source == -EACCES))
+        return 0;
     return sync_once(group, share, from, false);
 }
 

@@ -2,12 +2,14 @@
 import errno
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from client import await_reasons, ctl, needs_root, queue_status, status
 from faults import acts, faulty, rule
 from harness import BLOCKS_JOB, BLOCKS_RESULT, SANITIZED, SOURCE, SPOOLD, plugin_folder, run
 from harness import wait_until
+from timing import held_still
 
 OTHER = "[queue other]\nsolver = puppet\n"
 FOR_EVER = b"sleep 10000000"
@@ -194,3 +196,49 @@ def test_idle_workers_give_way_when_processes_are_short(quick_spool, processes):
     assert run("chown", "-R", f"{user}:{user}", spool.home).returncode == 0
     assert spool.once(wrapper=("prlimit", f"--nproc={processes}"), user=user, group=user) == 0
     assert len(spool.files("done")) == 8
+
+
+def test_a_missing_program_backs_its_whole_queue_off(quick_spool):
+    spool = quick_spool
+    spool.configure("[solver gone]\ncommand = /usr/bin/no-such-program\n")
+    assert spool.once() == 0
+    for number in range(300):
+        spool.drop(f"gone/{number}", b"text")
+    assert spool.once() == 2
+    assert len(spool.files("in")) > 200 and not spool.files("out")
+
+
+def test_a_folder_that_fails_every_claim_is_reported_and_not_each_file(quick_spool):
+    spool = quick_spool
+    assert spool.once() == 0
+    for number in range(3000):
+        spool.drop(f"puppet/{number}", b"text")
+    (spool.root / "done/puppet").rmdir()
+    (spool.root / "done/puppet").touch()
+    failing = faulty(rule("fail", ("renameat2",), "*/in/puppet/*", errno.EACCES))
+    assert spool.once(env=failing) == 2
+    assert "done/puppet must be a folder" in spool.log() and spool.log().count("cannot take") < 100
+
+
+def test_a_refusal_does_not_make_a_slow_queue_look_quick(spool):
+    spool.configure(workers=1, timeout="1h")
+    spool.start()
+    (spool.root / "in/puppet/link").symlink_to("nowhere")
+    spool.error("puppet/link")
+    for number in range(50):
+        spool.drop(f"puppet/{number}", FOR_EVER)
+    spool.drop("blocks/last", BLOCKS_JOB)
+    wait_until(lambda: "blocks/last" not in spool.files("in"))
+    assert len(spool.files("in")) == 49
+
+
+def test_a_flood_of_events_costs_other_queues_no_wait(quick_spool):
+    spool = quick_spool
+    spool.configure(OTHER, settle="2s", resume_wait="1h")
+    spool.start()
+    spool.drop("puppet/renamed", b"text")
+    wait_until(lambda: spool.files("out") or b"'settle'" in ctl(spool, "status").stdout)
+    with held_still(spool):
+        for number in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())):
+            (spool.root / f"in/other/{number % 2}.tmp").touch()
+    assert spool.result("puppet/renamed") == b"text"

@@ -2,7 +2,8 @@
 get_target_property(sources spool SOURCES)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/daemon/spool/)
 add_library(simulated_spool OBJECT ${sources} ${PROJECT_SOURCE_DIR}/daemon/base/io.c
-                                   ${PROJECT_SOURCE_DIR}/daemon/host/payload.c)
+                                   ${PROJECT_SOURCE_DIR}/daemon/host/payload.c
+                                   ${PROJECT_SOURCE_DIR}/daemon/pool/task.c)
 target_compile_options(simulated_spool PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/redirect.h)
 target_link_libraries(simulated_spool PRIVATE host)
 set_target_properties(simulated_spool PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <linux/magic.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define FIRST_FD 2000000000 /* Beyond any real one. */
@@ -345,6 +346,24 @@ int sim_renameat2(int folder, const char *name, int to, const char *new_name, un
     ledger_on_rename(inode, source, name, target, new_name);
     disk_rename(source, name, target, new_name);
     return mishap ? fail(EIO) : 0;
+}
+
+/* The daemon links only a program's result, by its name in /proc/self/fd/. */
+int sim_linkat(int folder, const char *name, int to, const char *new_name, int flags)
+{
+    (void)folder, (void)flags;
+    MAY_FAIL(CALL_WRITE, to);
+    struct inode *file = calls_inode((int)strtol(basename(name), NULL, 10)),
+                 *target = calls_inode(to);
+    if (refuse_writing(target))
+        return -1;
+    if (disk_find(target, new_name))
+        return fail(EEXIST);
+    TELL("    the daemon links %s", disk_path(target, new_name));
+    file->writer = calls.batch;
+    disk_link(file, target, new_name);
+    ledger_on_create(file);
+    return 0;
 }
 
 int sim_unlinkat(int folder, const char *name, int flags)

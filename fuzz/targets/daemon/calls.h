@@ -58,6 +58,7 @@ int sim_utimensat(int folder, const char *name, const struct timespec times[2], 
 int sim_mkdir(const char *path, mode_t mode);
 int sim_mkdirat(int folder, const char *name, mode_t mode);
 int sim_renameat2(int folder, const char *name, int to, const char *new_name, unsigned flags);
+int sim_linkat(int folder, const char *name, int to, const char *new_name, int flags);
 int sim_unlinkat(int folder, const char *name, int flags);
 DIR *sim_fdopendir(int fd);
 struct dirent *sim_readdir(DIR *stream);

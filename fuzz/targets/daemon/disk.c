@@ -172,6 +172,11 @@ struct inode *disk_create(struct inode *folder, const char *name, mode_t mode)
     return inode;
 }
 
+struct inode *disk_create_nameless(void)
+{
+    return new_inode(S_IFREG | 0640);
+}
+
 void disk_link(struct inode *inode, struct inode *folder, const char *name)
 {
     make_change(inode, NULL, NULL, folder, name);

@@ -70,6 +70,7 @@ const char *disk_path(const struct inode *folder, const char *name);
 bool disk_is_in(const struct inode *inode, const struct inode *folder);
 
 struct inode *disk_create(struct inode *folder, const char *name, mode_t mode);
+struct inode *disk_create_nameless(void);
 void disk_link(struct inode *inode, struct inode *folder, const char *name);
 void disk_unlink(struct inode *folder, const char *name);
 void disk_rename(struct inode *from, const char *name, struct inode *to, const char *new_name);

@@ -35,6 +35,17 @@ static bool has_room(struct executor *executor, struct solver_config *config)
     return count_busy(executor, NULL) < executor->capacity;
 }
 
+/* A large input is read now, from its descriptor. */
+static struct content input_of(const struct payload *payload)
+{
+    struct content input = {.size = payload->size};
+    if (payload->fd >= 0)
+        memcpy(input.head, calls_inode(payload->fd)->content.head, DISK_HEAD);
+    else
+        memcpy(input.head, payload->data, payload->held < DISK_HEAD ? payload->held : DISK_HEAD);
+    return input;
+}
+
 static void finish(struct task *task, enum verdict verdict)
 {
     if (verdict != VERDICT_SOLVED)
@@ -60,7 +71,8 @@ static size_t start_local(struct executor *executor, struct task **tasks, size_t
         REQUIRE(has_room(executor, NULL), "more jobs run at once than 'workers' allows");
         REQUIRE(count_busy(executor, first->config) < executors.per_queue,
                 "one queue has more workers than it may");
-        REQUIRE(!*first->throttled, "a job starts while too many results are unwritten");
+        REQUIRE(ledger_unwritten(input_of(first->input).head) <= 128 << 20 || calls.failures > 0,
+                "a job starts while too many results of its queue are unwritten");
     }
     if (executors.failing_starts > 0) {
         executors.failing_starts--;
@@ -103,17 +115,6 @@ void executors_reset(void)
                            .remote = {.capacity = 2, .has_room = has_room, .start = start_remote}};
 }
 
-/* A large input is read now, from its descriptor. */
-static struct content input_of(const struct payload *payload)
-{
-    struct content input = {.size = payload->size};
-    if (payload->fd >= 0)
-        memcpy(input.head, calls_inode(payload->fd)->content.head, DISK_HEAD);
-    else
-        memcpy(input.head, payload->data, payload->held < DISK_HEAD ? payload->held : DISK_HEAD);
-    return input;
-}
-
 /* Returns its verdict. The disk reads no more of a result than its head. */
 static enum verdict run(struct task *task)
 {
@@ -131,9 +132,16 @@ static enum verdict run(struct task *task)
         return input.head[0] == IS_LETHAL ? VERDICT_CRASHED : VERDICT_SOLVED;
     }
     enum verdict verdict = solver_answer(solver, &input, &result);
-    if (verdict == VERDICT_SOLVED) {
+    if (verdict != VERDICT_SOLVED)
+        return verdict;
+    task->outcome.size = result.size;
+    task->outcome.in_file = input.head[0] == IS_BULKY && strcmp(solver, "two") == 0;
+    if (task->outcome.in_file) {
+        struct inode *file = disk_create_nameless();
+        disk_append(file, result.head, result.size);
+        task->outcome.file = calls_open_freely(file);
+    } else {
         task->outcome.result = memcpy(memory_zeroed(DISK_HEAD), result.head, DISK_HEAD);
-        task->outcome.size = result.size;
     }
     return verdict;
 }
@@ -164,7 +172,7 @@ void executors_step(size_t number, enum executor_mishap mishap)
     } else {
         batch->first++;
         if (task->kind == TASK_SOLVE && verdict != VERDICT_POSTPONED)
-            ledger_on_answer(input_of(task->input).head);
+            ledger_on_answer(input_of(task->input).head, task->outcome.size);
         finish(task, verdict);
     }
     if (returned || verdict == VERDICT_CRASHED)

@@ -251,10 +251,24 @@ void ledger_on_rename(struct inode *file, struct inode *from, const char *name, 
                 "the daemon moves %s, which is no step of a job", disk_path(from, name));
 }
 
-void ledger_on_answer(const char *head)
+void ledger_on_answer(const char *head, uint64_t size)
 {
-    if (head[2] >= 'A')
+    if (head[2] >= 'A') {
         ledger.uploads[head[2] - 'A'].answered = true;
+        ledger.uploads[head[2] - 'A'].result_size = size;
+    }
+}
+
+uint64_t ledger_unwritten(const char *head)
+{
+    const char *queue = head[2] >= 'A' ? ledger.uploads[head[2] - 'A'].queue : "";
+    uint64_t sum = 0;
+    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
+         upload++)
+        if (queue[0] && upload->queue == queue && upload->answered && !upload->result &&
+            !upload->disturbed)
+            sum += upload->result_size;
+    return sum;
 }
 
 void ledger_check_published(const struct delivery *delivery)

@@ -32,6 +32,7 @@ struct upload {
     unsigned changed_in; /* The daemon's batch, if one was running. */
     unsigned seen_in;    /* The last of the daemon's commits that has looked at it. */
     unsigned born_in;    /* How often the daemon had been started. */
+    uint64_t result_size;
     bool open, synced;
     bool disturbed; /* Something but its turn may have kept it waiting, or made it run again. */
     bool withdrawn, answered, consumed, consumed_for_good;
@@ -63,7 +64,10 @@ void ledger_on_stat(const struct inode *file);
 void ledger_on_rename(struct inode *file, struct inode *from, const char *name, struct inode *to,
                       const char *new_name);
 void ledger_on_unlink(const struct inode *file, const struct inode *folder);
-void ledger_on_answer(const char *head);
+void ledger_on_answer(const char *head, uint64_t size);
+
+/* How many bytes of results wait for the disk, in the named queue that this file is in. */
+uint64_t ledger_unwritten(const char *head);
 
 /* After a commit in which nothing failed, after a stop, and after a power cut. */
 void ledger_check_published(const struct delivery *delivery);

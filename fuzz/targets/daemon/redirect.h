@@ -28,6 +28,7 @@
 #define mkdirat sim_mkdirat
 #define renameat(...) sim_renameat2(__VA_ARGS__, 0)
 #define renameat2 sim_renameat2
+#define linkat sim_linkat
 #define unlinkat sim_unlinkat
 #define fdopendir sim_fdopendir
 #define readdir sim_readdir
