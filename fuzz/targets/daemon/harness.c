@@ -387,12 +387,13 @@ static void step(unsigned choice)
 
 /* The end */
 
-/* No back-off is longer than the trouble that caused it. Only an event that never came, or a scan
- * that failed, leaves a file to the next `rescan`. */
+/* No back-off is longer than the trouble that caused it, and no rest from scans three times as
+ * long. Only an event that never came, or a scan that failed, leaves a file to the next `rescan`.
+ */
 static void await_jobs(const char *except)
 {
     int64_t rescan = config_get(machine.config, ledger.waits)->settings->rescan;
-    int64_t limit = 2 * story.now + 10000 + (rescan < 10000 ? 2 * rescan : 0);
+    int64_t limit = 4 * story.now + 10000 + (rescan < 10000 ? 2 * rescan : 0);
     for (work(); !ledger_is_done(except); work()) {
         REQUIRE(machine.deadline < limit, "the faults have stopped, and a job does not end");
         people_wait(machine.deadline);
