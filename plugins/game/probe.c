@@ -12,7 +12,7 @@ struct tally {
     size_t numbers, near_misses, others;
 };
 
-/* Takes a count as a spreadsheet may spell it: "7" in quotes, 7.0, or 1E+15. */
+/* Takes a count as a spreadsheet may misspell it: 7.0, or 1E+15, also in quotes. */
 static bool take_near_miss(struct scanner *scanner)
 {
     struct scanner ahead = *scanner;
@@ -32,7 +32,7 @@ static struct tally tally_line(struct scanner *scanner)
     struct tally line = {0};
     for (scanner_skip_separators(scanner); !scanner_at_line_end(scanner);
          scanner_skip_separators(scanner)) {
-        if (scanner_numeral(scanner)) {
+        if (game_read_count(scanner, &(uint64_t){0}) || scanner_numeral(scanner)) {
             line.numbers++;
         } else if (take_near_miss(scanner)) {
             line.near_misses++;

@@ -30,7 +30,7 @@ static bool skip_gap(struct scanner *scanner)
 }
 
 /* count = digits | '"' digits '"' */
-static bool read_count(struct scanner *scanner, uint64_t *count)
+bool game_read_count(struct scanner *scanner, uint64_t *count)
 {
     if (scanner_number(scanner, HEAP_COUNT_MAX, count))
         return true;
@@ -81,7 +81,7 @@ static bool read_case(struct game_reader *reader, struct heap *heap, bool starts
             report_short_case(reader, type, starts_line);
             return false;
         }
-        if (!read_count(scanner, &heap->counts[type])) {
+        if (!game_read_count(scanner, &heap->counts[type])) {
             scanner_expected(scanner, "a count from 0 to 10^15");
             return false;
         }
@@ -107,7 +107,7 @@ bool game_reader_open(struct game_reader *reader, const struct spoold_input *inp
         return false;
     scanner->separators = GAME_SEPARATORS;
     skip_to_count(scanner);
-    if (!read_count(scanner, &reader->cases)) {
+    if (!game_read_count(scanner, &reader->cases)) {
         scanner_expected(scanner, "the number of cases, from 0 to 10^15");
         return false;
     }

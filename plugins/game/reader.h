@@ -28,4 +28,7 @@ bool game_reader_open(struct game_reader *reader, const struct spoold_input *inp
                       struct spoold_output *output, enum path path);
 bool game_reader_next(struct game_reader *reader);
 
+/* Takes one count, bare or in quotes, if there is one at the cursor. */
+bool game_read_count(struct scanner *scanner, uint64_t *count);
+
 #endif
