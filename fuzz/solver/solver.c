@@ -4,8 +4,11 @@
 #include "harness/shown.h"
 #include "scanner/scanner.h"
 #include "solver/layout.h"
+#include "solver/refusal.h"
+#include "solver/work.h"
 #include "support/failing_allocator.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,17 +119,36 @@ static void take_output(struct result *result, const struct output *output)
     }
 }
 
+/* A probe sees only the head, which in a long file may be all blanks, comments or leading zeros. */
+static bool head_shows_format(const struct buffer *file)
+{
+    if (file->size <= SPOOLD_PROBE_SIZE)
+        return true;
+    const struct buffer head = {.data = file->data, .size = SPOOLD_PROBE_SIZE};
+    size_t words = 0;
+    for (size_t i = 1; i < head.size; i++)
+        words += isalnum((unsigned char)head.data[i]) && !isalnum((unsigned char)head.data[i - 1]);
+    return words > 64 && layout_is_plain(&head, "/:");
+}
+
 struct result solver_run(struct job *job, const struct buffer *file)
 {
+    uint64_t before = work_done();
     struct result result = {.verdict = job_run(job, file->data, file->size),
                             .format = (enum format)job_option(job, "format"),
                             .format_name = job_text(job, "format")};
+    result.work = work_done() - before;
+    PROMISE(result.verdict != VERDICT_SOLVED || !head_shows_format(file) ||
+                job_probe(file->data, file->size) > 0,
+            "the probe does not claim a file that the reader accepts");
     if (result.verdict == VERDICT_BAD_INPUT)
         take_error(&result, &job->host->output.diagnostic, !is_set(job, "match"));
     else if (result.verdict == VERDICT_SOLVED)
         take_output(&result, &job->host->output);
     result.error_offset = job->host->output.error_offset;
     buffer_text(&result.text);
+    if (result.verdict == VERDICT_BAD_INPUT)
+        refusal_check_found(file, result.text.data, result.error_offset);
     run_again(job, file, &result);
     return result;
 }
@@ -181,6 +203,11 @@ bool result_agrees(const struct result *result, bool valid)
     PROMISE(valid || result->verdict == VERDICT_BAD_INPUT, "a file that is not valid ended as %s",
             verdict_name(result->verdict));
     return valid;
+}
+
+void result_check_work(const struct result *result, const struct buffer *file, uint64_t extra)
+{
+    work_check(result->work, file->size + result->text.size, extra);
 }
 
 bool result_has_format(const struct result *result, const char *name)

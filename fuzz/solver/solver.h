@@ -13,11 +13,13 @@ struct result {
     const char *format_name;
     struct buffer text; /* Terminated. If the job failed, the message. */
     size_t error_offset;
+    uint64_t work;
     json_t *json; /* The text, parsed, if that was the format. */
 };
 
 /* Runs a file. An error must have a place and say what was expected, and a result must be
- * printable lines, or JSON. Then the job's spare words may ask for a second run:
+ * printable lines, or JSON. The probe must claim a file that is solved. Then the job's spare words
+ * may ask for a second run:
  *
  *     layout N   in another layout, which changes nothing
  *     alloc N    with the Nth allocation failing, which gives "out of memory" or the same result
@@ -43,6 +45,9 @@ void solver_check_complete(const struct buffer *file, size_t needed);
 
 /* The size of a file up to and with the last of its bytes that is one of `marks`. */
 size_t size_through_last(const struct buffer *file, const char *marks);
+
+/* Promises that the work was linear in the file and the result, but for `extra`; see work.h. */
+void result_check_work(const struct result *result, const struct buffer *file, uint64_t extra);
 
 bool result_has_format(const struct result *result, const char *name);
 

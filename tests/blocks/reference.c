@@ -9,7 +9,7 @@
 
 struct stack {
     uint32_t *blocks; /* Bottom first. */
-    uint32_t size;
+    uint32_t size, room;
 };
 
 struct position {
@@ -27,6 +27,10 @@ static struct position find(struct stack *stack, uint32_t block)
 
 static void push(struct stack *stack, uint32_t block)
 {
+    if (stack->size == stack->room) {
+        stack->room = 2 * stack->room + 4;
+        stack->blocks = memory_resize(stack->blocks, stack->room, sizeof *stack->blocks);
+    }
     stack->blocks[stack->size++] = block;
 }
 
@@ -94,11 +98,8 @@ static void obey_and_tell(struct stack *stacks, uint32_t blocks, struct referenc
 static char *solve(uint32_t blocks, struct reference_command *commands, size_t count, bool trace)
 {
     struct stack *stacks = memory_zeroed(blocks * sizeof *stacks);
-    uint32_t *room = memory_zeroed((size_t)blocks * blocks * sizeof *room);
-    for (uint32_t place = 0; place < blocks; place++) {
-        stacks[place].blocks = room + (size_t)place * blocks;
+    for (uint32_t place = 0; place < blocks; place++)
         push(&stacks[place], place);
-    }
 
     struct buffer result = {0};
     for (size_t i = 0; i < count; i++) {
@@ -110,9 +111,10 @@ static char *solve(uint32_t blocks, struct reference_command *commands, size_t c
         }
     }
     buffer_add_text(&result, trace ? "Result\n" : "");
-    for (uint32_t place = 0; place < blocks; place++)
+    for (uint32_t place = 0; place < blocks; place++) {
         add_stack(&result, stacks, place);
-    free(room);
+        free(stacks[place].blocks);
+    }
     free(stacks);
     return buffer_text(&result);
 }

@@ -1,5 +1,5 @@
 /* The Blocks Problem solved as its statement words it, with an array for each stack. It shares no
- * code with the solver, and is for small worlds: it takes O(n * n) memory. */
+ * code with the solver, and is for small worlds: each command takes O(n) time. */
 #ifndef TESTS_BLOCKS_REFERENCE_H
 #define TESTS_BLOCKS_REFERENCE_H
 

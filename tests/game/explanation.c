@@ -82,19 +82,28 @@ static void add_alice(struct buffer *text, const char *lead, int type,
                   type, types[type].shape, domino->row, domino->row + 1, domino->column);
 }
 
-/* The best move on the first type that has a winning one. */
-static void add_winning_move(struct buffer *text, const uint64_t *counts, struct value value)
+/* The best move on the first type that has a winning one. Returns the type, or 0. */
+static int find_winning_move(const uint64_t *counts, struct value value,
+                             struct reference_domino *best)
 {
     for (int type = 1; type <= REFERENCE_TYPES; type++) {
-        struct reference_domino moves[3], *best = moves;
+        struct reference_domino moves[3];
         int count = counts[type - 1] ? reference_game_dominoes(type, true, moves) : 0;
         for (int i = 0; i < count; i++)
-            best = moves[i].spare > best->spare ? &moves[i] : best;
-        if (count > 0 && !starter_wins(after(value, type, best), -1)) {
-            add_alice(text, "winning move:", type, best);
-            add_value(text, "  value after it: ", after(value, type, best), "\n");
-            return;
-        }
+            *best = i == 0 || moves[i].spare > best->spare ? moves[i] : *best;
+        if (count > 0 && !starter_wins(after(value, type, best), -1))
+            return type;
+    }
+    return 0;
+}
+
+static void add_winning_move(struct buffer *text, const uint64_t *counts, struct value value)
+{
+    struct reference_domino move;
+    int type = find_winning_move(counts, value, &move);
+    if (type) {
+        add_alice(text, "winning move:", type, &move);
+        add_value(text, "  value after it: ", after(value, type, &move), "\n");
     }
 }
 
@@ -153,14 +162,49 @@ static void add_sum(struct buffer *text, const uint64_t *counts)
     }
 }
 
+static struct value value_of(const uint64_t *counts)
+{
+    struct value value = {0};
+    for (int type = 1; type <= REFERENCE_TYPES; type++)
+        value = plus(value, type, (int64_t)counts[type - 1]);
+    return value;
+}
+
+char *reference_game_judge(const uint64_t *counts, size_t cases)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < cases; i++, counts += REFERENCE_TYPES)
+        buffer_format(&text, "Case #%zu: %s\n", i + 1,
+                      starter_wins(value_of(counts), 1) ? "Alice" : "Bob");
+    return buffer_text(&text);
+}
+
+char *reference_game_json(const uint64_t *counts, size_t cases)
+{
+    struct buffer text = {0};
+    buffer_add_text(&text, "{\"cases\": [\n");
+    for (size_t i = 0; i < cases; i++, counts += REFERENCE_TYPES) {
+        struct value value = value_of(counts);
+        struct reference_domino move;
+        int type = find_winning_move(counts, value, &move);
+        buffer_format(&text, "  {\"case\": %zu, \"winner\": \"%s\"", i + 1,
+                      starter_wins(value, 1) ? "Alice" : "Bob");
+        add_value(&text, ", \"value\": \"", value, "\", \"move\": ");
+        if (type)
+            buffer_format(&text, "{\"type\": %d, \"board\": \"%s\", \"row\": %d, \"column\": %d}",
+                          type, types[type].shape, move.row, move.column);
+        buffer_format(&text, "%s}%s\n", type ? "" : "null", i + 1 < cases ? "," : "");
+    }
+    buffer_add_text(&text, "]}\n");
+    return buffer_text(&text);
+}
+
 char *reference_game_explain(const uint64_t *counts, size_t cases)
 {
     struct buffer text = {0};
     size_t won = 0;
     for (size_t i = 0; i < cases; i++, counts += REFERENCE_TYPES) {
-        struct value value = {0};
-        for (int type = 1; type <= REFERENCE_TYPES; type++)
-            value = plus(value, type, (int64_t)counts[type - 1]);
+        struct value value = value_of(counts);
         bool alice_wins = starter_wins(value, 1);
         won += alice_wins;
         if (i >= MOST_LISTED)

@@ -1,4 +1,4 @@
-/* The format `explain`, written a second time from the manual. It shares no code with the solver:
+/* The three formats, written a second time from the manual. They share no code with the solver:
  * the values are the manual's table, and a heap is played out, not judged by a formula. */
 #ifndef TESTS_GAME_EXPLANATION_H
 #define TESTS_GAME_EXPLANATION_H
@@ -8,6 +8,8 @@
 #include <stddef.h>
 
 /* The caller frees it. `counts` has REFERENCE_TYPES numbers for each case. */
+char *reference_game_judge(const uint64_t *counts, size_t cases);
+char *reference_game_json(const uint64_t *counts, size_t cases);
 char *reference_game_explain(const uint64_t *counts, size_t cases);
 
 #endif

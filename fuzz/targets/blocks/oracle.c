@@ -1,18 +1,24 @@
-/* Holds blocks to its plain path and to the reference. A world too large for that must still hold
- * each block once. */
+/* Holds blocks to its plain path, and to the reference in every byte of every format. A world too
+ * large for that must still hold each block once. */
 #include "solver/oracle.h"
 
 #include "base/memory.h"
 #include "blocks/blocks.h"
-#include "blocks/reference.h"
 #include "harness/pace.h"
 #include "harness/promise.h"
 #include "solver/layout.h"
 #include "solver/words.h"
+#include "targets/blocks/expected.h"
 
 #include <string.h>
 
-enum { MOST_BLOCKS = 1000000, REFERENCE_BLOCKS = 256, MOST_TRACED = 1 << 18 };
+enum { MOST_BLOCKS = 1000000, MOST_TRACED = 1 << 18 };
+
+/* The reference looks at every block for each command, and takes longer to print one. */
+enum { PRINTING_STEPS = 100, USUAL_STEPS = 1 << 15, MOST_STEPS = 1 << 23 };
+
+/* Work beyond the usual: a world is set up, drawn, or changed into a forest. */
+enum { WORK_PER_BLOCK = 200 };
 
 struct script {
     uint64_t blocks;
@@ -85,43 +91,15 @@ static void check_each_once(const struct result *result, uint64_t blocks)
     free(seen);
 }
 
-static void check_json(const json_t *report, const struct script *script, char *expected)
+static void check_answer(const struct job *job, const struct result *result,
+                         const struct script *script)
 {
-    struct result as_judge = {0};
-    const json_t *stacks = json_object_get(report, "stacks");
-    for (size_t place = 0; place < json_array_size(stacks); place++) {
-        const json_t *stack = json_array_get(stacks, place);
-        buffer_format(&as_judge.text, "%zu:", place);
-        for (size_t i = 0; i < json_array_size(stack); i++)
-            buffer_format(&as_judge.text, " %lld", json_integer_value(json_array_get(stack, i)));
-        buffer_add_text(&as_judge.text, "\n");
-    }
-    buffer_text(&as_judge.text);
-    result_is(&as_judge, expected);
-    result_free(&as_judge);
-
-    int64_t ignored = 0;
-    for (size_t i = 0; i < script->count; i++)
-        ignored += script->commands[i].ignored;
-    PROMISE(result_number(report, "ignored_total") == ignored, "ignored commands are miscounted");
-}
-
-static void check_answer(const struct result *result, const struct script *script)
-{
-    if (result_has_format(result, "judge") || result_has_format(result, "hdu"))
+    size_t steps = script->blocks * (script->count + PRINTING_STEPS);
+    if (steps <= MOST_STEPS && pace_allows(steps / USUAL_STEPS, job->file.data, job->file.size))
+        result_is(result, expected_blocks(result->format_name, (uint32_t)script->blocks,
+                                          script->commands, script->count));
+    else if (result_has_format(result, "judge") || result_has_format(result, "hdu"))
         check_each_once(result, script->blocks);
-    if (script->blocks > REFERENCE_BLOCKS)
-        return;
-    if (result_has_format(result, "trace"))
-        result_is(result, reference_blocks_trace((uint32_t)script->blocks, script->commands,
-                                                 script->count));
-    if (result->format != FORMAT_JUDGE && !result->json)
-        return;
-    char *expected = reference_blocks((uint32_t)script->blocks, script->commands, script->count);
-    if (result->json)
-        check_json(result->json, script, expected);
-    else
-        result_is(result, expected);
 }
 
 static enum spoold_status solve_plainly(const struct spoold_input *input,
@@ -146,10 +124,11 @@ bool oracle_check(struct job *job, const struct buffer *file)
     /* Even a file that is wrong later on has its world set up, though not printed. */
     if (pace_allows(script.blocks / (valid ? 16 : 1024), job->file.data, job->file.size)) {
         SCOPED_RESULT(result, job, file);
+        result_check_work(&result, file, WORK_PER_BLOCK * script.blocks);
         solver_compare(job, file, &result, solve_plainly);
         if (result_agrees(&result, valid && (!job_option(job, "strict") ||
                                              keeps_to_contest(file, &clean, &script))))
-            check_answer(&result, &script);
+            check_answer(job, &result, &script);
     }
     free(script.commands);
     return valid;

@@ -259,11 +259,32 @@ static void work_until(int64_t time)
         people_wait(machine.deadline < time ? machine.deadline : time);
 }
 
+/* Every outcome is counted once, though a queue that has gone takes its totals along. */
+static void check_totals(const struct snapshot *snapshot, struct core_stats stats)
+{
+    uint64_t solved = 0, all = 0, errors = 0;
+    for (size_t i = 0; i < snapshot->queue_count; i++) {
+        const struct totals *totals = snapshot->queues[i].totals;
+        solved += totals->verdicts[VERDICT_SOLVED];
+        all += totals->failed_before_restart;
+        for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            all += totals->verdicts[verdict];
+    }
+    for (size_t i = 0; i < SNAPSHOT_ERRORS; i++)
+        errors += snapshot->errors[i].id != 0;
+    REQUIRE(ledger.untroubled ? solved == stats.solved && all - solved == stats.failed
+                              : solved <= stats.solved && all - solved <= stats.failed,
+            "the queues' totals and the core's differ");
+    REQUIRE(errors <= stats.failed && stats.solved + stats.failed <= ledger.count,
+            "more outcomes are counted than there were");
+}
+
 /* A file that waits can always say why. */
 static void check_snapshot(void)
 {
     struct snapshot snapshot = snapshot_take(machine.core, wall_clock() / 1000000);
     struct core_stats stats = core_stats(machine.core);
+    check_totals(&snapshot, stats);
     for (const struct queue_snapshot *queue = snapshot.queues;
          queue < snapshot.queues + snapshot.queue_count; queue++) {
         stats.waiting -= queue->waiting;

@@ -1,20 +1,24 @@
-/* Holds domineering's winners, moves and values to a minimax. A position may rightly take for ever,
- * so a file with a large one is only read. */
+/* Holds domineering's winners, moves and values to a minimax, and every byte of every format to a
+ * second writing of it. A position may rightly take for ever, so a file with a large one is only
+ * read. */
 #include "solver/oracle.h"
 
+#include "base/memory.h"
 #include "domineering/reader.h"
 #include "harness/pace.h"
 #include "harness/promise.h"
 #include "solver/layout.h"
+#include "targets/domineering/facts.h"
 #include "targets/domineering/positions.h"
 
-#include <string.h>
+enum { USUAL_CELLS = 14, VALUED_CELLS = 22, MOST_CELLS = 28, MOST_COST = 512 };
 
-enum { USUAL_CELLS = 14, VALUED_CELLS = 22, MOST_CELLS = 28 };
+/* Beyond the usual, for a file that is only read: each byte may be a cell. */
+enum { WORK_PER_BYTE = 80 };
 
 static bool is_solvable(const struct job *job, const struct positions *positions)
 {
-    size_t cost = 0;
+    size_t cost = positions->count / 4;
     for (size_t i = 0; i < positions->count; i++) {
         const struct sum *sum = &positions->sums[i];
         if (i == KEPT_POSITIONS || sum->count > KEPT_BOARDS ||
@@ -23,69 +27,47 @@ static bool is_solvable(const struct job *job, const struct positions *positions
         if (sum->free_cells > USUAL_CELLS)
             cost += (size_t)1 << (sum->free_cells - USUAL_CELLS) / 2;
     }
-    return pace_allows(cost, job->file.data, job->file.size);
+    return cost <= MOST_COST && pace_allows(cost, job->file.data, job->file.size);
 }
 
-static void check_judge(const struct result *result, const struct positions *positions)
+static void check_facts(const struct sum *sum, const struct facts *facts, bool with_value)
 {
-    struct buffer expected = {0};
-    for (size_t i = 0; i < positions->count; i++)
-        buffer_format(&expected, "Case #%zu: %s\n", i + 1,
-                      reference_winner(positions->sums[i].boards, positions->sums[i].count));
-    result_is(result, buffer_text(&expected));
-}
-
-static void check_move(const struct sum *sum, int player, const json_t *move)
-{
-    if (json_is_null(move)) {
-        PROMISE(!reference_wins(sum->boards, sum->count, player), "a winner is given no move");
-        return;
+    for (int player = 0; player < 2; player++) {
+        struct move_claimed move = facts->moves[player];
+        if (facts->wins[player])
+            PROMISE(reference_move_wins(sum->boards, sum->count, player, move.board, move.row,
+                                        move.column),
+                    "the winning move is illegal, or loses");
+        else
+            PROMISE(!reference_wins(sum->boards, sum->count, player), "a winner is given no move");
     }
-    const json_t *cell = json_array_get(json_object_get(move, "cells"), 0);
-    PROMISE(reference_move_wins(sum->boards, sum->count, player,
-                                (int)result_number(move, "board") - 1,
-                                (int)json_integer_value(json_array_get(cell, 0)) - 1,
-                                (int)json_integer_value(json_array_get(cell, 1)) - 1),
-            "the winning move is illegal, or loses");
+    PROMISE(with_value || !facts->value, "nobody asked for a value");
+    if (with_value) {
+        facts_check_value(facts);
+        PROMISE(reference_equals(sum->boards, sum->count, facts->value), "the value is wrong");
+    }
 }
 
-static struct tree *parse_game(const json_t *answer, const char *key)
+/* Other formats must say the same as `json`. */
+static void check_answer(const struct job *job, const struct result *result,
+                         const struct result *json, const struct positions *positions)
 {
-    const char *text = result_string(answer, key);
-    struct tree *tree = tree_parse(&text);
-    PROMISE(tree && !*text, "the %s is not in the usual notation", key);
-    return tree;
-}
-
-static void check_value(const struct sum *sum, const json_t *answer)
-{
-    struct tree *value = parse_game(answer, "value");
-    PROMISE(reference_equals(sum->boards, sum->count, value), "the value is wrong");
-    PROMISE(tree_is_canonical(value), "the value is not canonical");
-    tree_free(value);
-    tree_free(parse_game(answer, "temperature"));
-}
-
-static void check_json(const json_t *cases, const struct positions *positions, bool with_value)
-{
-    PROMISE(json_array_size(cases) == positions->count, "a case is missing");
+    struct facts *cases = memory_resize(NULL, positions->count, sizeof *cases);
     for (size_t i = 0; i < positions->count; i++) {
-        const struct sum *sum = &positions->sums[i];
-        const json_t *answer = json_array_get(cases, i);
-        const char *winner = reference_winner(sum->boards, sum->count);
-        PROMISE(strcmp(result_string(answer, "winner"), winner) == 0, "the winner is %s", winner);
-        check_move(sum, 0, json_object_get(answer, "alice"));
-        check_move(sum, 1, json_object_get(answer, "bob"));
-        if (with_value)
-            check_value(sum, answer);
+        cases[i] = facts_read(json, i);
+        check_facts(&positions->sums[i], &cases[i], job_option(job, "value"));
     }
+    result_is(result, facts_write(cases, positions->count, result->format));
+    for (size_t i = 0; i < positions->count; i++)
+        facts_free(&cases[i]);
+    free(cases);
 }
 
 bool oracle_check(struct job *job, const struct buffer *file)
 {
     SCOPED_BUFFER(clean);
     layout_clean(&clean, file);
-    struct positions positions;
+    static struct positions positions; /* Too large for the stack. */
     bool valid = positions_read(&positions, &clean);
     if (valid)
         solver_check_complete(file, size_through_last(file, "dD"));
@@ -96,11 +78,16 @@ bool oracle_check(struct job *job, const struct buffer *file)
     }
 
     SCOPED_RESULT(result, job, file);
-    if (!result_agrees(&result, valid) || read_only)
-        return valid;
-    if (result.format == FORMAT_JSON)
-        check_json(json_object_get(result.json, "cases"), &positions, job_option(job, "value"));
-    else if (result.format == FORMAT_JUDGE && !job_option(job, "value"))
-        check_judge(&result, &positions);
-    return true;
+    if (!result_agrees(&result, valid) || read_only) {
+        result_check_work(&result, file, WORK_PER_BYTE * file->size);
+    } else if (result.format == FORMAT_JSON) {
+        check_answer(job, &result, &result, &positions);
+    } else {
+        job_set(job, "format", "json");
+        job->words.size = 0;
+        SCOPED_RESULT(json, job, file);
+        result_agrees(&json, true);
+        check_answer(job, &result, &json, &positions);
+    }
+    return valid;
 }

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "domineering/reference.h"
 
-enum { KEPT_POSITIONS = 4, KEPT_BOARDS = 8 };
+enum { KEPT_POSITIONS = 1100, KEPT_BOARDS = 8 };
 
 struct sum {
     struct reference_board boards[KEPT_BOARDS + 1]; /* The last takes all those not kept. */

@@ -1,5 +1,5 @@
-/* Holds game to its plain path, its winners and winning moves to a minimax, and `explain` to a
- * second writing of it. */
+/* Holds game to its plain path, its winners and winning moves to a minimax, and every byte of
+ * every format to a second writing of it. */
 #include "solver/oracle.h"
 
 #include "base/memory.h"
@@ -115,22 +115,6 @@ static void check_winner(const uint64_t *counts, bool alice_wins)
             "wrong answer: %s loses", alice_wins ? "Alice" : "Bob");
 }
 
-static void check_judge(const struct result *result, const struct heaps *heaps)
-{
-    struct words words = words_open(&result->text, " #:\n");
-    for (size_t i = 0; i < heaps->numbers / REFERENCE_TYPES; i++) {
-        uint64_t number;
-        PROMISE(words_take(&words, "Case") && words_number(&words, MOST, &number) &&
-                    number == i + 1,
-                "case %zu is missing", i + 1);
-        bool alice_wins = words_take(&words, "Alice");
-        PROMISE(alice_wins || words_take(&words, "Bob"), "case %zu has no winner", i + 1);
-        if (i < MINIMAX_CASES)
-            check_winner(heaps->counts[i], alice_wins);
-    }
-    PROMISE(words_ended(&words), "there are more answers than cases");
-}
-
 static void check_move(const uint64_t *counts, const json_t *move)
 {
     int64_t type = result_number(move, "type");
@@ -155,6 +139,15 @@ static void check_json(const json_t *cases, const struct heaps *heaps)
     }
 }
 
+static char *expected(enum format format, const struct heaps *heaps)
+{
+    size_t cases = heaps->numbers / REFERENCE_TYPES;
+    if (format == FORMAT_JUDGE)
+        return reference_game_judge(*heaps->counts, cases);
+    return format == FORMAT_JSON ? reference_game_json(*heaps->counts, cases)
+                                 : reference_game_explain(*heaps->counts, cases);
+}
+
 static enum spoold_status solve_plainly(const struct spoold_input *input,
                                         struct spoold_output *output)
 {
@@ -175,12 +168,11 @@ bool oracle_check(struct job *job, const struct buffer *file)
         &result, valid && (!job_option(job, "strict") || keeps_to_contest(file, &clean, &heaps)));
     if (valid && file->data[file->size - 1] == '\n')
         solver_check_complete(file, size_through_last(file, "0123456789") + 1);
-    if (solved && result.format == FORMAT_JUDGE)
-        check_judge(&result, &heaps);
+    result_check_work(&result, file, 0);
     if (solved && result.format == FORMAT_JSON)
         check_json(json_object_get(result.json, "cases"), &heaps);
-    if (solved && result.format == FORMAT_EXPLAIN)
-        result_is(&result, reference_game_explain(*heaps.counts, heaps.numbers / REFERENCE_TYPES));
+    if (solved)
+        result_is(&result, expected(result.format, &heaps));
     free(heaps.counts);
     return valid;
 }

@@ -15,6 +15,9 @@ enum { MOST_PROGRAMS = 100000, DEEPEST = 1000, LONGEST_CONDITION = 5000 };
  */
 enum { USUAL_ROUNDS = 2000, MOST_ROUNDS = 250000, SHORT_MATCH = 50, LONG_MATCH_COST = 1250 };
 
+/* Work beyond the usual. A field of up to PAIRED_PROGRAMS may have its every match shown. */
+enum { PAIRED_PROGRAMS = 200, WORK_PER_MATCH = 400, WORK_PER_PROGRAM = 4000, WORK_PER_BYTE = 60 };
+
 struct shape {
     size_t depth, condition;
 };
@@ -102,6 +105,10 @@ bool oracle_check(struct job *job, const struct buffer *file)
     SCOPED_RESULT(result, job, file);
     __attribute__((cleanup(source_free))) struct source source;
     bool names_allowed = source_read(&source, file);
+    size_t paired = source.count < PAIRED_PROGRAMS ? source.count : PAIRED_PROGRAMS;
+    result_check_work(&result, file,
+                      WORK_PER_MATCH * paired * paired + WORK_PER_PROGRAM * source.count +
+                          WORK_PER_BYTE * file->size);
     struct shape shape = measure(&source.letters);
     if (shape.depth <= DEEPEST && shape.condition > LONGEST_CONDITION)
         return true;
