@@ -23,7 +23,7 @@ function(spoold_add_fuzz_target)
   target_link_libraries(fuzz_${name} PRIVATE ${target_USES} harness)
   add_dependencies(fuzz_all fuzz_${name})
   if(SPOOLD_FUZZ_BUILD)
-    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_${name} PRIVATE ${SPOOLD_FUZZ_ENGINE})
     set_target_properties(fuzz_${name} PROPERTIES OUTPUT_NAME ${name}
                           RUNTIME_OUTPUT_DIRECTORY ${kit})
     install(TARGETS fuzz_${name} DESTINATION ${home}/${SPOOLD_FUZZ_BUILD} COMPONENT fuzz)

@@ -1,0 +1,2 @@
+#!/bin/bash
+exec "$SRC/spoold/fuzz/oss-fuzz/build.sh"
