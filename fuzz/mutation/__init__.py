@@ -1,0 +1,1 @@
+"""Mutation testing. command.py is the way in."""

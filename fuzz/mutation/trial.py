@@ -1,0 +1,140 @@
+"""Tries one slip: compiles the one file, relinks the harnesses that use it, and runs them.
+
+The source tree and its build are only read. Every budget is in processor time."""
+
+import json
+import math
+import shlex
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+
+from runner import failure, limits, process, targets
+from runner.programs import Programs
+from runner.targets import Target
+from runner.triage import Case, Triage
+
+from .slips import Slip
+
+REFUSED, SAME_CODE, SURVIVED = "does not compile", "same object code", "SURVIVED"
+
+
+def targets_of(file: Path) -> list[Target]:
+    """A solver's, all the solvers' readers for the scanner, or the simulation for the core."""
+    names = targets.bundled_names()
+    if file.parent.name == "scanner":
+        return targets.choose([name for name in names if f"{name}-answers" in names], [])
+    own = "daemon" if file.parent.name == "core" else file.parent.name
+    return targets.choose([name for name in names if name.split("-")[0] == own], [])
+
+
+@dataclass(frozen=True)
+class Harness:
+    target: Target
+    program: Path
+    link: list[str]
+    inputs: list[Path]  # Folders: the seeds, and a campaign's corpus.
+    replay_seconds: float  # What those take without a slip.
+
+
+def _run(program: Path, flags: process.Command, seconds: float, scratch: Path,
+         environment: dict[str, str]) -> process.Outcome:
+    return process.run(["prlimit", f"--cpu={math.ceil(seconds)}", program, *limits.LIBFUZZER_FLAGS,
+                        "-close_fd_mask=1", "-print_funcs=0", *flags], scratch / "log", environment)
+
+
+def _replay(program: Path, inputs: list[Path], seconds: float, scratch: Path) -> process.Outcome:
+    return _run(program, ["-runs=0", *inputs], seconds, scratch,
+                limits.environment(symbols=False))
+
+
+class Laboratory:
+    def __init__(self, trees: Path, state: Path, files: list[Path], scratch: Path) -> None:
+        self._tree = trees / "libfuzzer"
+        chosen = list(dict.fromkeys(target for file in files for target in targets_of(file)))
+        programs = Programs(trees, scratch)
+        programs.make("libfuzzer", chosen)
+        self._compile = {Path(entry["file"]): shlex.split(entry["command"]) for entry in
+                         json.loads((self._tree / "compile_commands.json").read_text())}
+        self._harnesses = {target: self._harness(target, programs.path("libfuzzer", target), state,
+                                                 scratch) for target in chosen}
+
+    def _harness(self, target: Target, program: Path, state: Path, scratch: Path) -> Harness:
+        commands = process.must_run(["ninja", "-C", self._tree, "-t", "commands", "-s",
+                                     program.relative_to(self._tree)], scratch / "log")
+        link = shlex.split(commands.split("&&")[1])
+        inputs = [folder for folder in (*target.seed_folders, state / "corpus" / target.name)
+                  if folder.is_dir()]
+        outcome = _replay(program, inputs, 600, scratch)
+        if outcome.status != 0:
+            raise process.failure(f"without any slip, {target.name}", outcome.output)
+        return Harness(target, program, link, inputs, outcome.cpu_seconds)
+
+    def _make(self, command: list[str], output: Path) -> process.Outcome:
+        """Runs one of the build's commands, with another output."""
+        at = command.index("-o") + 1
+        return process.run(["env", "-C", self._tree, *command[:at], output, *command[at + 1:]],
+                           output.with_name("log"))
+
+    def _object(self, file: Path, text: str, instrumented: bool, scratch: Path) -> bytes | None:
+        source, unit = scratch / file.name, scratch / "unit.o"
+        source.write_text(text)
+        command = [str(source) if word == str(file) else word for word in self._compile[file]]
+        if not instrumented:
+            command = [word for word in command if "sanitize" not in word.lower()]
+        command += ["-g0", "-Werror", "-iquote", str(file.parent)]
+        return unit.read_bytes() if self._make(command, unit).status == 0 else None
+
+    def _relink(self, harness: Harness, scratch: Path) -> Path:
+        """Coming first, the new object keeps the old one in its archive."""
+        program = scratch / harness.target.name
+        compiler, *rest = harness.link
+        outcome = self._make([compiler, str(scratch / "unit.o"), *rest, "-Wl,-S"], program)
+        if outcome.status != 0:
+            raise process.failure("linking", outcome.output)
+        return program
+
+    def try_slip(self, slip: Slip, text: str, seconds: float, seed: int, scratch: Path) -> str:
+        """What found it, and how; or REFUSED, SAME_CODE or SURVIVED."""
+        plain = self._object(slip.file, slip.apply(text), False, scratch)
+        if plain is None:
+            return REFUSED
+        if plain == self._object(slip.file, text, False, scratch):
+            return SAME_CODE
+        if self._object(slip.file, slip.apply(text), True, scratch) is None:
+            return REFUSED
+
+        harnesses = sorted((self._harnesses[target] for target in targets_of(slip.file)),
+                           key=lambda harness: harness.replay_seconds)
+        programs = []
+        for harness in harnesses:
+            programs.append(self._relink(harness, scratch))
+            outcome = _replay(programs[-1], harness.inputs,
+                              2 * harness.replay_seconds + limits.HANG_SECONDS, scratch)
+            if outcome.status != 0:
+                hung = outcome.status == -signal.SIGKILL
+                kind = failure.HANG if hung else failure.read(outcome.output).kind
+                return f"{harness.target.name}: replay: {kind}"
+        for harness, program in zip(harnesses, programs):
+            if found := self._fuzz(harness, program, seconds / len(harnesses), seed, scratch):
+                return f"{harness.target.name}: fuzzing: {found}"
+        return SURVIVED
+
+    @staticmethod
+    def _fuzz(harness: Harness, program: Path, seconds: float, seed: int,
+              scratch: Path) -> str | None:
+        additions, artifact = scratch / f"{program.name}.corpus", scratch / "artifact"
+        additions.mkdir()
+        flags = [f"-seed={seed}", "-max_len=4096", "-len_control=20",
+                 "-entropic_scale_per_exec_time=1", f"-exact_artifact_path={artifact}"]
+        if harness.target.dictionary.exists():
+            flags.append(f"-dict={harness.target.dictionary}")
+        outcome = _run(program, [*flags, additions, *harness.inputs], seconds, scratch,
+                       limits.hurried_environment("detect_leaks=1"))
+        if not artifact.exists():
+            return None
+        case = Case(artifact.read_bytes())
+        if own := Triage(harness.program, scratch).confirm(case):
+            (kept := harness.program.with_suffix(".failing")).write_bytes(case.data)
+            raise process.failure(f"without any slip, {kept}", own.report)
+        return failure.read(outcome.output).kind
