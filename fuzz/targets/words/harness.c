@@ -10,8 +10,10 @@
 static void compare_with_libc(const char *line, const struct words *words)
 {
     wordexp_t found;
-    /* These would be expanded, or are a comment, which wordexp() does not know. */
-    if (strpbrk(line, "$`*?[~#") || strstr(line, "\\\n") || wordexp(line, &found, WRDE_NOCMD) != 0)
+    /* These would be expanded, or are a comment, which wordexp() does not know. It also takes empty
+     * quotes at the start of a word for a word of their own. */
+    if (strpbrk(line, "$`*?[~#") || strstr(line, "\\\n") || strstr(line, "''") ||
+        strstr(line, "\"\"") || wordexp(line, &found, WRDE_NOCMD) != 0)
         return;
     size_t count = 0;
     words_each (word, words) {
