@@ -10,6 +10,7 @@ spoold_require(libuv libuv1-dev)
 spoold_require(libseccomp libseccomp-dev)
 spoold_require(inih libinih-dev)
 spoold_require(jansson libjansson-dev)
+spoold_require(nettle nettle-dev)
 spoold_require(libsystemd libsystemd-dev)
 
 spoold_add_subdirectories()

@@ -14,7 +14,13 @@
 #define QUEUE(field) \
     .section = "queue", .key = #field, .offset = offsetof(struct queue_config, field)
 
+#define WORKFLOW(name) .section = "queue", .key = #name, .kind = SETTING_TEXT
+
 const struct setting_row queue_rows[] = {
+    {WORKFLOW(recursive)},
+    {WORKFLOW(marker)},
+    {WORKFLOW(output)},
+    {WORKFLOW(next)},
     {QUEUE(settle), .quantity = QUANTITY_DURATION, .max = SETTINGS_DAY},
     {QUEUE(resume_wait), .quantity = QUANTITY_DURATION, .max = 15 * SETTINGS_DAY},
     {0},
@@ -49,6 +55,19 @@ static const struct queue_key *find_key(const struct queue_section *section, con
     return NULL;
 }
 
+static bool set_row(struct queue_config *config, const struct setting_row *row, const char *value,
+                    struct problem *problem)
+{
+    if (row->kind != SETTING_TEXT)
+        return settings_set_row(config, row, NULL, value, problem);
+    char *text = NULL;
+    bool valid = settings_set_row(&text, row, NULL, value, problem) &&
+                 (workflow_set(&config->workflow, row->key, text, problem) ||
+                  problem_prefix(problem, "%s", row->key));
+    free(text);
+    return valid;
+}
+
 /* A solver's option comes first, so that a new key of a queue never takes a name from a plugin. */
 static bool set_key(struct draft *draft, const struct queue_section *section,
                     const struct queue_key *key, struct problem *problem)
@@ -62,7 +81,7 @@ static bool set_key(struct draft *draft, const struct queue_section *section,
         return true;
     for (const struct setting_row *row = queue_rows; row->key && (prefixed || !is_option); row++)
         if (strcmp(row->key, name) == 0)
-            return settings_set_row(&draft->config, row, NULL, key->value, problem);
+            return set_row(&draft->config, row, key->value, problem);
     if (prefixed && !limits_find(name))
         return problem_set(problem, "a queue has no key '%s'", name);
     return queues_set_key(&draft->limits, &draft->options, manifest, name, key->value, problem);
@@ -164,6 +183,43 @@ static void make_root(struct queues *queues, const struct settings *settings,
     }
 }
 
+/* A job of a recursive queue takes its sub-folder along the chain, and `retry` may put it back into
+ * in/ at any step. So the queues that follow are recursive too. */
+static bool follow_chain(struct queues *queues, const struct queue_config *first,
+                         struct problem *problem)
+{
+    SCOPED_BUFFER(chain);
+    const struct queue_config *step = first;
+    /* A circle that only lies ahead, or a later queue that is unknown, is another line's fault. */
+    for (size_t i = 0; i < queues->count && step->workflow.next[0]; i++) {
+        const struct queue_config *next = queues_find(queues, step->workflow.next);
+        buffer_format(&chain, "%s -> ", step->name);
+        if (!next)
+            return step != first ||
+                   problem_set(problem, "next: there is no queue '%s'", step->workflow.next);
+        if (next == first)
+            return problem_set(problem, "next: the chain is a circle: %s%s", buffer_text(&chain),
+                               first->name);
+        queues->queue[next - queues->queue].workflow.recursive |= first->workflow.recursive;
+        step = next;
+    }
+    return true;
+}
+
+static bool follow_chains(struct queues *queues, const struct settings *settings,
+                          struct problem *problem)
+{
+    for (size_t i = 0; i < settings->queue_count; i++) {
+        const struct queue_section *section = &settings->queues[i];
+        if (follow_chain(queues, queues_find(queues, section->name), problem))
+            continue;
+        const struct queue_key *key = find_key(section, OWN_PREFIX "next");
+        key = key ? key : find_key(section, "next");
+        return problem_prefix(problem, "%s:%u", settings->file, key ? key->line : section->line);
+    }
+    return true;
+}
+
 static int by_name(const void *a, const void *b)
 {
     return strcmp(((const struct queue_config *)a)->name, ((const struct queue_config *)b)->name);
@@ -191,7 +247,10 @@ struct queues *queues_make(const struct settings *settings, const struct catalog
             add_own_queue(queues, settings, catalog->broken[i].name, NULL, &catalog->broken[i]);
     qsort(queues->queue, queues->count, sizeof(struct queue_config), by_name);
     make_root(queues, settings, catalog);
-    return queues;
+    if (follow_chains(queues, settings, problem))
+        return queues;
+    queues_release(queues);
+    return NULL;
 }
 
 struct queues *queues_hold(struct queues *queues)

@@ -7,12 +7,14 @@
 #include "catalog/catalog.h"
 #include "pool/solver_config.h"
 #include "settings/settings.h"
+#include "spool/workflow.h"
 
 struct queue_config {
     char name[MANIFEST_NAME_SIZE];
     struct solver_config *solver; /* NULL for in/ itself, and with a problem. */
     char *problem;                /* Why its jobs must wait: a solver is not loaded. Or NULL. */
     uint64_t max_input;           /* For in/ itself, the most that any probed queue takes. */
+    struct workflow workflow;     /* For its own folders, not for what is routed to it. */
     int64_t settle, resume_wait;
 };
 

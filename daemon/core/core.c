@@ -8,12 +8,15 @@
 #include "core/job.h"
 #include "core/policy.h"
 #include "core/queue.h"
+#include "core/scan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* These bound how long a batch keeps a lone job waiting, and the descriptors that it takes. */
 #define MAX_STATS 4096
 #define MAX_CHECKS 4096 /* No further queue joins a batch that has this many. */
+#define MAX_HASHES 256  /* Of one queue. */
 #define MAX_DELIVERIES 1024
 #define MAX_QUEUES_IN_COMMIT 64
 #define LARGE_RESULT ((size_t)1 << 20)
@@ -30,25 +33,43 @@ static struct call *call_at(struct list *link)
 
 /* Events */
 
-void core_file_event(struct core *core, const char *queue, const char *name, enum file_event event)
+/* Leaves the entry's path from the queue's folder in *path. */
+static struct queue *home_of(const struct core *core, const char *folder, const char *name,
+                             struct path *path)
 {
-    struct queue *home = queue_find(core, queue);
-    struct job *job = home ? queue_admit(home, name) : NULL;
-    if (job)
-        job_event(job, event);
+    char queue[MANIFEST_NAME_SIZE] = "";
+    memcpy(queue, folder, strcspn(folder, "/"));
+    *path = names_join(names_within_queue(folder), name);
+    return queue_find(core, queue);
 }
 
-void core_folder_event(struct core *core, const char *queue)
+void core_file_event(struct core *core, const char *folder, const char *name, enum file_event event)
 {
-    struct queue *home = queue_find(core, queue);
+    struct path path;
+    struct queue *home = home_of(core, folder, name, &path);
     if (home)
+        scan_file_event(home, path.text, event);
+}
+
+void core_folder_event(struct core *core, const char *folder, const char *name,
+                       enum file_event event)
+{
+    struct path path;
+    struct queue *home = folder[0] ? home_of(core, folder, name, &path) : queue_find(core, name);
+    if (home && folder[0])
+        scan_folder_event(home, path.text, event);
+    else if (home && event != FILE_TOUCHED)
         queue_want_scan(home, false);
 }
 
-static void scan_all(struct core *core, bool make_folders)
+static void scan_all(struct core *core, bool periodic)
 {
-    for (size_t i = 0; i < core->queue_count; i++)
-        queue_want_scan(core->queues[i], make_folders);
+    for (size_t i = 0; i < core->queue_count; i++) {
+        if (periodic)
+            scan_again(core->queues[i]);
+        else
+            queue_want_scan(core->queues[i], false);
+    }
 }
 
 /* A file that has been checked since its rename is known by its stamp. So one queue's flood does
@@ -77,11 +98,11 @@ static void on_returned(void *core, struct list *tasks)
 
 /* What has come back */
 
-static void take_batch(struct core *core, struct lane *lane)
+static void take_batch(struct lane *lane)
 {
     struct batch *batch = &lane->batch;
     for (size_t i = 0; i < batch->scan_count; i++)
-        queue_end_scan(batch->scans[i].owner, &batch->scans[i], core->now - lane->since);
+        scan_end(batch->scans[i].owner, &batch->scans[i]);
     for (size_t i = 0; i < batch->check_count; i++)
         job_end_check(batch->checks[i].owner, &batch->checks[i]);
     for (size_t i = 0; i < batch->delivery_count; i++)
@@ -109,7 +130,7 @@ static void take_back(struct core *core)
 {
     for (struct lane *lane = core->lanes; lane < core->lanes + LANE_COUNT; lane++)
         if (lane->state == LANE_BACK)
-            take_batch(core, lane);
+            take_batch(lane);
     list_each (link, &core->returned) {
         take_call(core, call_at(link));
         job_call_returned(call_at(link));
@@ -128,7 +149,6 @@ static void submit(struct core *core, struct lane *lane)
     if (batch->scan_count + batch->check_count + batch->delivery_count == 0)
         return;
     lane->state = LANE_OUT;
-    lane->since = core->now;
     core->submit(core->owner, &lane->batch);
 }
 
@@ -157,13 +177,26 @@ static void start_intake(struct core *core, struct lane *lane)
     struct batch *batch = &lane->batch;
     list_each (link, &core->active) {
         struct queue *queue = queue_at(link);
-        if (queue->wants_scan && core->now >= queue->scans_resume)
-            batch_add_scan(batch, queue_begin_scan(queue));
+        queue->workflow = queue->config.workflow;
+        scan_begin(queue, batch);
         add_checks(batch, queue);
         if (batch->check_count >= MAX_CHECKS) {
             rotate(core, link);
             break;
         }
+    }
+    submit(core, lane);
+}
+
+/* A slice for each queue, so that they take turns; as do the files of one queue. */
+static void start_hashes(struct core *core, struct lane *lane)
+{
+    list_each (link, &core->active) {
+        const struct queue *queue = queue_at(link);
+        while (queue_count(queue, JOB_UNHASHED) > 0 &&
+               queue_count(queue, JOB_HASHING) < MAX_HASHES &&
+               queue->bytes[JOB_HASHING] < CHECKSUM_SLICE)
+            batch_add_check(&lane->batch, job_begin_check(queue_first(queue, JOB_UNHASHED)));
     }
     submit(core, lane);
 }
@@ -273,7 +306,7 @@ static void fill_executors(struct core *core)
 
 static bool is_idle(const struct queue *queue)
 {
-    return queue->job_count == 0 && !queue->wants_scan && list_empty(&queue->lines[LINE_PROBES]);
+    return queue->job_count == 0 && !scan_is_due(queue) && list_empty(&queue->lines[LINE_PROBES]);
 }
 
 int64_t core_run(struct core *core, int64_t now)
@@ -282,9 +315,7 @@ int64_t core_run(struct core *core, int64_t now)
     policy_tick(core);
     take_back(core);
     if (now >= core->next_scan) {
-        /* Scans that take longer than `rescan` must still leave a gap. */
-        if (core->lanes[LANE_INTAKE].batch.scan_count == 0)
-            scan_all(core, true);
+        scan_all(core, true);
         core->next_scan = now + core->rescan;
     }
     list_each (link, &core->active)
@@ -298,6 +329,8 @@ int64_t core_run(struct core *core, int64_t now)
         return CORE_NEVER;
     if (core->lanes[LANE_INTAKE].state == LANE_FREE)
         start_intake(core, &core->lanes[LANE_INTAKE]);
+    if (core->lanes[LANE_HASHES].state == LANE_FREE)
+        start_hashes(core, &core->lanes[LANE_HASHES]);
     fill_executors(core);
 
     int64_t deadline =
@@ -345,7 +378,9 @@ struct core_stats core_stats(const struct core *core)
         const struct queue *queue = core->queues[i];
         stats.waiting += queue->waiting;
         stats.claimed += queue->claimed;
-        stats.blocked += queue_blocked(queue) + (queue->folder_problem && !queue->draining);
+        stats.blocked +=
+            queue_blocked(queue) +
+            (queue->draining ? 0 : (queue->folder_problem != NULL) + queue->unusable.count);
     }
     return stats;
 }

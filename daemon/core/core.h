@@ -2,8 +2,8 @@
  * and has no clock: events come in, and core_run() acts on them, by handing batches of work to the
  * disk and tasks to the executors. The daemon's loop and the simulation both drive it so.
  *
- * job.c has a job's whole life, policy.c who goes next, and queue.c a queue's own business.
- * Times are in ms, on any clock that does not step. */
+ * job.c has a job's whole life, policy.c who goes next, queue.c a queue's own business, and scan.c
+ * how its files are found. Times are in ms, on any clock that does not step. */
 #ifndef CORE_CORE_H
 #define CORE_CORE_H
 
@@ -35,9 +35,12 @@ void core_set_remote(struct core *core, struct executor *remote);
 /* Takes up what recover_jobs() found. Call it before the first core_run(). */
 void core_recover(struct core *core, const struct delivery *jobs, size_t count);
 
-/* Events. They are only hints: all that they tell, a scan finds too. The queue "" is in/ itself. */
-void core_file_event(struct core *core, const char *queue, const char *name, enum file_event event);
-void core_folder_event(struct core *core, const char *queue);
+/* Events. They are only hints: all that they tell, a scan finds too. `folder` is the path of the
+ * scan that watched it. */
+void core_file_event(struct core *core, const char *folder, const char *name,
+                     enum file_event event);
+void core_folder_event(struct core *core, const char *folder, const char *name,
+                       enum file_event event);
 void core_events_lost(struct core *core);
 
 void core_batch_done(struct batch *batch);

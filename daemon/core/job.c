@@ -8,6 +8,10 @@
  *     in work/jobs/    published ◀─ COMMITTING ◀─ SOLVED ◀─ RUNNING ◀─ CLAIMED ◀─────────┘
  *                                        └──▶ POSTPONED ◀──────┘
  *
+ * A file whose marker holds a digest goes from INSPECTING to UNHASHED and HASHING, a slice at a
+ * time, and is then inspected again. A result that has a next queue is published by becoming a job
+ * there, which starts at NEW with its id.
+ *
  * A file that changes starts again at SETTLING. A job that the machine fails is POSTPONED, never
  * failed, and goes on from READY; or from SOLVED, if its outcome is on disk already. A claimed job
  * never goes back to in/: if it has to settle or be inspected again, it does so in work/jobs/. */
@@ -17,6 +21,7 @@
 #include "catalog/router.h"
 #include "core/policy.h"
 #include "core/queue.h"
+#include "core/scan.h"
 #include "pool/blame.h"
 
 #include <errno.h>
@@ -33,6 +38,7 @@
 #define TITLE_OF(job) (job)->id, PATH_OF(job)
 
 static void advance(struct job *job);
+static void block(struct job *job, enum reason obstacle, char *cause);
 
 /* Its parts */
 
@@ -108,6 +114,12 @@ static bool is_drafted(const struct job *job)
     return job->attempt && job->attempt->delivery.step != STEP_DRAFT;
 }
 
+static bool is_away(const struct job *job)
+{
+    return job->state == JOB_CHECKING || job->state == JOB_INSPECTING ||
+           job->state == JOB_HASHING || job->state == JOB_CLAIMING;
+}
+
 static void set_obstacle(struct job *job, enum reason obstacle)
 {
     job->home->blocked -= job->obstacle != REASON_QUEUED;
@@ -132,16 +144,43 @@ struct job *job_find(const struct queue *home, const char *name)
     return job && !job->id ? job : NULL;
 }
 
-struct job *job_add(struct queue *home, const char *name)
+static void link_name(struct job *job)
 {
-    size_t size = strlen(name) + 1;
-    struct job *job = memory_zeroed(sizeof *job + size), *earlier = last_named(home, name);
-    *job = (struct job){.core = home->core, .home = home, .behind = earlier != NULL};
-    memcpy(job->name, name, size);
+    struct job *earlier = last_named(job->home, job->name);
+    job->behind = earlier != NULL;
     if (earlier)
         earlier->successor = job;
     else
-        table_add(&home->names, &job->entry, job->name);
+        table_add(&job->home->names, &job->entry, job->name);
+}
+
+static void unlink_name(struct job *job)
+{
+    struct table *names = &job->home->names;
+    struct job *successor = job->successor;
+    if (job->behind) {
+        struct job *earlier = CONTAINER_OF(table_find(names, job->name), struct job, entry);
+        while (earlier->successor != job)
+            earlier = earlier->successor;
+        earlier->successor = successor;
+        return;
+    }
+    table_remove(names, &job->entry);
+    if (successor) {
+        table_add(names, &successor->entry, successor->name);
+        successor->behind = false;
+        if (successor->state == JOB_BEHIND)
+            advance(successor);
+    }
+}
+
+struct job *job_add(struct queue *home, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    struct job *job = memory_zeroed(sizeof *job + size);
+    *job = (struct job){.core = home->core, .home = home};
+    memcpy(job->name, name, size);
+    link_name(job);
     home->waiting++;
     job->core->progress = true;
     queue_place(home, job, JOB_NEW, 0);
@@ -156,21 +195,31 @@ static void set_id(struct job *job, uint64_t id)
     job->home->claimed++;
 }
 
+/* It goes ahead of a file of its name in in/, which might wait for ever. */
+static struct job *add_claimed(struct queue *home, const struct label *label)
+{
+    struct job *waiting = job_find(home, label->name);
+    if (waiting)
+        unlink_name(waiting);
+    struct job *job = job_add(home, label->name);
+    set_id(job, label->id);
+    job->shortened = label->shortened;
+    if (waiting)
+        link_name(waiting);
+    if (waiting && waiting->state > JOB_BEHIND && waiting->state < JOB_BLOCKED && !is_away(waiting))
+        advance(waiting);
+    return job;
+}
+
 void job_recover(struct queue *home, const struct delivery *left)
 {
-    struct job *job = job_add(home, left->label.name);
-    set_id(job, left->label.id);
-    job->shortened = left->label.shortened;
+    struct job *job = add_claimed(home, &left->label);
+    job->has_marker = left->has_marker;
     if (left->step != STEP_DRAFT) {
         attempt_of(job)->delivery = *left;
         job->attempt->recovered = true;
         advance(job);
     }
-}
-
-static bool is_away(const struct job *job)
-{
-    return job->state == JOB_CHECKING || job->state == JOB_INSPECTING || job->state == JOB_CLAIMING;
 }
 
 void job_recheck(struct job *job)
@@ -214,6 +263,15 @@ static void forget_inspection(struct job *job)
     clear_probes(job->attempt);
     free(job->refusal);
     job->refusal = NULL;
+    job->hashing = false;
+    free(job->checksum);
+    job->checksum = NULL;
+}
+
+/* A marker stands in for all waiting. */
+static bool needs_marker(const struct job *job)
+{
+    return !job->id && job->home->config.workflow.marker[0];
 }
 
 static void clear_obstacle(struct job *job)
@@ -224,7 +282,7 @@ static void clear_obstacle(struct job *job)
 
 static int64_t settle_ends(const struct job *job)
 {
-    int64_t settle = job->queue->config.settle;
+    int64_t settle = needs_marker(job) ? 0 : job->queue->config.settle;
     bool too_short = job->stamp.size == 0 && settle < LEAST_SETTLE_WHEN_EMPTY;
     return job->still_since + (too_short ? LEAST_SETTLE_WHEN_EMPTY : settle);
 }
@@ -232,7 +290,8 @@ static int64_t settle_ends(const struct job *job)
 /* A writer may come back to a file that it made in place, or to an empty placeholder. */
 static bool may_be_resumed(const struct job *job)
 {
-    bool vouched_for = job->complete || (job->evidence.renamed && job->stamp.size > 0);
+    bool vouched_for =
+        job->complete || needs_marker(job) || (job->evidence.renamed && job->stamp.size > 0);
     return !job->waited && !vouched_for &&
            job->core->now < job->still_since + job->queue->config.resume_wait;
 }
@@ -242,6 +301,21 @@ static void wait_until(struct job *job, int64_t due, bool resumable)
     job->resumable = resumable;
     clear_obstacle(job);
     queue_place(job->queue, job, JOB_SETTLING, due);
+}
+
+/* An earlier daemon's result goes where the settings now say, once they are known. */
+static void advance_drafted(struct job *job)
+{
+    const struct queue_config *config = &job->home->config;
+    struct delivery *delivery = &job->attempt->delivery;
+    bool undecided = delivery->redirected && !delivery->result.text[0];
+    if (undecided && config->problem) {
+        block(job, REASON_STUCK, memory_string(config->problem));
+        return;
+    }
+    if (undecided)
+        deliver_redirect(delivery, &config->workflow);
+    queue_place(job->queue, job, JOB_SOLVED, 0);
 }
 
 /* Puts a job that nobody is working on where it waits for the next thing that it needs. */
@@ -258,8 +332,11 @@ static void advance(struct job *job)
     } else if (job->behind) {
         queue_place(queue, job, JOB_BEHIND, 0);
     } else if (is_drafted(job)) {
-        queue_place(queue, job, JOB_SOLVED, 0);
-    } else if (!job->inspected && (queue_is_root(queue) || may_be_resumed(job))) {
+        advance_drafted(job);
+    } else if (job->hashing && !checksum_digest(job->checksum)) {
+        queue_place(queue, job, JOB_UNHASHED, 0);
+    } else if (!job->inspected &&
+               (queue_is_root(queue) || needs_marker(job) || may_be_resumed(job))) {
         queue_place(queue, job, JOB_SETTLED, turn);
     } else if (may_be_resumed(job)) {
         wait_until(job, job->still_since + queue->config.resume_wait, true);
@@ -327,13 +404,9 @@ void job_wake(struct job *job)
 
 void job_reconsider(struct job *job)
 {
-    bool unwanted =
-        !job->id && (job->home->draining || names_ignored(job->core->ignore, job->name));
     if (is_away(job)) {
         job->outdated = true;
-    } else if (unwanted) {
-        if (!job->home->draining)
-            downloads_note(&job->home->downloads, job->name);
+    } else if (!job->id && !scan_accepts(job->home, job->name)) {
         job_free(job);
     } else if (job->state < JOB_CLAIMING || job->state >= JOB_BLOCKED) {
         /* Other solvers may answer otherwise, and their queues wait for longer. */
@@ -347,6 +420,17 @@ void job_reconsider(struct job *job)
 
 /* Checks */
 
+static void ask_for_marker(struct job *job, struct file_check *check)
+{
+    const struct queue_config *config = &job->home->config;
+    check->needs_marker = true;
+    bool is_read =
+        job->stamp.size <= config->max_input && strlen(names_base(job->name)) <= NAMES_LIMIT;
+    if (!job->checksum && is_read)
+        job->checksum = checksum_new(config->workflow.marker);
+    check->checksum = job->checksum;
+}
+
 struct file_check job_begin_check(struct job *job)
 {
     const struct queue_config *config = &job->queue->config;
@@ -359,9 +443,16 @@ struct file_check job_begin_check(struct job *job)
         .stamp = job->stamp,
         .evidence = job->evidence,
         .controls = job->id ? NULL : downloads_find(&job->home->downloads, job->name),
+        .workflow = &job->home->workflow,
     };
     job->dirty = job->outdated = false;
-    if (job->state == JOB_NEW) {
+    if (job->state != JOB_NEW && needs_marker(job))
+        ask_for_marker(job, &check);
+    if (job->state == JOB_UNHASHED) {
+        check.kind = CHECK_HASH;
+        check.controls = NULL; /* They last only as long as an intake batch. */
+        queue_place(job->queue, job, JOB_HASHING, 0);
+    } else if (job->state == JOB_NEW) {
         /* No write announces the writer of a file that was renamed while open. */
         bool may_be_open = has_producer(job) || (job->evidence.renamed && config->settle > 0);
         check.kind = may_be_open ? CHECK_READ : CHECK_STAT;
@@ -393,6 +484,7 @@ static void take_claim(struct job *job, const struct file_check *check)
     if (job->dirty && !job->home->draining) /* The name may be in use again. */
         job_add(job->home, job->name)->evidence = job->evidence;
     job->evidence = (struct evidence){0};
+    job->has_marker = check->took_marker;
     job->dirty = job->touched = false;
     clear_obstacle(job);
 }
@@ -426,6 +518,22 @@ static void rest(struct job *job)
         job_reconsider(job);
 }
 
+/* The next try is an inspection, which takes nothing from the queue's claims. */
+static void block_for_marker(struct job *job, enum finding finding)
+{
+    const char *name = names_base(job->name), *ending = job->home->config.workflow.marker;
+    job->inspected = false;
+    if (finding == FOUND_NO_MARKER)
+        block(job, REASON_MARKER, NULL);
+    else if (finding == FOUND_NO_DIGEST)
+        block(job, REASON_CHECKSUM,
+              memory_format("%s%s holds no digest for it, or may not be read", name, ending));
+    else
+        block(job, REASON_CHECKSUM,
+              memory_format("its checksum is %s, which does not match %s%s",
+                            checksum_digest(job->checksum), name, ending));
+}
+
 static void inspect(struct job *job, uint64_t max_input);
 static void solve(struct job *job, uint64_t max_input);
 
@@ -441,7 +549,8 @@ void job_end_check(struct job *job, struct file_check *check)
         take_claim(job, check);
 
     enum finding finding = job->dirty ? FOUND_CHANGED : check->finding;
-    if (finding == FOUND_UNCHANGED && !job->touched && job->state != JOB_CHECKING) {
+    bool is_read = job->state == JOB_INSPECTING || job->state == JOB_CLAIMING;
+    if (finding == FOUND_UNCHANGED && !job->touched && !job->behind && is_read) {
         attempt_of(job)->input = check->input;
         (job->state == JOB_INSPECTING ? inspect : solve)(job, check->max_input);
         return;
@@ -467,8 +576,16 @@ void job_end_check(struct job *job, struct file_check *check)
         rest(job);
         return;
     }
+    if (finding == FOUND_UNHASHED) {
+        job->hashing = true;
+        clear_obstacle(job);
+        rest(job);
+        return;
+    }
     if (finding == FOUND_ERROR)
         block_for_error(job, check->error, check->area);
+    else if (finding == FOUND_NO_MARKER || finding == FOUND_NO_DIGEST || finding == FOUND_MISMATCH)
+        block_for_marker(job, finding);
     else if (finding == FOUND_DOWNLOAD)
         block(job, REASON_DOWNLOADING, NULL);
     else
@@ -596,14 +713,26 @@ static void take_outcome(struct job *job)
         .in_file = outcome->in_file,
         .file = outcome->file,
         .size = outcome->size,
+        .has_marker = job->has_marker,
     };
     attempt->delivery.label.shortened |= job->shortened;
     if (attempt->delivery.failed) {
         diagnostic_print(outcome->diagnostic, job->name, &attempt->error_text);
         attempt->delivery.data = attempt->error_text.data;
         attempt->delivery.size = attempt->error_text.size;
+    } else if (workflow_redirects(&job->home->config.workflow)) {
+        deliver_redirect(&attempt->delivery, &job->home->config.workflow);
     }
     queue_place(job->queue, job, JOB_SOLVED, 0);
+}
+
+static bool has_result_name(const struct job *job)
+{
+    const struct workflow *workflow = &job->home->config.workflow;
+    if (!workflow->output[0])
+        return true;
+    struct label label = names_label(job->id, job->home->name, job->name);
+    return workflow_name_result(workflow, &label, &(struct file_name){0});
 }
 
 static void solve(struct job *job, uint64_t max_input)
@@ -612,6 +741,11 @@ static void solve(struct job *job, uint64_t max_input)
     const char *refusal = job->attempt->input.refusal ? job->attempt->input.refusal : job->refusal;
     if (refusal) {
         diagnostic_set(outcome_fail(&task->outcome, VERDICT_REFUSED), "%s", refusal);
+        take_outcome(job);
+    } else if (!has_result_name(job)) {
+        diagnostic_set(outcome_fail(&task->outcome, VERDICT_REFUSED),
+                       "refused: 'output = %s' gives it no file name of at most %d bytes",
+                       job->home->config.workflow.output, NAMES_LIMIT);
         take_outcome(job);
     } else if (job->stamp.size > max_input) {
         blame_input_size(&task->outcome, (int64_t)max_input);
@@ -685,32 +819,23 @@ void job_end_commit(struct delivery *delivery)
     log_outcome(job);
     job->core->progress = true;
     queue_count_outcome(job->home, job->attempt);
+    if (delivery->next[0]) {
+        struct label next = deliver_next_job(delivery);
+        add_claimed(queue_named(job->core, next.queue), &next);
+    }
     job_free(job);
 }
 
 void job_free(struct job *job)
 {
     struct queue *home = job->home;
-    struct job *successor = job->successor;
-    struct job *earlier = CONTAINER_OF(table_find(&home->names, job->name), struct job, entry);
-    if (job->behind) {
-        while (earlier->successor != job)
-            earlier = earlier->successor;
-        earlier->successor = successor;
-    } else {
-        table_remove(&home->names, &job->entry);
-        if (successor) {
-            table_add(&home->names, &successor->entry, successor->name);
-            successor->behind = false;
-            if (successor->state == JOB_BEHIND)
-                advance(successor);
-        }
-    }
+    unlink_name(job);
     --*(job->id ? &home->claimed : &home->waiting);
     set_obstacle(job, REASON_QUEUED);
     queue_remove(job);
     end_attempt(job, true);
     free(job->refusal);
+    free(job->checksum);
     free(job->cause);
     free(job);
 }

@@ -1,5 +1,7 @@
 #include "core/policy.h"
 
+#include "core/scan.h"
+
 #define MS ((uint64_t)1000000) /* ns */
 
 /* Quick jobs are claimed hundreds at a time, to share their trips to the disk and to the workers.
@@ -15,6 +17,7 @@
 #define MAX_UNWRITTEN 2048
 #define MAX_UNWRITTEN_BYTES ((uint64_t)128 << 20)
 #define MAX_POSTPONED 1024
+#define MAX_HANDED_OVER 1024
 
 #define HALF_LIFE 1000 /* ms in which half of a queue's use of the workers is forgiven */
 #define UNKNOWN_COST                                                                   \
@@ -82,9 +85,14 @@ bool policy_may_inspect(const struct queue *queue)
            count < MAX_INSPECTING && queue->bytes[JOB_INSPECTING] < MAX_PREFETCH_BYTES;
 }
 
+bool policy_is_held_back(const struct queue *queue)
+{
+    return queue->next && queue->next->claimed >= MAX_HANDED_OVER;
+}
+
 static bool takes_no_more(const struct queue *queue, const struct job *next)
 {
-    return queue->config.problem ||
+    return queue->config.problem || policy_is_held_back(queue) ||
            (!next->id && queue_count(queue, JOB_POSTPONED) >= MAX_POSTPONED);
 }
 
@@ -187,5 +195,5 @@ bool policy_is_blocked(const struct queue *queue)
             if (CONTAINER_OF(heap->nodes[i], struct job, node)->retries < BLOCKED_AFTER)
                 return false;
     }
-    return !queue->wants_scan;
+    return !scan_is_due(queue);
 }

@@ -19,6 +19,9 @@ void policy_tick(struct core *core);
 bool policy_may_inspect(const struct queue *queue);
 bool policy_may_claim(const struct queue *queue, bool topping);
 
+/* Whether it starts no job because the next queue of its chain is full. */
+bool policy_is_held_back(const struct queue *queue);
+
 /* The queue whose claimed jobs the executor gets next, or NULL. */
 struct queue *policy_next_to_run(const struct core *core, struct executor *executor);
 

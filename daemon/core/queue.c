@@ -2,18 +2,13 @@
 
 #include "base/log.h"
 #include "core/job.h"
+#include "core/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define FIRST_DELAY 25      /* ms */
 #define LONGEST_BACKOFF 500 /* ms */
-
-/* After a slow scan the next one waits, so that scans get only a share of the time. Otherwise a
- * folder that takes longer than `rescan` to list would be listed for ever, and never served. */
-#define SLOW_SCAN 20 /* ms */
-#define REST_PER_SCAN 3
-#define LONGEST_REST 30000 /* ms */
 
 static const enum job_state timed_states[] = {JOB_SETTLING, JOB_BLOCKED, JOB_POSTPONED};
 
@@ -55,6 +50,8 @@ struct queue *queue_named(struct core *core, const char *name)
     memccpy(queue->config.name, name, '\0', sizeof queue->config.name - 1);
     list_init(&queue->link);
     list_init(&queue->runs);
+    list_init(&queue->announced);
+    list_init(&queue->walk.folders);
     for (enum line line = 0; line < LINE_COUNT; line++)
         list_init(&queue->lines[line]);
     queue_configure(queue, NULL);
@@ -81,6 +78,8 @@ void queue_configure(struct queue *queue, const struct queue_config *config)
     if (config) {
         queue_config_free(&queue->config);
         queue->config = queue_config_copy(config);
+        bool chained = config->workflow.next[0] && !queue->draining;
+        queue->next = chained ? queue_named(queue->core, config->workflow.next) : NULL;
         queue_want_scan(queue, true);
     } else if (!queue->config.solver) {
         free(queue->config.problem);
@@ -107,13 +106,12 @@ void queue_free(struct queue *queue)
     for (enum job_state state = 0; state < JOB_STATE_COUNT; state++)
         heap_free(&queue->jobs[state]);
     table_free(&queue->names);
-    downloads_clear(&queue->downloads);
+    scan_free(queue);
     queue_config_free(&queue->config);
-    free(queue->folder_problem);
     free(queue);
 }
 
-static void activate(struct queue *queue)
+void queue_activate(struct queue *queue)
 {
     if (list_empty(&queue->link))
         list_append(&queue->core->active, &queue->link);
@@ -141,7 +139,7 @@ void queue_place(struct queue *queue, struct job *job, enum job_state state, int
     queue->bytes[state] += job->bytes;
     queue->job_count++;
     job->home->settling += state == JOB_SETTLING;
-    activate(queue);
+    queue_activate(queue);
 }
 
 void queue_add_call(struct queue *queue, struct call *call)
@@ -149,18 +147,17 @@ void queue_add_call(struct queue *queue, struct call *call)
     call->queue = queue;
     list_append(&queue->lines[call->task.kind == TASK_PROBE ? LINE_PROBES : LINE_COMPLETES],
                 &call->task.link);
-    activate(queue);
+    queue_activate(queue);
 }
 
 struct job *queue_admit(struct queue *queue, const char *name)
 {
     struct job *job = job_find(queue, name);
-    if (job || queue->draining)
-        return job;
-    if (!names_ignored(queue->core->ignore, name))
-        return job_add(queue, name);
-    downloads_note(&queue->downloads, name);
-    return NULL;
+    if (!job && scan_accepts(queue, name))
+        job = job_add(queue, name);
+    if (job)
+        job->listed = queue->walk.unfinished > 0;
+    return job;
 }
 
 void queue_want_scan(struct queue *queue, bool make_folders)
@@ -169,57 +166,7 @@ void queue_want_scan(struct queue *queue, bool make_folders)
         return;
     queue->wants_scan = true;
     queue->wants_folders |= make_folders || queue->folder_problem;
-    activate(queue);
-}
-
-struct scan queue_begin_scan(struct queue *queue)
-{
-    struct scan scan = {.owner = queue, .queue = queue->name, .making = queue->wants_folders};
-    queue->wants_scan = queue->wants_folders = false;
-    return scan;
-}
-
-/* Nothing announces a file's going. */
-static void recheck_if_unlisted(struct job *job)
-{
-    if (!job->id && !job->listed)
-        job_recheck(job);
-    job->listed = false;
-}
-
-static void note_folder_problem(struct queue *queue, const char *problem)
-{
-    if (strcmp(problem ? problem : "", queue->folder_problem ? queue->folder_problem : "") == 0)
-        return;
-    if (problem)
-        log_error("%s", problem);
-    free(queue->folder_problem);
-    queue->folder_problem = problem ? memory_string(problem) : NULL;
-    queue->core->changes++;
-}
-
-void queue_end_scan(struct queue *queue, const struct scan *scan, int64_t took)
-{
-    note_folder_problem(queue, scan->problem);
-    if (scan->whole)
-        downloads_clear(&queue->downloads);
-    for (size_t i = 0; i < scan->listing.count; i++) {
-        struct job *job = scan->listing.entries[i].is_folder
-                              ? NULL
-                              : queue_admit(queue, listing_name(&scan->listing, i));
-        if (job)
-            job->listed = scan->whole;
-    }
-    if (scan->whole)
-        queue_each_job(queue, recheck_if_unlisted);
-
-    int64_t rest = REST_PER_SCAN * took;
-    if (took >= SLOW_SCAN && queue->waiting > 0)
-        queue->scans_resume = queue->core->now + (rest < LONGEST_REST ? rest : LONGEST_REST);
-    if (queue->names.count == 0) /* An idle daemon keeps nothing of a past flood. */
-        table_free(&queue->names);
-    for (enum job_state state = 0; state < JOB_STATE_COUNT && queue->job_count == 0; state++)
-        heap_free(&queue->jobs[state]);
+    queue_activate(queue);
 }
 
 int64_t queue_delay(const struct queue *queue, unsigned tries)

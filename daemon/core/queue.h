@@ -37,8 +37,9 @@ struct job *queue_admit(struct queue *queue, const char *name);
 
 /* `make_folders` also makes those of its folders that are missing. */
 void queue_want_scan(struct queue *queue, bool make_folders);
-struct scan queue_begin_scan(struct queue *queue);
-void queue_end_scan(struct queue *queue, const struct scan *scan, int64_t took);
+
+/* It has work that no job of its stands for. */
+void queue_activate(struct queue *queue);
 
 /* How long to wait after so many failed tries: briefly at first, and at most `rescan`. */
 int64_t queue_delay(const struct queue *queue, unsigned tries);

@@ -11,6 +11,11 @@ static const struct {
     [REASON_DOWNLOADING] =
         {"downloading",
          "its download is not finished: the downloader's control file lies beside it"},
+    [REASON_MARKER] = {"marker", "it waits for its marker, which has its name and this ending"},
+    [REASON_CHECKSUM] = {"checksum", "it waits for a marker that matches it"},
+    [REASON_NEXT_FULL] = {"next_full", "the next queue of its chain is full"},
+    [REASON_LONE_MARKER] = {"lone_marker", "it is a marker, and its file is not there"},
+    [REASON_UNUSABLE_FOLDER] = {"unusable_folder", "the daemon cannot take files from this folder"},
     [REASON_STUCK] = {"stuck", "the daemon cannot take it, and keeps trying"},
     [REASON_SETTLING] = {"settling", "it has not yet been unchanged for 'settle'"},
     [REASON_RESUME_WAIT] = {"resume_wait",

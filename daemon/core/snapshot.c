@@ -1,6 +1,8 @@
 #include "core/snapshot.h"
 
+#include "core/policy.h"
 #include "core/queue.h"
+#include "core/scan.h"
 
 #include <stdlib.h>
 
@@ -24,8 +26,10 @@ static void add_remark(struct queue_snapshot *part, const struct job *job, int64
     if (job->state == JOB_SETTLING) {
         remark->reason = job->resumable ? REASON_RESUME_WAIT : REASON_SETTLING;
         remark->until = time + job->node.key - job->core->now;
-    } else if (job->obstacle == REASON_STUCK) {
+    } else if (job->obstacle == REASON_STUCK || job->obstacle == REASON_CHECKSUM) {
         remark->cause = job->cause;
+    } else if (job->obstacle == REASON_MARKER) {
+        remark->cause = job->home->config.workflow.marker;
     }
 }
 
@@ -46,6 +50,18 @@ static void examine(struct snapshot *snapshot, const struct queue *queue, enum j
     }
 }
 
+static void add_folders(struct queue_snapshot *part, const struct table *unusable)
+{
+    if (unusable->count > 0)
+        part->folders = memory_resize(NULL, SNAPSHOT_REMARKS, sizeof *part->folders);
+    for (struct table_node *entry = NULL; part->folders && part->folder_count < SNAPSHOT_REMARKS &&
+                                          (entry = table_next(unusable, entry));) {
+        const struct sub_folder *folder = CONTAINER_OF(entry, struct sub_folder, entry);
+        part->folders[part->folder_count++] = (struct remark){
+            .name = folder->path, .reason = REASON_UNUSABLE_FOLDER, .cause = folder->problem};
+    }
+}
+
 struct snapshot snapshot_take(const struct core *core, int64_t time)
 {
     struct snapshot snapshot = {memory_resize(NULL, core->queue_count, sizeof *snapshot.queues),
@@ -59,7 +75,9 @@ struct snapshot snapshot_take(const struct core *core, int64_t time)
             .claimed = queue->claimed,
             .blocked = queue_blocked(queue),
             .totals = &queue->totals,
+            .held_back = policy_is_held_back(queue),
         };
+        add_folders(&snapshot.queues[i], &queue->unusable);
     }
     /* Backwards, so that a flood of settling files cannot crowd out those with an obstacle. */
     for (enum job_state state = JOB_STATE_COUNT; state-- > 0;)
@@ -73,7 +91,9 @@ struct snapshot snapshot_take(const struct core *core, int64_t time)
 
 void snapshot_free(struct snapshot *snapshot)
 {
-    for (size_t i = 0; i < snapshot->queue_count; i++)
+    for (size_t i = 0; i < snapshot->queue_count; i++) {
         free(snapshot->queues[i].remarks);
+        free(snapshot->queues[i].folders);
+    }
     free(snapshot->queues);
 }

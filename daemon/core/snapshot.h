@@ -42,6 +42,9 @@ struct queue_snapshot {
     struct remark *remarks;
     size_t remark_count;
     bool all_remarks;
+    bool held_back;         /* By the next queue. */
+    struct remark *folders; /* Sub-folders that it cannot use. */
+    size_t folder_count;
 };
 
 /* The first line of a failure, which a consumer may have taken from out/. */

@@ -14,6 +14,8 @@ enum job_state {
     JOB_BEHIND,     /* An earlier job of its name is not finished. */
     JOB_SETTLED,    /* To be inspected. */
     JOB_INSPECTING, /* With the disk, and then with the probes and `complete`. */
+    JOB_UNHASHED,   /* Its marker holds a digest, and its own is not finished. */
+    JOB_HASHING,    /* With the disk, for one slice. */
     JOB_READY,      /* To be claimed. */
     JOB_CLAIMING,   /* With the disk. */
     JOB_CLAIMED,    /* Its input is read, and it waits for a worker. */
@@ -69,18 +71,21 @@ struct job {
     struct stamp stamp;
     int64_t still_since, claimed_at;
     struct evidence evidence;
-    bool shortened : 1; /* `name` is the shortened form of its name. */
-    bool behind : 1;    /* It is not the first job of its name. */
-    bool touched : 1;   /* A producer has been at its file since it was last checked. */
-    bool dirty : 1;     /* It must be checked again once it is back from the disk or a worker. */
-    bool outdated : 1;  /* The settings have changed while it was there. */
-    bool listed : 1;    /* By the scan that is being taken in. */
-    bool resumable : 1; /* It is settling because a writer may come back. */
-    /* These three, and the refusal, hold until the file changes. */
+    bool shortened : 1;  /* `name` is the shortened form of its name. */
+    bool behind : 1;     /* It is not the first job of its name. */
+    bool touched : 1;    /* A producer has been at its file since it was last checked. */
+    bool dirty : 1;      /* It must be checked again once it is back from the disk or a worker. */
+    bool outdated : 1;   /* The settings have changed while it was there. */
+    bool listed : 1;     /* By the walk that is under way. */
+    bool has_marker : 1; /* It has taken one from in/, or an earlier daemon may have. */
+    bool resumable : 1;  /* It is settling because a writer may come back. */
+    /* These four, the refusal and the checksum hold until the file changes. */
     bool inspected : 1;
     bool complete : 1;
-    bool waited : 1; /* It has waited for long enough, or need not wait. */
-    char *refusal;   /* Why no solver takes it. */
+    bool hashing : 1; /* Its marker has come, so the checksum is wanted. */
+    bool waited : 1;  /* It has waited for long enough, or need not wait. */
+    char *refusal;    /* Why no solver takes it. */
+    struct checksum *checksum;
 
     enum reason obstacle; /* REASON_QUEUED if there is none. It stays during the next try. */
     unsigned retries;
@@ -93,11 +98,22 @@ struct job {
 /* Calls that wait to inspect a file. One worker at a time serves each line. */
 enum line { LINE_PROBES, LINE_COMPLETES, LINE_COUNT };
 
+/* One pass over a queue's folder and, if it is recursive, all below it. See scan.c. */
+struct walk {
+    struct list folders; /* Still to be listed. */
+    size_t unfinished;   /* Those, and those with the disk. 0 between walks. */
+    int64_t began;
+    bool descended, partial, unwatched;
+    struct downloads downloads; /* What it has met. At its end they replace the queue's. */
+};
+
 struct queue {
     char name[1 + MANIFEST_NAME_SIZE]; /* Empty for in/ itself. Also see queue_routed(). */
     struct queue *principal;           /* Whose limit on workers it shares: mostly itself. */
     struct list link;                  /* In core->active, while it has jobs or wants a scan. */
     struct core *core;
+    struct queue *next;         /* In its chain, or NULL. */
+    struct workflow workflow;   /* A copy for the intake batch, which no reload changes. */
     struct queue_config config; /* While it has a problem, the queue's jobs wait. */
     bool draining;              /* It takes in no files, as when it is gone from the settings. */
 
@@ -118,22 +134,26 @@ struct queue {
     struct table names;
     struct downloads downloads;
     size_t waiting, claimed, blocked, settling;
-    int64_t claims_resume; /* While it backs off, */
-    unsigned backoffs;     /* and how often it has, since one of its jobs last got an outcome. */
-    int64_t scans_resume;  /* After a slow scan. */
+    int64_t claims_resume;  /* While it backs off, */
+    unsigned backoffs;      /* and how often it has, since one of its jobs last got an outcome. */
+    int64_t scans_resume;   /* After a slow walk; */
+    int64_t rescans_resume; /* and for those of `rescan`, if it was of a tree. */
     bool wants_scan, wants_folders;
+    struct walk walk;
+    struct list announced;        /* Sub-folders that an event has told of, */
+    struct table announced_paths; /* and the same by path. */
+    struct table unusable;        /* Sub-folders from which no file can be taken. */
     char *folder_problem;
     struct totals totals;
 };
 
 /* One batch at a time is out on each. So a scan never lists a file that a claim has just taken, and
- * small results do not wait while a large one is written. */
-enum { LANE_INTAKE, LANE_SMALL_RESULTS, LANE_LARGE_RESULTS, LANE_COUNT };
+ * small results do not wait while a large one is written, or anything for a checksum. */
+enum { LANE_INTAKE, LANE_SMALL_RESULTS, LANE_LARGE_RESULTS, LANE_HASHES, LANE_COUNT };
 
 struct lane {
     struct batch batch;
     enum { LANE_FREE, LANE_OUT, LANE_BACK } state;
-    int64_t since;
 };
 
 struct core {

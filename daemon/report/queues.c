@@ -29,6 +29,19 @@ static void describe_remark(json_t *to, const struct remark *remark)
         value_set_count(to, "until", (uint64_t)(remark->until + 999) / 1000);
 }
 
+static void describe_workflow(json_t *queue, const struct queue_snapshot *part)
+{
+    const struct workflow *workflow = &part->config->workflow;
+    value_set(queue, "recursive", json_boolean(workflow->recursive));
+    value_set_text(queue, "marker", workflow->marker);
+    value_set_text(queue, "output", workflow->output);
+    value_set_text(queue, "next", workflow->next);
+    value_set(queue, "held_back", json_boolean(part->held_back));
+    json_t *folders = value_set(queue, "folders", value_array());
+    for (size_t i = 0; i < part->folder_count; i++)
+        describe_remark(value_append(folders, value_object()), &part->folders[i]);
+}
+
 static json_t *describe_queue(const struct queue_snapshot *part)
 {
     json_t *queue = value_object();
@@ -52,6 +65,7 @@ static json_t *describe_queue(const struct queue_snapshot *part)
         describe_remark(value_append(remark->id ? postponed : files, value_object()), remark);
     }
     value_set(queue, "all_files", json_boolean(part->all_remarks));
+    describe_workflow(queue, part);
     describe_totals(queue, part->totals);
     return queue;
 }

@@ -32,24 +32,40 @@ void batch_add_delivery(struct batch *batch, struct delivery *delivery)
     batch->deliveries[batch->delivery_count++] = delivery;
 }
 
+/* One that only holds other folders need not be writable. */
+static char *examine_sub_folder(const struct scan *scan, const struct spool *spool, int error)
+{
+    bool matters = error != 0;
+    for (size_t i = 0; i < scan->listing.count; i++)
+        matters |= !scan->listing.entries[i].is_folder;
+    char *problem = matters ? diagnose_sub_folder(spool, scan->path) : NULL;
+    return problem || !error ? problem : memory_string(strerror(-error));
+}
+
 static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch, void *context)
 {
-    SCOPED_FOLDERS folders = {.spool = spool, .path = scan->queue};
+    SCOPED_FOLDERS folders = {.spool = spool, .path = scan->path};
+    bool is_sub_folder = strchr(scan->path, '/');
     enum area area = AREA_IN;
-    int error = scan->making ? spool_make_queue(spool, scan->queue, &area) : 0;
+    int error = scan->making ? spool_make_queue(spool, scan->path, &area) : 0;
 
     /* Watch first: a file that comes between the two is then seen twice, not missed. */
     int in = folders_get(&folders, AREA_IN);
     scan->watch = in < 0 ? in : watch(context, in);
     int listing_error = listing_read(&scan->listing, in);
-    scan->whole = !listing_error || listing_error == -ENOENT;
+    scan->whole =
+        !listing_error || listing_error == -ENOENT || (is_sub_folder && listing_error == -ENOTDIR);
     if (!error && !scan->whole)
         error = listing_error;
+    if (is_sub_folder) {
+        scan->problem = examine_sub_folder(scan, spool, error);
+        return;
+    }
     struct problem problem;
-    if ((scan->making || error) && diagnose_queue(spool, scan->queue, &problem) != 0)
+    if ((scan->making || error) && diagnose_queue(spool, scan->path, &problem) != 0)
         scan->problem = memory_string(problem.text);
     else if (error)
-        scan->problem = memory_format("cannot use %s/%s: %s", spool_area_name(area), scan->queue,
+        scan->problem = memory_format("cannot use %s/%s: %s", spool_area_name(area), scan->path,
                                       strerror(-error));
 }
 
@@ -80,6 +96,7 @@ void batch_free(struct batch *batch)
 {
     for (size_t i = 0; i < batch->scan_count; i++) {
         listing_free(&batch->scans[i].listing);
+        free(batch->scans[i].path);
         free(batch->scans[i].problem);
     }
     free(batch->scans);

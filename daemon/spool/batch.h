@@ -7,15 +7,16 @@
 #include "spool/deliver.h"
 #include "spool/listing.h"
 
-/* Of one queue's folder in in/. */
+/* Of one folder in in/: a queue's own, or a sub-folder. */
 struct scan {
     void *owner;
-    const char *queue;
-    bool making; /* Also make the queue's missing folders, and examine them all. */
+    char *path;     /* As for spool_folder(). The batch frees it. */
+    bool announced; /* For the owner. */
+    bool making;    /* Also make the queue's missing folders, and examine them all. */
 
     struct listing listing;
     bool whole;    /* A file that is not in the listing is not there. */
-    char *problem; /* Why the queue's folders cannot be used, or NULL. */
+    char *problem; /* Why the queue's folders, or the sub-folder, cannot be used, or NULL. */
     int watch;     /* What batch_watch returned, or the folder's negative errno. */
 };
 

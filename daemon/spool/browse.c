@@ -12,19 +12,39 @@
 #define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 #define STEP_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
-int browse_folder(const struct spool *spool, enum area area, const char *queue, browse_visit *visit,
-                  void *context)
+static int browse(const struct spool *spool, enum area area, const char *path, bool descending,
+                  browse_visit *visit, void *context)
 {
     SCOPED_LISTING(listing);
-    SCOPED_FD folder = spool_folder(spool, area, queue);
+    SCOPED_FD folder = spool_folder(spool, area, path);
     int error = listing_read(&listing, folder);
     for (size_t i = 0; i < listing.count; i++) {
-        struct browse_entry entry = {.name = listing_name(&listing, i),
+        struct browse_entry entry = {.folder = path,
+                                     .name = listing_name(&listing, i),
                                      .is_folder = listing.entries[i].is_folder};
-        entry.kind = names_parse(queue, entry.name, &entry.label);
+        entry.kind = names_parse(path, entry.name, &entry.label);
         visit(context, &entry);
+        if (!descending || !entry.is_folder || error)
+            continue;
+        struct path below = names_join(path, entry.name);
+        if (!names_refuse_folder(names_within_queue(below.text)))
+            error = browse(spool, area, below.text, true, visit, context);
     }
-    return error == -ENOENT || error == -ENOTDIR ? 0 : error;
+    bool is_producers = area == AREA_IN && strchr(path, '/');
+    return error == -ENOENT || error == -ENOTDIR || (error == -EACCES && is_producers) ? 0 : error;
+}
+
+int browse_folder(const struct spool *spool, enum area area, const char *path, browse_visit *visit,
+                  void *context)
+{
+    return browse(spool, area, path, false, visit, context);
+}
+
+/* The folders of the queue "" are those of the other queues. */
+int browse_tree(const struct spool *spool, enum area area, const char *queue, browse_visit *visit,
+                void *context)
+{
+    return browse(spool, area, queue, queue[0], visit, context);
 }
 
 bool browse_disk_full(const struct spool *spool)
@@ -54,20 +74,26 @@ uint64_t browse_outcome_id(int out, const char *name)
     return (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
 }
 
-static int open_if_marked(int out, struct file_name name, uint64_t id)
+static int open_if_marked(int out, const char *name, uint64_t id)
 {
-    SCOPED_FD file = browse_open(out, name.text);
+    SCOPED_FD file = browse_open(out, name);
     if (file < 0)
         return file;
     return browse_outcome_id(file, "") == id ? io_take(&file) : -ENOENT;
 }
 
-int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed)
+int browse_open_named(const struct spool *spool, const struct label *label, const char *name)
 {
     /* In the order in which an outcome moves, so that it cannot slip by. */
-    SCOPED_FD out = spool_folder(spool, AREA_OUT, label->queue);
-    int file = open_if_marked(out, names_outcome(label, failed), label->id);
-    return file != -ENOENT ? file : open_if_marked(out, names_set_aside(label, failed), label->id);
+    SCOPED_FD out = spool_job_folder(spool, AREA_OUT, label);
+    int file = open_if_marked(out, name, label->id);
+    return file != -ENOENT ? file
+                           : open_if_marked(out, names_set_aside(name, label->id).text, label->id);
+}
+
+int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed)
+{
+    return browse_open_named(spool, label, names_outcome(label, failed).text);
 }
 
 /* An id runs ahead of a clock that has been set back. The time of the input's move does not. */
@@ -75,7 +101,7 @@ int64_t browse_job_time(const struct spool *spool, enum area area, const struct 
 {
     struct stat status;
     int64_t claimed = (int64_t)(label->id / 1000000);
-    SCOPED_FD folder = spool_folder(spool, area, label->queue);
+    SCOPED_FD folder = spool_job_folder(spool, area, label);
     bool found = fstatat(folder, names_input(label).text, &status, AT_SYMLINK_NOFOLLOW) == 0;
     return found && status.st_ctime < claimed ? status.st_ctime : claimed;
 }

@@ -6,6 +6,7 @@
 #include "spool/spool.h"
 
 struct browse_entry {
+    const char *folder; /* As for spool_folder(). */
     const char *name;
     bool is_folder;
     enum entry_kind kind;
@@ -14,10 +15,14 @@ struct browse_entry {
 
 typedef void browse_visit(void *context, const struct browse_entry *entry);
 
-/* Shows each entry of one folder to `visit`. A folder that is missing, or is a link, has none.
- * Returns 0 or a negative errno. */
-MUST_USE int browse_folder(const struct spool *spool, enum area area, const char *queue,
+/* Shows each entry of one folder to `visit`. A folder that is missing, or is a link, has none; nor
+ * has a producer's that is private. Returns 0 or a negative errno. */
+MUST_USE int browse_folder(const struct spool *spool, enum area area, const char *path,
                            browse_visit *visit, void *context);
+
+/* The same for a queue's folder and all its sub-folders. */
+MUST_USE int browse_tree(const struct spool *spool, enum area area, const char *queue,
+                         browse_visit *visit, void *context);
 
 /* Whether the disk has no block or no inode left for an ordinary user. */
 bool browse_disk_full(const struct spool *spool);
@@ -28,6 +33,10 @@ MUST_USE int browse_open(int folder, const char *name);
 
 /* The outcome of this very job, whether it is the latest of its name or has been set aside. */
 MUST_USE int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed);
+
+/* The same for one that has this name in the job's folder. */
+MUST_USE int browse_open_named(const struct spool *spool, const struct label *label,
+                               const char *name);
 
 /* The id that an outcome carries, or 0 if there is no such file. */
 uint64_t browse_outcome_id(int out, const char *name);

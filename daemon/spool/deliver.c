@@ -2,9 +2,13 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "spool/acl.h"
 #include "spool/folders.h"
 #include "spool/ids.h"
+#include "spool/listing.h"
+#include "spool/marker.h"
 #include "spool/move.h"
+#include "spool/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,6 +34,8 @@ struct share {
     char *path;
     struct folders folders;
     struct sync syncs[AREA_COUNT];
+    struct buffer acl; /* Of out/, once it has been read. */
+    bool has_read_acl;
 };
 
 struct group {
@@ -48,6 +54,30 @@ static enum area filing_area(const struct delivery *delivery)
     return delivery->failed ? AREA_FAILED : AREA_DONE;
 }
 
+static struct file_name draft_name(const struct delivery *delivery)
+{
+    return delivery->redirected ? names_redirected_draft(&delivery->label)
+                                : names_draft(&delivery->label, delivery->failed);
+}
+
+static struct file_name outcome_name(const struct delivery *delivery)
+{
+    return delivery->redirected ? delivery->result
+                                : names_outcome(&delivery->label, delivery->failed);
+}
+
+bool deliver_redirect(struct delivery *delivery, const struct workflow *workflow)
+{
+    delivery->redirected = true;
+    memcpy(delivery->next, workflow->next, sizeof delivery->next);
+    return workflow_name_result(workflow, &delivery->label, &delivery->result);
+}
+
+struct label deliver_next_job(const struct delivery *delivery)
+{
+    return names_relabel(&delivery->label, delivery->next, delivery->result.text);
+}
+
 static struct path path_in(enum area area, const struct label *label, struct file_name entry)
 {
     struct path folder = names_folder(label->queue, label->name);
@@ -61,7 +91,10 @@ struct path deliver_input_path(const struct delivery *delivery)
 
 struct path deliver_outcome_path(const struct delivery *delivery)
 {
-    return path_in(AREA_OUT, &delivery->label, names_outcome(&delivery->label, delivery->failed));
+    if (!delivery->next[0])
+        return path_in(AREA_OUT, &delivery->label, outcome_name(delivery));
+    struct label next = deliver_next_job(delivery);
+    return path_in(AREA_JOBS, &next, names_input(&next));
 }
 
 static int sync_once(struct group *group, struct share *share, enum area area, bool whole)
@@ -122,8 +155,12 @@ static int sync_input(const struct group *group, int jobs, const struct label *l
 }
 
 /* Dates the draft by its id. If the mount will not, a set-aside name just has another id. */
-static int finish_draft(int fd, const struct delivery *delivery, bool sync)
+static int finish_draft(const struct share *share, int fd, const struct delivery *delivery,
+                        bool sync)
 {
+    int error = delivery->next[0] ? 0 : acl_inherit(fd, &share->acl);
+    if (error)
+        return error;
     uint64_t id = delivery->label.id;
     const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
                                       {(time_t)(id / 1000000), (long)(id % 1000000 * 1000)}};
@@ -131,16 +168,17 @@ static int finish_draft(int fd, const struct delivery *delivery, bool sync)
     return sync && fsync(fd) != 0 ? -errno : 0;
 }
 
-static int write_draft(struct spool *spool, int jobs, const struct delivery *delivery, bool sync)
+static int write_draft(const struct share *share, int jobs, const struct delivery *delivery,
+                       bool sync)
 {
-    struct file_name name = names_draft(&delivery->label, delivery->failed);
+    struct file_name name = draft_name(delivery);
     /* A file that was made in the spool needs only a name. Its write-back has begun, and only a
      * sync of its own descriptor is sure to tell if that failed. */
     if (delivery->in_file &&
         linkat(AT_FDCWD, io_path(delivery->file).text, jobs, name.text, AT_SYMLINK_FOLLOW) == 0)
-        return finish_draft(delivery->file, delivery, true);
+        return finish_draft(share, delivery->file, delivery, true);
 
-    if (delivery->size > BULKY && !spool_has_room(spool, delivery->size))
+    if (delivery->size > BULKY && !spool_has_room(share->folders.spool, delivery->size))
         return -ENOSPC;
     int fd = openat(jobs, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
     if (fd < 0)
@@ -148,7 +186,7 @@ static int write_draft(struct spool *spool, int jobs, const struct delivery *del
     int error = delivery->in_file ? io_copy(fd, delivery->file, delivery->size)
                                   : io_write(fd, delivery->data, delivery->size);
     if (!error)
-        error = finish_draft(fd, delivery, sync);
+        error = finish_draft(share, fd, delivery, sync);
     if (close(fd) != 0 && !error)
         error = -errno; /* A network mount may report a failed write only now. */
     return error;
@@ -157,7 +195,18 @@ static int write_draft(struct spool *spool, int jobs, const struct delivery *del
 /* Gives the space back. If it fails, claim_check() will try again. */
 static int discard_draft(int jobs, const struct delivery *delivery, int error)
 {
-    unlinkat(jobs, names_draft(&delivery->label, delivery->failed).text, 0);
+    unlinkat(jobs, draft_name(delivery).text, 0);
+    return error;
+}
+
+static int read_acl(struct group *group, struct share *share, struct delivery *delivery)
+{
+    (void)group;
+    if (share->has_read_acl)
+        return 0;
+    int error =
+        acl_read_default(&share->acl, folders_get(&share->folders, delivery->area = AREA_OUT));
+    share->has_read_acl = !error;
     return error;
 }
 
@@ -168,7 +217,7 @@ static int draft(struct group *group, struct share *share, struct delivery *deli
         return jobs;
     int error = group->together ? 0 : sync_input(group, jobs, &delivery->label);
     if (!error)
-        error = write_draft(share->folders.spool, jobs, delivery, !group->together);
+        error = write_draft(share, jobs, delivery, !group->together);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
@@ -189,9 +238,8 @@ static bool is_same_file(int folder, const char *name, int other_folder, const c
            one.st_ino == other.st_ino;
 }
 
-static int move_out_of_jobs(struct share *share, const char *from, enum area area, const char *to)
+static int move_out_of_jobs(int jobs, const char *from, int folder, const char *to)
 {
-    int jobs = folders_get(&share->folders, AREA_JOBS), folder = folders_get(&share->folders, area);
     int error = move_file(jobs, from, folder, to);
     /* A rename can take effect and still report failure, on a network mount. Since nothing else
      * removes files from work/jobs/, one that is no longer there has been moved. */
@@ -224,16 +272,26 @@ static int file_input(struct group *group, struct share *share, struct delivery 
 {
     (void)group;
     struct file_name name = names_input(&delivery->label);
-    int error = check_unchanged(folders_get(&share->folders, AREA_JOBS), name.text, delivery);
+    int jobs = folders_get(&share->folders, AREA_JOBS);
+    int error = check_unchanged(jobs, name.text, delivery);
     if (error)
         return error;
-    error = move_out_of_jobs(share, name.text, delivery->area = filing_area(delivery), name.text);
+    int folder = folders_get(&share->folders, delivery->area = filing_area(delivery));
+    error = move_out_of_jobs(jobs, name.text, folder, name.text);
     /* Only if the record of the last id was lost can an id have been used before. */
     for (struct label other = delivery->label; error == -EEXIST;) {
         other.id++;
-        error = move_out_of_jobs(share, name.text, delivery->area, names_input(&other).text);
+        error = move_out_of_jobs(jobs, name.text, folder, names_input(&other).text);
     }
     return error;
+}
+
+static int file_marker(struct group *group, struct share *share, struct delivery *delivery)
+{
+    (void)group;
+    delivery->area = filing_area(delivery);
+    return delivery->has_marker ? marker_file(&share->folders, &delivery->label, delivery->area)
+                                : 0;
 }
 
 /* Without this, a power cut could undo the commit of a job whose result has been seen. */
@@ -242,25 +300,82 @@ static int sync_filed(struct group *group, struct share *share, struct delivery 
     return sync_renames(group, share, AREA_JOBS, delivery->area = filing_area(delivery));
 }
 
+/* The btrfs case above, for a result that may since have been set aside, or that got its name
+ * under other settings. Returns 1 if the folder has the draft under any name. */
+static int find_second_name(int jobs, const char *draft, int folder)
+{
+    SCOPED_LISTING(listing);
+    struct stat status;
+    if (jobs < 0 || fstatat(jobs, draft, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return jobs < 0 ? jobs : errno == ENOENT ? 0 : -errno;
+    int error = status.st_nlink > 1 ? listing_read(&listing, folder) : 0;
+    for (size_t i = 0; i < listing.count; i++)
+        if (listing.entries[i].inode == status.st_ino)
+            return 1;
+    return error;
+}
+
+static int move_into_out(int jobs, int out, const struct delivery *delivery)
+{
+    struct file_name from = draft_name(delivery), to = outcome_name(delivery);
+    int error = move_out_of_jobs(jobs, from.text, out, to.text);
+    if (error != -EEXIST)
+        return error;
+    error = move_outcomes_aside(out, &delivery->label, delivery->redirected ? to.text : NULL);
+    return error ? error : move_out_of_jobs(jobs, from.text, out, to.text);
+}
+
+/* With this one rename, a job of this queue ends and one of the next has been claimed. */
+static int hand_over(struct spool *spool, int jobs, const struct delivery *delivery)
+{
+    struct label next = deliver_next_job(delivery);
+    struct path path = names_folder(next.queue, next.name);
+    SCOPED_FOLDERS folders = {.spool = spool, .path = path.text};
+    return move_out_of_jobs(jobs, draft_name(delivery).text, folders_get(&folders, AREA_JOBS),
+                            names_input(&next).text);
+}
+
 static int publish(struct group *group, struct share *share, struct delivery *delivery)
 {
     (void)group;
-    struct file_name from = names_draft(&delivery->label, delivery->failed);
-    struct file_name to = names_outcome(&delivery->label, delivery->failed);
-    int error = move_out_of_jobs(share, from.text, delivery->area = AREA_OUT, to.text);
-    if (error != -EEXIST)
-        return error;
-    error = move_outcomes_aside(folders_get(&share->folders, AREA_OUT), &delivery->label);
-    return error ? error : move_out_of_jobs(share, from.text, AREA_OUT, to.text);
+    struct spool *spool = share->folders.spool;
+    int jobs = folders_get(&share->folders, AREA_JOBS),
+        out = folders_get(&share->folders, AREA_OUT);
+    delivery->area = delivery->next[0] ? AREA_JOBS : AREA_OUT;
+    if (!delivery->redirected)
+        return move_into_out(jobs, out, delivery);
+
+    int found = find_second_name(jobs, draft_name(delivery).text, out);
+    if (found > 0)
+        delivery->next[0] = '\0';
+    if (found)
+        return found < 0 ? found : unlinkat(jobs, draft_name(delivery).text, 0) == 0 ? 0 : -errno;
+    if (delivery->next[0])
+        return hand_over(spool, jobs, delivery);
+    pthread_mutex_lock(&spool->making);
+    int error = move_into_out(jobs, out, delivery);
+    pthread_mutex_unlock(&spool->making);
+    return error;
 }
 
 /* So that a power cut does not hide a result until the next start. If the sync fails, that is the
- * worst that can come of it. */
+ * worst that can come of it. A hand-over is synced by the next queue, as its claim; but where that
+ * takes both folders, only this queue knows the first. */
 static int sync_published(struct group *group, struct share *share, struct delivery *delivery)
 {
-    (void)delivery;
-    sync_renames(group, share, AREA_JOBS, AREA_OUT);
-    return 0;
+    if (!delivery->next[0]) {
+        sync_renames(group, share, AREA_JOBS, AREA_OUT);
+        return 0;
+    }
+    if (group->method != SYNC_CAUTIOUS)
+        return 0;
+    struct label next = deliver_next_job(delivery);
+    SCOPED_FD folder = spool_job_folder(share->folders.spool, AREA_JOBS, &next);
+    int error = sync_folder(group->method, folder);
+    if (!error)
+        error = sync_once(group, share, AREA_JOBS, false);
+    delivery->step = error ? STEP_PUBLISH : STEP_DONE;
+    return error;
 }
 
 static struct share *find_share(struct group *group, struct spool *spool, const struct label *label)
@@ -281,10 +396,16 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         enum step from, to;
         step_function *run;
     } passes[] = {
-        {STEP_DRAFT, STEP_DRAFT, record_id},      {STEP_DRAFT, STEP_DRAFT, sync_claim},
-        {STEP_DRAFT, STEP_DRAFT, draft},          {STEP_DRAFT, STEP_FILE, sync_draft},
-        {STEP_FILE, STEP_SYNC_FILED, file_input}, {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed},
-        {STEP_PUBLISH, STEP_DONE, publish},       {STEP_DONE, STEP_DONE, sync_published},
+        {STEP_DRAFT, STEP_DRAFT, record_id},
+        {STEP_DRAFT, STEP_DRAFT, sync_claim},
+        {STEP_DRAFT, STEP_DRAFT, read_acl},
+        {STEP_DRAFT, STEP_DRAFT, draft},
+        {STEP_DRAFT, STEP_FILE, sync_draft},
+        {STEP_FILE, STEP_SYNC_FILED, file_input},
+        {STEP_SYNC_FILED, STEP_SYNC_FILED, file_marker},
+        {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed},
+        {STEP_PUBLISH, STEP_DONE, publish},
+        {STEP_DONE, STEP_DONE, sync_published},
     };
     struct group group = {
         .shares = memory_resize(NULL, count, sizeof(struct share)),
@@ -315,6 +436,7 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
     for (size_t i = 0; i < group.share_count; i++) {
         folders_close(&group.shares[i].folders);
         free(group.shares[i].path);
+        buffer_free(&group.shares[i].acl);
     }
     free(group.shares);
     free(share_of);

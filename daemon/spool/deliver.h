@@ -5,8 +5,8 @@
  *       sync    the draft and the input
  *     file      rename the input into done/ or failed/           <- the commit
  *       sync    that folder
- *     publish   rename the draft into out/
- *       sync    out/
+ *     publish   rename the draft into out/, or into the next queue's work/jobs/
+ *       sync    that folder
  *
  * So after any crash, work/jobs/ tells all: a job whose input is there has shown nothing and runs
  * again, and a draft without its input is whole and only has to be published. */
@@ -16,6 +16,7 @@
 #include "spool/names.h"
 #include "spool/spool.h"
 #include "spool/stamp.h"
+#include "spool/workflow.h"
 
 /* The next thing to do. */
 enum step { STEP_DRAFT, STEP_FILE, STEP_SYNC_FILED, STEP_PUBLISH, STEP_DONE };
@@ -29,11 +30,23 @@ struct delivery {
     size_t size;
     bool in_file; /* The bytes are in `file`, which has no name, and not at `data`. */
     int file;
+    bool has_marker; /* Or may have. */
+
+    /* Its draft is ID+NAME.res, which does not say where it goes. deliver_redirect() does. */
+    bool redirected;
+    struct file_name result;
+    char next[MANIFEST_NAME_SIZE];
 
     enum step step;
     int error;      /* If not done: the negative errno of `step`, which can be tried again, */
     enum area area; /* and where it happened. */
 };
+
+/* Sends a result where the workflow says. Returns false if that gives it no usable name. */
+bool deliver_redirect(struct delivery *delivery, const struct workflow *workflow);
+
+/* The job that its result becomes, if it has a next queue. */
+struct label deliver_next_job(const struct delivery *delivery);
 
 /* Where its input and its outcome will lie, from the spool's root. */
 struct path deliver_input_path(const struct delivery *delivery);

@@ -2,7 +2,9 @@
 
 #include "base/buffer.h"
 #include "base/io.h"
+#include "base/memory.h"
 #include "spool/folders.h"
+#include "spool/names.h"
 #include "spool/state.h"
 
 #include <ctype.h>
@@ -65,14 +67,16 @@ static const char *show_owner(struct buffer *to, uid_t user, gid_t group)
 static const char *show_path(struct buffer *to, const struct spool *spool, const char *path)
 {
     char real[PATH_MAX];
-    const char *root = realpath(spool->path, real) ? real : spool->path;
+    SCOPED_BUFFER(whole);
+    buffer_format(&whole, "%s%s%s", realpath(spool->path, real) ? real : spool->path,
+                  path[0] ? "/" : "", path);
     bool plain = true;
-    for (const char *at = root; *at; at++)
+    for (const char *at = buffer_text(&whole); *at; at++)
         plain &= isalnum((unsigned char)*at) || strchr("/._-+", *at);
     buffer_add_text(to, plain ? "" : "'");
-    for (const char *at = root; *at; at++)
+    for (const char *at = buffer_text(&whole); *at; at++)
         buffer_format(to, *at == '\'' ? "'\"%c\"'" : "%c", *at);
-    buffer_format(to, "%s%s%s", path[0] ? "/" : "", path, plain ? "" : "'");
+    buffer_add_text(to, plain ? "" : "'");
     return buffer_text(to);
 }
 
@@ -267,4 +271,45 @@ int diagnose_queue(const struct spool *spool, const char *queue, struct problem 
     if (!queue[0])
         check_lock(&diagnosis);
     return diagnosis.error;
+}
+
+static int try_sub_folder(const struct diagnosis *diagnosis, const struct entry *entry)
+{
+    const struct statx *status = &entry->status;
+    if (status->stx_mnt_id != diagnosis->root.stx_mnt_id ||
+        status->stx_dev_major != diagnosis->root.stx_dev_major ||
+        status->stx_dev_minor != diagnosis->root.stx_dev_minor)
+        return -EXDEV;
+    int error = try_folder(diagnosis, entry, AREA_IN);
+    /* Here the daemon does not mend even its own. */
+    return error ? error : try_access(diagnosis, entry, R_OK | W_OK | X_OK);
+}
+
+char *diagnose_sub_folder(const struct spool *spool, const char *path)
+{
+    struct diagnosis diagnosis = {.spool = spool};
+    SCOPED_FD parent = spool_folder(spool, AREA_IN, names_folder("", path).text);
+    struct entry entry = {.parent = parent, .name = names_base(path)};
+    if (look(&entry) != 0 || statx(spool->root, ".", 0, FIELDS, &diagnosis.root) != 0)
+        return NULL;
+    spool_user(spool, &diagnosis.user, &diagnosis.group);
+    int error = try_sub_folder(&diagnosis, &entry);
+    if (error == -EXDEV)
+        return memory_string("it is a mount or a subvolume, and no rename can reach it; copy its "
+                             "files into a plain folder");
+    if (error != -EPERM && error != -EACCES)
+        return NULL;
+
+    SCOPED_BUFFER(word);
+    SCOPED_BUFFER(owner);
+    SCOPED_BUFFER(user);
+    show_path(&word, spool, names_join(spool_area_name(AREA_IN), path).text);
+    if (error == -EPERM)
+        return memory_format("it is immutable or append-only; as root, run: chattr -ia %s",
+                             word.data);
+    const char *group = strchr(show_owner(&user, diagnosis.user, diagnosis.group), ':') + 1;
+    return memory_format("it has the owner %s and the mode %04o; as its owner or root, run: chgrp "
+                         "-hR %s %s && chmod -R ug+rwX,-t %s",
+                         show_owner(&owner, entry.status.stx_uid, entry.status.stx_gid),
+                         entry.status.stx_mode & ALLPERMS, group, word.data, word.data);
 }

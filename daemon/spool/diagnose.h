@@ -10,4 +10,8 @@
  * that no rename can reach. */
 MUST_USE int diagnose_queue(const struct spool *spool, const char *queue, struct problem *problem);
 
+/* The same for one sub-folder in in/, given as for spool_folder(). Returns what is wrong with it,
+ * for the caller to free; or NULL. */
+char *diagnose_sub_folder(const struct spool *spool, const char *path);
+
 #endif

@@ -1,6 +1,7 @@
 #include "spool/downloads.h"
 
 #include "base/memory.h"
+#include "spool/names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,7 +53,7 @@ static void add(struct downloads *downloads, const char *download, const char *n
 /* Firefox fetches a.tar.gz as a.XXXXXXXX.tar.gz.part. */
 static bool remove_random_part(char *name)
 {
-    char *dot = strchr(name, '.');
+    char *dot = strchr(name + (names_base(name) - name), '.');
     if (!dot || strcspn(dot + 1, ".") != RANDOM_SIZE)
         return false;
     const char *rest = dot + 1 + RANDOM_SIZE;
@@ -101,7 +102,8 @@ bool downloads_unfinished(const struct control_file *controls, int folder, bool 
     /* A look that fails for another reason is no proof that the control file has gone. */
     for (const struct control_file *control = controls; control; control = control->earlier)
         if ((empty || !control->kind->replaces) &&
-            (fstatat(folder, control->name, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0 ||
+            (fstatat(folder, names_base(control->name), &(struct stat){0}, AT_SYMLINK_NOFOLLOW) ==
+                 0 ||
              errno != ENOENT))
             return true;
     return false;

@@ -1,4 +1,4 @@
-/* The unfinished downloads in one folder of in/.
+/* The unfinished downloads in one queue's folders in in/.
  *
  * Some downloaders write under the final name, and keep a control file beside it until they are
  * done. Events and scans bring those names here, so that a claim need not look for them: only a

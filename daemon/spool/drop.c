@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -153,26 +154,38 @@ int drop_close(struct drop *drop)
     return error;
 }
 
-int drop_again(const struct spool *spool, const struct label *label)
+/* The marker goes first, or it could be left behind; but never to another file of the name. */
+int drop_again(struct spool *spool, const struct label *label, const char *marker)
 {
-    SCOPED_FD failed = spool_folder(spool, AREA_FAILED, label->queue);
-    SCOPED_FD in = spool_folder(spool, AREA_IN, label->queue);
-    struct file_name name = names_input(label);
+    struct path folder = names_folder(label->queue, label->name);
+    SCOPED_FD failed = spool_folder(spool, AREA_FAILED, folder.text);
+    SCOPED_FD in = spool_folder(spool, AREA_IN, folder.text);
+    if (in == -ENOENT && strchr(folder.text, '/'))
+        in = spool_make_folder(spool, AREA_IN, folder.text);
+    const char *base = names_base(label->name);
+    struct file_name name = names_input(label), filed = names_filed_marker(label), wanted;
     struct stat status;
+    snprintf(wanted.text, sizeof wanted.text, "%.200s%s", base, marker);
+    bool has_marker = marker[0] && fstatat(in, base, &status, AT_SYMLINK_NOFOLLOW) != 0 &&
+                      move_into_inbox(failed, filed.text, in, wanted.text) == 0;
+
     if (fstatat(failed, name.text, &status, AT_SYMLINK_NOFOLLOW) == 0)
         mark_set(failed, name.text, &status);
-    return place(failed, name.text, in, label->name);
+    int error = place(failed, name.text, in, base);
+    if (error && has_marker)
+        (void)!move_file(in, wanted.text, failed, filed.text);
+    return error;
 }
 
-static int sync_area(const struct spool *spool, enum area area, const char *queue)
+static int sync_area(const struct spool *spool, enum area area, const char *path)
 {
-    SCOPED_FD folder = spool_folder(spool, area, queue);
+    SCOPED_FD folder = spool_folder(spool, area, path);
     return sync_folder(spool_sync_method(spool), folder);
 }
 
 /* The new name first, so that no power cut leaves an input with neither. */
-int drop_sync_again(const struct spool *spool, const char *queue)
+int drop_sync_again(const struct spool *spool, const char *folder)
 {
-    int error = sync_area(spool, AREA_IN, queue);
-    return error ? error : sync_area(spool, AREA_FAILED, queue);
+    int error = sync_area(spool, AREA_IN, folder);
+    return error ? error : sync_area(spool, AREA_FAILED, folder);
 }

@@ -14,8 +14,6 @@
 #include "spool/names.h"
 #include "spool/spool.h"
 
-#define DROP_FOLDER_PREFIX ".submit-"
-
 /* Tells a file from every other, under whatever name. */
 struct identity {
     uint64_t inode;
@@ -41,8 +39,9 @@ MUST_USE int drop_place(struct drop *drop, size_t number, const char *name);
 /* Removes the copies that were not placed, and makes the others durable. */
 MUST_USE int drop_close(struct drop *drop);
 
-/* Moves an input from failed/ back into in/. It fails as drop_place() does. */
-MUST_USE int drop_again(const struct spool *spool, const struct label *label);
-MUST_USE int drop_sync_again(const struct spool *spool, const char *queue);
+/* Moves an input from failed/ back into in/, with its marker if the queue has this ending for
+ * one. It fails as drop_place() does. `folder` is as for spool_folder(). */
+MUST_USE int drop_again(struct spool *spool, const struct label *label, const char *marker);
+MUST_USE int drop_sync_again(const struct spool *spool, const char *folder);
 
 #endif

@@ -139,6 +139,11 @@ int spool_folder(const struct spool *spool, enum area area, const char *path)
     return walk(spool, NULL, area, path);
 }
 
+int spool_job_folder(const struct spool *spool, enum area area, const struct label *job)
+{
+    return spool_folder(spool, area, names_folder(job->queue, job->name).text);
+}
+
 int spool_make_folder(struct spool *spool, enum area area, const char *path)
 {
     pthread_mutex_lock(&spool->making);

@@ -35,27 +35,23 @@ int move_into_inbox(int from_folder, const char *from, int to_folder, const char
                : -errno;
 }
 
-static int move_aside(int out, const struct label *label, bool failed)
+static int move_aside(int out, const char *name)
 {
-    struct file_name name = names_outcome(label, failed);
     struct stat status;
-    if (fstatat(out, name.text, &status, AT_SYMLINK_NOFOLLOW) != 0)
+    if (fstatat(out, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return errno == ENOENT ? 0 : -errno;
 
-    struct label earlier = *label;
-    earlier.id =
+    uint64_t id =
         (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
     int error;
-    do {
-        earlier.id %= NAMES_ID_END;
-        error = move_file(out, name.text, out, names_set_aside(&earlier, failed).text);
-        earlier.id++;
-    } while (error == -EEXIST);
+    do
+        error = move_file(out, name, out, names_set_aside(name, id++ % NAMES_ID_END).text);
+    while (error == -EEXIST);
     return error == -ENOENT ? 0 : error; /* A consumer took it first. */
 }
 
-int move_outcomes_aside(int out, const struct label *label)
+int move_outcomes_aside(int out, const struct label *label, const char *result)
 {
-    int error = out < 0 ? out : move_aside(out, label, false);
-    return error ? error : move_aside(out, label, true);
+    int error = out < 0 ? out : move_aside(out, result ? result : names_outcome(label, false).text);
+    return error ? error : move_aside(out, names_outcome(label, true).text);
 }

@@ -12,7 +12,8 @@ MUST_USE int move_file(int from_folder, const char *from, int to_folder, const c
 MUST_USE int move_into_inbox(int from_folder, const char *from, int to_folder, const char *to);
 
 /* Frees NAME.out and NAME.err, by giving whatever has those names the id of the job that made it.
- * An outcome carries that id as its modification time. */
-MUST_USE int move_outcomes_aside(int out, const struct label *label);
+ * An outcome carries that id as its modification time. Unless `result` is NULL, it stands for
+ * NAME.out; other jobs may then want that name too, so hold spool->making. */
+MUST_USE int move_outcomes_aside(int out, const struct label *label, const char *result);
 
 #endif

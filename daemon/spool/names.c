@@ -12,6 +12,7 @@
 #define ID "%016" PRIu64
 #define BASE "%.200s" /* NAMES_LIMIT, which a label keeps to. */
 #define ID_SIZE 16
+#define REDIRECTED ".res"
 #define KEPT_OF_LONG_NAME 160
 
 const char *names_base(const char *name)
@@ -40,8 +41,11 @@ struct label names_label(uint64_t id, const char *queue, const char *name)
 struct path names_join(const char *folder, const char *entry)
 {
     struct path path;
-    snprintf(path.text, sizeof path.text, "%s%s%s", folder, folder[0] && entry[0] ? "/" : "",
-             entry);
+    char *end = path.text + sizeof path.text - 1;
+    char *at = mempcpy(path.text, folder, strnlen(folder, sizeof path.text - 2));
+    if (folder[0] && entry[0])
+        *at++ = '/';
+    *(char *)mempcpy(at, entry, strnlen(entry, (size_t)(end - at))) = '\0';
     return path;
 }
 
@@ -51,6 +55,12 @@ struct path names_folder(const char *queue, const char *name)
     char *slash = strrchr(path.text, '/');
     *(slash ? slash : path.text) = '\0';
     return path;
+}
+
+const char *names_within_queue(const char *folder)
+{
+    const char *slash = strchr(folder, '/');
+    return slash ? slash + 1 : "";
 }
 
 bool names_share_folder(const char *name, const char *other)
@@ -87,12 +97,59 @@ struct file_name names_outcome(const struct label *label, bool failed)
     return name;
 }
 
-struct file_name names_set_aside(const struct label *label, bool failed)
+struct file_name names_redirected_draft(const struct label *label)
 {
     struct file_name name;
-    snprintf(name.text, sizeof name.text, BASE "." ID "%s", names_base(label->name), label->id,
-             ending(failed));
+    snprintf(name.text, sizeof name.text, ID "+" BASE REDIRECTED, label->id,
+             names_base(label->name));
     return name;
+}
+
+struct file_name names_held_marker(const struct label *label)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, NAMES_HELD_MARKER BASE, names_base(label->name));
+    return name;
+}
+
+struct file_name names_filed_marker(const struct label *label)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, ID "-" BASE ".marker", label->id,
+             names_base(label->name));
+    return name;
+}
+
+struct file_name names_set_aside(const char *outcome, uint64_t id)
+{
+    struct file_name name;
+    const char *dot = strrchr(outcome, '.');
+    int stem = (int)(dot && dot > outcome ? (size_t)(dot - outcome) : strlen(outcome));
+    snprintf(name.text, sizeof name.text, "%.*s." ID "%s", stem, outcome, id, outcome + stem);
+    return name;
+}
+
+struct label names_relabel(const struct label *label, const char *queue, const char *base)
+{
+    return names_label(label->id, queue, names_join(names_folder("", label->name).text, base).text);
+}
+
+#define TEXT_OF(number) #number
+#define SHOW(number) TEXT_OF(number)
+
+const char *names_refuse_folder(const char *folder)
+{
+    size_t depth = 1;
+    for (const char *slash = folder; (slash = strchr(slash, '/')); slash++)
+        depth++;
+    if (depth > NAMES_DEPTH_LIMIT)
+        return "it lies more than " SHOW(NAMES_DEPTH_LIMIT) " folders deep; move it further up";
+    if (strlen(folder) > NAMES_FOLDER_LIMIT)
+        return "its path is longer than " SHOW(NAMES_FOLDER_LIMIT) " bytes; use shorter names";
+    /* In work/jobs/ it could not be told from a job. */
+    if (names_parse("", names_base(folder), &(struct label){0}) != ENTRY_FOREIGN)
+        return "its name starts with 16 digits, as those of jobs do; rename it";
+    return NULL;
 }
 
 static enum entry_kind kind_of(char mark, const char *rest, size_t *size)
@@ -105,6 +162,7 @@ static enum entry_kind kind_of(char mark, const char *rest, size_t *size)
     *size -= 4;
     return strcmp(rest + *size, ending(false)) == 0  ? ENTRY_DRAFT_OUT
            : strcmp(rest + *size, ending(true)) == 0 ? ENTRY_DRAFT_ERR
+           : strcmp(rest + *size, REDIRECTED) == 0   ? ENTRY_DRAFT_REDIRECTED
                                                      : ENTRY_FOREIGN;
 }
 
@@ -145,7 +203,7 @@ static bool matches(const char *start, size_t size, const char *name, size_t nam
     return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
 }
 
-bool names_ignored(const char *patterns, const char *name)
+static bool any_matches(const char *patterns, const char *name)
 {
     size_t name_size = strlen(name);
     while (*(patterns += strspn(patterns, " \t"))) {
@@ -155,4 +213,21 @@ bool names_ignored(const char *patterns, const char *name)
         patterns += size;
     }
     return false;
+}
+
+bool names_ignored(const char *patterns, const char *name)
+{
+    for (const char *slash; (slash = strchr(name, '/')); name = slash + 1) {
+        struct file_name folder;
+        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(slash - name), name);
+        if (any_matches(patterns, folder.text))
+            return true;
+    }
+    return any_matches(patterns, name);
+}
+
+bool names_leaves_folder(const char *patterns, const char *folder)
+{
+    return strncmp(folder, DROP_FOLDER_PREFIX, strlen(DROP_FOLDER_PREFIX)) == 0 ||
+           names_ignored(patterns, folder);
 }

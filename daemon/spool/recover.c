@@ -6,7 +6,17 @@
 #include "spool/ids.h"
 #include "spool/listing.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
+
+struct search {
+    struct spool *spool;
+    struct buffer found; /* Deliveries. */
+    bool synced;
+    struct problem *problem;
+};
 
 static void add_entry(struct buffer *found, const struct label *label, enum entry_kind kind)
 {
@@ -14,31 +24,55 @@ static void add_entry(struct buffer *found, const struct label *label, enum entr
     const struct delivery delivery = {
         .label = *label,
         .failed = kind == ENTRY_DRAFT_ERR,
+        .has_marker = true,
+        .redirected = kind == ENTRY_DRAFT_REDIRECTED,
         .step = kind == ENTRY_INPUT ? STEP_DRAFT : STEP_SYNC_FILED,
     };
     buffer_add(found, &delivery, sizeof delivery);
 }
 
-static bool gather(struct spool *spool, const char *queue, struct buffer *found,
-                   struct problem *problem)
+/* Only once no power cut can bring back what has left it. */
+static void remove_if_empty(struct search *search, int parent, const char *name)
+{
+    if (spool_sync_method(search->spool) == SYNC_CAUTIOUS)
+        return;
+    search->synced = search->synced || sync_file_system(parent) == 0;
+    if (search->synced)
+        unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+static bool may_have_jobs(const char *path)
+{
+    const char *slash = strchr(path, '/');
+    return slash ? !names_refuse_folder(slash + 1) : manifest_name_valid(path);
+}
+
+static bool gather(struct search *search, const char *path)
 {
     SCOPED_LISTING(listing);
-    SCOPED_FD folder = spool_folder(spool, AREA_JOBS, queue);
+    SCOPED_FD folder = spool_folder(search->spool, AREA_JOBS, path);
     int error = listing_read(&listing, folder);
+    /* A result may have left it for the next queue, just before the daemon died. */
+    if (!error && spool_sync_method(search->spool) == SYNC_CAUTIOUS && fsync(folder) != 0)
+        error = -errno;
     if (error)
-        return problem_set(problem, "cannot read work/jobs/%s: %s", queue, strerror(-error));
+        return problem_set(search->problem, "cannot read work/jobs/%s: %s", path, strerror(-error));
 
     for (size_t i = 0; i < listing.count; i++) {
         const char *name = listing_name(&listing, i);
+        struct path below = names_join(path, name);
         struct label label;
-        enum entry_kind kind = names_parse(queue, name, &label);
-        if (kind != ENTRY_FOREIGN)
-            add_entry(found, &label, kind);
-        else if (queue[0] || !listing.entries[i].is_folder || !manifest_name_valid(name))
-            log_warning("work/jobs/%s%s%s is not a job; left alone", queue, queue[0] ? "/" : "",
-                        name);
-        else if (!gather(spool, name, found, problem))
-            return false;
+        enum entry_kind kind = names_parse(path, name, &label);
+        if (kind != ENTRY_FOREIGN) {
+            add_entry(&search->found, &label, kind);
+        } else if (listing.entries[i].is_folder && may_have_jobs(below.text)) {
+            if (!gather(search, below.text))
+                return false;
+            if (path[0])
+                remove_if_empty(search, folder, name);
+        } else if (strncmp(name, NAMES_HELD_MARKER, strlen(NAMES_HELD_MARKER)) != 0) {
+            log_warning("work/jobs/%s is not a job; left alone", below.text);
+        }
     }
     return true;
 }
@@ -62,15 +96,15 @@ static int compare_entries(const void *first, const void *second)
 bool recover_jobs(struct spool *spool, struct delivery **jobs, size_t *count,
                   struct problem *problem)
 {
-    struct buffer found = {0};
+    struct search search = {.spool = spool, .problem = problem};
     struct delivery *entries;
-    buffer_room(&found, sizeof *entries);
-    if (!gather(spool, "", &found, problem)) {
-        buffer_free(&found);
+    buffer_room(&search.found, sizeof *entries);
+    if (!gather(&search, "")) {
+        buffer_free(&search.found);
         return false;
     }
-    entries = (void *)found.data;
-    size_t entry_count = found.size / sizeof *entries;
+    entries = (void *)search.found.data;
+    size_t entry_count = search.found.size / sizeof *entries;
     qsort(entries, entry_count, sizeof *entries, compare_entries);
 
     *count = 0;

@@ -1,4 +1,5 @@
-/* Finds the jobs that an earlier daemon left in work/jobs/. It changes nothing. */
+/* Finds the jobs that an earlier daemon left in work/jobs/. It changes nothing, but removes the
+ * sub-folders there that are empty. */
 #ifndef SPOOL_RECOVER_H
 #define SPOOL_RECOVER_H
 

@@ -7,6 +7,7 @@
 #define SPOOL_SPOOL_H
 
 #include "base/problem.h"
+#include "spool/names.h"
 #include "spool/sync.h"
 
 #include <stdint.h>
@@ -48,6 +49,9 @@ const char *spool_area_name(enum area area);
  * away once a rename into it has been synced. */
 MUST_USE int spool_folder(const struct spool *spool, enum area area, const char *path);
 MUST_USE int spool_make_folder(struct spool *spool, enum area area, const char *path);
+
+/* spool_folder(), for the one that has this job's files. */
+MUST_USE int spool_job_folder(const struct spool *spool, enum area area, const struct label *job);
 
 /* Makes the queue's folder in every area. Returns 0, or the first negative errno and its area. */
 MUST_USE int spool_make_queue(struct spool *spool, const char *queue, enum area *failed);

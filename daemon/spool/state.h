@@ -17,7 +17,8 @@ struct spool {
     long file_system;
     _Atomic uint64_t last_id, recorded_id;
     _Atomic bool folders_synced; /* Every one that has been made is known to be durable. */
-    pthread_mutex_t making;      /* Held while a folder is made, or an id recorded. */
+    /* Held while a folder is made, an id recorded, or a name from `output` taken or freed. */
+    pthread_mutex_t making;
 };
 
 #endif

@@ -16,11 +16,13 @@
 /* A file can also move backwards, by an undone claim or a retry, and so be missed once. */
 #define LOST_AFTER 3
 #define MAX_HANDLES 16
+#define MAX_STEPS 1024 /* The daemon refuses a circle, but its snapshot is only a file. */
 
 struct submission {
     struct table_node entry;
     struct submission *namesake;
     struct label label; /* Its id is 0 until it is known. */
+    struct label *step; /* Where it is, once it has left its first queue; or NULL. */
     struct identity identity;
     int handle; /* Or -1. */
     unsigned misses;
@@ -30,6 +32,8 @@ struct submission {
 struct submissions {
     const struct spool *spool;
     const char *queue;
+    submissions_workflow *workflow;
+    void *context;
     struct table by_name;   /* One of each name; the others hang from it. */
     int folders[AREA_WORK]; /* During a check. */
     bool has_handles;
@@ -55,12 +59,15 @@ static bool do_handles_suffice(const struct spool *spool)
            status.st_ctim.tv_nsec != 0;
 }
 
-struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count)
+struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count,
+                                    submissions_workflow *workflow, void *context)
 {
     struct submissions *submissions = memory_zeroed(sizeof *submissions);
     bool has_handles = count <= MAX_HANDLES && do_handles_suffice(spool);
     *submissions = (struct submissions){.spool = spool,
                                         .queue = queue,
+                                        .workflow = workflow,
+                                        .context = context,
                                         .has_handles = has_handles,
                                         .watch = has_handles ? -1 : filings_watch(spool, queue)};
     return submissions;
@@ -75,6 +82,7 @@ void submissions_free(struct submissions *submissions)
              submission = namesake) {
             namesake = submission->namesake;
             io_close(&submission->handle);
+            free(submission->step);
             free(submission);
         }
     }
@@ -239,17 +247,30 @@ static int open_unmarked(struct submissions *submissions, const struct label *jo
     return error ? error : first->last_filed > job->id ? -ENOENT : io_take(&file);
 }
 
-/* Nothing of the job is left in work/jobs/. Leaves the news pending if there is no trace of it. */
-static int find_outcome(struct submissions *submissions, const struct label *job,
-                        struct submission_news *news)
+/* Nothing of the job is left in work/jobs/. Leaves the news pending if there is no trace of it.
+ * Returns -EAGAIN if it has gone on to the next queue. */
+static int find_outcome(struct submissions *submissions, struct submission *submission,
+                        const struct label *job, struct submission_news *news)
 {
     news->failed = !has(submissions, AREA_DONE, names_input(job));
     bool filed = !news->failed || has(submissions, AREA_FAILED, names_input(job));
-    int file = browse_open_outcome(submissions->spool, job, news->failed);
-    if (file == -ENOENT && filed)
+    int file = news->failed ? browse_open_outcome(submissions->spool, job, true) : -ENOENT;
+    news->failed &= filed || file != -ENOENT; /* Or else done/ has been cleared out. */
+    struct workflow workflow = submissions->workflow(submissions->context, job->queue);
+    struct file_name result;
+    workflow_name_result(&workflow, job, &result);
+    if (!news->failed)
+        file = browse_open_outcome(submissions->spool, job, false);
+    if (!news->failed && file == -ENOENT && workflow.next[0]) {
+        struct label next = names_relabel(job, workflow.next, result.text);
+        submission->step =
+            memcpy(memory_resize(submission->step, 1, sizeof next), &next, sizeof next);
+        return -EAGAIN;
+    }
+    if (!news->failed && file == -ENOENT && workflow.output[0])
+        file = browse_open_named(submissions->spool, job, result.text);
+    else if (file == -ENOENT && filed && !submission->step)
         file = open_unmarked(submissions, job, news->failed);
-    if (file == -ENOENT && !filed) /* done/ has been cleared out. */
-        file = browse_open_outcome(submissions->spool, job, news->failed = false);
     if (file < 0 && file != -ENOENT)
         return file;
     news->outcome = file;
@@ -262,7 +283,7 @@ static int find_outcome(struct submissions *submissions, const struct label *job
 static int check(struct submissions *submissions, struct submission *submission,
                  struct submission_news *news)
 {
-    struct label *job = &submission->label;
+    const struct label *job = news->job;
     struct stat status;
     read_watch(submissions);
     if (!job->id && look(submissions, AREA_IN, job->name, &status) &&
@@ -272,26 +293,32 @@ static int check(struct submissions *submissions, struct submission *submission,
     if (!error && job->id) {
         if (has(submissions, AREA_JOBS, names_input(job)) ||
             has(submissions, AREA_JOBS, names_draft(job, false)) ||
-            has(submissions, AREA_JOBS, names_draft(job, true)))
+            has(submissions, AREA_JOBS, names_draft(job, true)) ||
+            has(submissions, AREA_JOBS, names_redirected_draft(job)))
             return 0;
-        error = find_outcome(submissions, job, news);
+        error = find_outcome(submissions, submission, job, news);
     }
     if (!error && news->state == SUBMISSION_PENDING) {
-        job->id = 0;
+        submission->label.id = 0;
+        free(submission->step);
+        submission->step = NULL;
+        news->job = &submission->label;
         news->state = ++submission->misses < LOST_AFTER ? SUBMISSION_PENDING : SUBMISSION_LOST;
     }
     return error;
 }
 
-int submissions_check(struct submissions *submissions, struct submission *submission,
+static int check_step(struct submissions *submissions, struct submission *submission,
                       struct submission_news *news)
 {
-    *news = (struct submission_news){
-        .state = SUBMISSION_PENDING, .job = &submission->label, .outcome = -1};
+    *news =
+        (struct submission_news){.state = SUBMISSION_PENDING,
+                                 .job = submission->step ? submission->step : &submission->label,
+                                 .outcome = -1};
     int error = 0;
     for (enum area area = 0; area < AREA_WORK; area++) {
         int folder = submissions->folders[area] =
-            spool_folder(submissions->spool, area, submissions->queue);
+            spool_job_folder(submissions->spool, area, news->job);
         if (folder < 0 && folder != -ENOENT && folder != -ENOTDIR)
             error = folder;
     }
@@ -299,5 +326,14 @@ int submissions_check(struct submissions *submissions, struct submission *submis
         error = check(submissions, submission, news);
     for (enum area area = 0; area < AREA_WORK; area++)
         io_close(&submissions->folders[area]);
+    return error;
+}
+
+int submissions_check(struct submissions *submissions, struct submission *submission,
+                      struct submission_news *news)
+{
+    int error = -EAGAIN;
+    for (unsigned steps = 0; error == -EAGAIN && steps < MAX_STEPS; steps++)
+        error = check_step(submissions, submission, news);
     return error;
 }

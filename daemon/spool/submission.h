@@ -1,4 +1,5 @@
-/* Follows files that a client has dropped into one queue, each to its own outcome.
+/* Follows files that a client has dropped into one queue, each to its own outcome, which is that of
+ * the last step if the queue begins a chain.
  *
  * A name proves nothing, since it may have been used before and may be used again. But the file is
  * only ever renamed, so its identity shows which ID.NAME it has become; and an outcome carries the
@@ -11,6 +12,7 @@
 #define SPOOL_SUBMISSION_H
 
 #include "spool/drop.h"
+#include "spool/workflow.h"
 
 struct submissions;
 struct submission;
@@ -24,13 +26,16 @@ enum submission_state {
 
 struct submission_news {
     enum submission_state state;
-    const struct label *job; /* Its id is 0 while it is in in/. */
+    const struct label *job; /* At its latest step. Its id is 0 while it is in in/. */
     bool failed;             /* If published or collected. */
     int outcome;             /* If published: a descriptor, which the caller closes. */
 };
 
+typedef struct workflow submissions_workflow(void *context, const char *queue);
+
 /* For at most `count` files. `queue` must last as long as the submissions. */
-struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count);
+struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count,
+                                    submissions_workflow *workflow, void *context);
 void submissions_free(struct submissions *submissions);
 
 /* Does drop_place(), and if that succeeds, follows the file. */

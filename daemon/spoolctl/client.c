@@ -63,6 +63,19 @@ const json_t *client_queue(const struct client *client, const char *queue)
     return value_find(json_object_get(client->snapshot, "queues"), "name", queue);
 }
 
+struct workflow client_workflow(const struct client *client, const char *queue)
+{
+    static const char *const keys[] = {"marker", "output", "next"};
+    const json_t *told = client_queue(client, queue);
+    struct workflow workflow = {.recursive = json_is_true(json_object_get(told, "recursive"))};
+    SCOPED_BUFFER(value);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (value_unescape(&value, value_get_text(told, keys[i]))[0] &&
+            !workflow_set(&workflow, keys[i], value.data, &(struct problem){0}))
+            return (struct workflow){0};
+    return workflow;
+}
+
 bool client_is_queue(const struct client *client, const char *queue)
 {
     if (!queue[0])
@@ -89,9 +102,16 @@ int client_refuse_queue(const struct client *client, const char *queue)
     return EXIT_TROUBLE;
 }
 
-bool client_check_name(const struct client *client, const char *name, struct problem *problem)
+bool client_check_name(const struct client *client, const char *queue, const char *name,
+                       struct problem *problem)
 {
-    if (strlen(name) > NAMES_LIMIT)
+    struct workflow workflow = client_workflow(client, queue);
+    if (workflow_marked_size(&workflow, name))
+        return problem_set(
+            problem, "the queue takes such a name for a marker, and a submitted file needs none");
+    if (strchr(name, '/') && !workflow.recursive)
+        return problem_set(problem, "it belongs in a sub-folder, and the queue is not recursive");
+    if (strlen(names_base(name)) > NAMES_LIMIT)
         return problem_set(problem, "its name is longer than %d bytes; rename it", NAMES_LIMIT);
     if (names_ignored(client->ignore, name))
         return problem_set(problem, "the daemon leaves such a name alone (setting 'ignore'); "

@@ -5,6 +5,7 @@
 #include "report/value.h"
 #include "settings/settings.h"
 #include "spool/spool.h"
+#include "spool/workflow.h"
 
 #define CLIENT_SPOOL_FLAG(variable)                                             \
     {                                                                           \
@@ -32,6 +33,9 @@ bool client_has_daemon(const struct client *client);
 /* The snapshot's part for this queue, or NULL. */
 const json_t *client_queue(const struct client *client, const char *queue);
 
+/* The queue's keys, as the daemon last told them. */
+struct workflow client_workflow(const struct client *client, const char *queue);
+
 /* Whether the daemon serves this folder of in/, or did when it last ran. "" is in/ itself. */
 bool client_is_queue(const struct client *client, const char *queue);
 
@@ -39,7 +43,7 @@ bool client_is_queue(const struct client *client, const char *queue);
 int client_refuse_queue(const struct client *client, const char *queue);
 
 /* Whether the daemon would take a file of this name. */
-MUST_USE bool client_check_name(const struct client *client, const char *name,
+MUST_USE bool client_check_name(const struct client *client, const char *queue, const char *name,
                                 struct problem *problem);
 
 /* Why a file could not be put into in/, from the negative errno. */

@@ -5,6 +5,7 @@
 #include "report/value.h"
 #include "spool/browse.h"
 
+#include <stdio.h>
 #include <string.h>
 
 struct reading {
@@ -32,7 +33,7 @@ static void add_input_or_queue(void *context, const struct browse_entry *entry)
     add_input(reading->failures, entry);
     if (entry->is_folder && manifest_name_valid(entry->name) && !reading->error)
         reading->error =
-            browse_folder(reading->spool, AREA_FAILED, entry->name, add_input, reading->failures);
+            browse_tree(reading->spool, AREA_FAILED, entry->name, add_input, reading->failures);
 }
 
 static int by_id(const void *a, const void *b)
@@ -51,7 +52,7 @@ static struct failure *latest_named(const struct failures *failures, const char 
 int failures_read(struct failures *failures, const struct spool *spool, const char *queue)
 {
     struct reading reading = {failures, spool, 0};
-    int error = queue ? browse_folder(spool, AREA_FAILED, queue, add_input, failures)
+    int error = queue ? browse_tree(spool, AREA_FAILED, queue, add_input, failures)
                       : browse_folder(spool, AREA_FAILED, "", add_input_or_queue, &reading);
     if (failures->count > 1)
         qsort(failures->items, failures->count, sizeof(struct failure), by_id);
@@ -87,7 +88,10 @@ static void see_job(void *context, const struct browse_entry *entry)
     bool waiting = search->stage->area == AREA_IN;
     if (waiting ? entry->is_folder : entry->kind == ENTRY_FOREIGN)
         return;
-    struct label job = waiting ? names_label(NAMES_ID_END, "", entry->name) : entry->label;
+    struct label job =
+        waiting ? names_label(NAMES_ID_END, "",
+                              names_join(names_within_queue(entry->folder), entry->name).text)
+                : entry->label;
     struct table_node *node = table_find(&search->latest, job.name);
     struct failure *failure = node ? CONTAINER_OF(node, struct failure, in_queue) : NULL;
     if (failure && failure->label.id < job.id)
@@ -100,7 +104,6 @@ static bool search_queue(struct failures *failures, struct failure *last, const 
 {
     const char *queue = last->label.queue;
     struct search search = {0};
-    SCOPED_FD out = spool_folder(spool, AREA_OUT, queue);
     for (size_t i = (size_t)(last - failures->items) + 1; i-- > 0;) {
         struct failure *failure = &failures->items[i];
         if (strcmp(failure->label.queue, queue) != 0)
@@ -111,6 +114,7 @@ static bool search_queue(struct failures *failures, struct failure *last, const 
         }
         table_add(&search.latest, &failure->in_queue, failure->label.name);
         /* The result tells of a job whose input has been cleared out of done/. */
+        SCOPED_FD out = spool_job_folder(spool, AREA_OUT, &failure->label);
         if (browse_outcome_id(out, names_outcome(&failure->label, false).text) > failure->label.id)
             failure->successor = SUCCESSOR_DONE;
     }
@@ -118,7 +122,7 @@ static bool search_queue(struct failures *failures, struct failure *last, const 
     int error = 0;
     for (size_t i = 0; i < COUNT_OF(stages) && !error; i++) {
         search.stage = &stages[i];
-        error = browse_folder(spool, stages[i].area, queue, see_job, &search);
+        error = browse_tree(spool, stages[i].area, queue, see_job, &search);
     }
     table_free(&search.latest);
     return !error || problem_set(problem, "cannot read %s/%s: %s",
@@ -158,7 +162,8 @@ static struct failure *find_in_queue(const struct failures *failures, const char
 {
     struct label label;
     struct failure *found = NULL;
-    if (names_parse("", name, &label) == ENTRY_INPUT && label.id)
+    if (names_parse(names_folder("any", name).text, names_base(name), &label) == ENTRY_INPUT &&
+        label.id)
         found = first_match(latest_named(failures, label.name), queue, label.id);
     return found ? found : first_match(latest_named(failures, name), queue, 0);
 }
@@ -183,21 +188,20 @@ static struct failure *find_bare(const struct failures *failures, const char *na
     return found;
 }
 
-/* Cuts `path` up. */
-static struct failure *find_path(const struct failures *failures, char *path,
+/* Any of its folders may be the queue's. */
+static struct failure *find_path(const struct failures *failures, const char *path,
                                  struct problem *problem)
 {
-    char *slash = strrchr(path, '/');
-    if (!slash)
-        return find_bare(failures, path, problem);
-    *slash = '\0';
-    const char *folder = basename(path);
-    struct failure *found = find_in_queue(failures, folder, slash + 1);
-    if (found)
-        return found;
-    if (strcmp(folder, spool_area_name(AREA_FAILED)) == 0)
-        return find_in_queue(failures, "", slash + 1);
-    return strcmp(folder, ".") == 0 ? find_bare(failures, slash + 1, problem) : NULL;
+    for (const char *part = path, *slash; (slash = strchr(part, '/')); part = slash + 1) {
+        struct file_name folder;
+        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(slash - part), part);
+        struct failure *found = find_in_queue(failures, folder.text, slash + 1);
+        if (!found && strcmp(folder.text, spool_area_name(AREA_FAILED)) == 0)
+            found = find_in_queue(failures, "", slash + 1);
+        if (found)
+            return found;
+    }
+    return find_bare(failures, strncmp(path, "./", 2) == 0 ? path + 2 : path, problem);
 }
 
 struct failure *failures_find(const struct failures *failures, const char *word,
@@ -205,10 +209,6 @@ struct failure *failures_find(const struct failures *failures, const char *word,
 {
     problem_set(problem, "no input of that name is in failed/; see 'spoolctl status'");
     SCOPED_BUFFER(path);
-    buffer_add_text(&path, word);
-    struct failure *found = find_path(failures, buffer_text(&path), problem);
-    if (found)
-        return found;
-    value_unescape(&path, word);
-    return find_path(failures, buffer_text(&path), problem);
+    struct failure *found = find_path(failures, word, problem);
+    return found ? found : find_path(failures, value_unescape(&path, word), problem);
 }

@@ -89,9 +89,10 @@ static void check_file(const struct health *health, const char *queue, int in, c
     const char *detail = value_get_text(file, "detail");
     enum reason reason = reason_from_word(value_get_text(file, "reason"));
     struct stat status;
-    if (reason == REASON_STUCK || reason == REASON_POSTPONED)
+    if (reason == REASON_STUCK || reason == REASON_POSTPONED || reason == REASON_UNUSABLE_FOLDER)
         add(health, "%s is stuck: %s", shown, detail);
-    else if ((reason == REASON_WRITER || reason == REASON_DOWNLOADING) &&
+    else if ((reason == REASON_WRITER || reason == REASON_DOWNLOADING || reason == REASON_MARKER ||
+              reason == REASON_CHECKSUM) &&
              fstatat(in, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
              difftime(time(NULL), status.st_ctime) > STALLED_AFTER)
         add(health, "%s is stuck, unchanged since %s: %s", shown,

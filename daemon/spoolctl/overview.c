@@ -9,7 +9,9 @@
 #include "spool/drop.h"
 #include "spoolctl/reasons.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define LATEST_ERRORS 10
 #define MAX_MESSAGE 8192
@@ -31,6 +33,7 @@ struct group {
 struct queue_view {
     struct overview *overview;
     const char *name;
+    struct workflow workflow;
     struct reasons reasons;
     json_t *job_names; /* Its keys are the escaped names of the unfinished jobs. */
     struct group running, waiting, ignored;
@@ -40,7 +43,8 @@ struct queue_view {
 static void read_folder(struct overview *overview, enum area area, const char *queue,
                         browse_visit *visit, void *context)
 {
-    int error = browse_folder(overview->client->spool, area, queue, visit, context);
+    int error = (area == AREA_IN ? browse_folder : browse_tree)(overview->client->spool, area,
+                                                                queue, visit, context);
     if (error)
         log_error("cannot read %s/%s: %s", spool_area_name(area), queue, strerror(-error));
     overview->complete &= !error;
@@ -95,19 +99,48 @@ static void see_waiting_file(struct queue_view *view, const char *raw_name)
     add_file(view, &view->waiting, raw_name, reasons_explain_file(view->reasons, raw_name, behind));
 }
 
+static void see_arrival(void *context, const struct browse_entry *entry);
+
+static void see_folder(struct queue_view *view, const char *name)
+{
+    const struct client *client = view->overview->client;
+    struct explanation why = reasons_explain_folder(view->reasons, name);
+    if (strncmp(name, DROP_FOLDER_PREFIX, strlen(DROP_FOLDER_PREFIX)) == 0)
+        add_ignored(view, name, REASON_SUBMITTING);
+    else if (!view->workflow.recursive && (view->name[0] || !client_is_queue(client, name)))
+        add_ignored(view, name, REASON_NOT_A_QUEUE);
+    else if (!view->workflow.recursive)
+        return;
+    else if (names_ignored(client->ignore, name))
+        add_ignored(view, name, REASON_IGNORED_NAME);
+    else if (why.remark || names_refuse_folder(name))
+        add_file(view, &view->ignored, name, why);
+    else
+        read_folder(view->overview, AREA_IN, names_join(view->name, name).text, see_arrival, view);
+}
+
+/* Beside its file, it is not worth a line. */
+static void see_marker(struct queue_view *view, const struct browse_entry *entry, const char *name)
+{
+    struct path file = names_join("", entry->name);
+    file.text[workflow_marked_size(&view->workflow, entry->name)] = '\0';
+    SCOPED_FD in = spool_folder(view->overview->client->spool, AREA_IN, entry->folder);
+    if (fstatat(in, file.text, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) != 0)
+        add_ignored(view, name, REASON_LONE_MARKER);
+}
+
 static void see_arrival(void *context, const struct browse_entry *entry)
 {
     struct queue_view *view = context;
-    const struct client *client = view->overview->client;
-    if (entry->is_folder) {
-        bool ours = strncmp(entry->name, DROP_FOLDER_PREFIX, strlen(DROP_FOLDER_PREFIX)) == 0;
-        if (view->name[0] || !client_is_queue(client, entry->name))
-            add_ignored(view, entry->name, ours ? REASON_SUBMITTING : REASON_NOT_A_QUEUE);
-    } else if (names_ignored(client->ignore, entry->name)) {
-        add_ignored(view, entry->name, REASON_IGNORED_NAME);
-    } else {
-        see_waiting_file(view, entry->name);
-    }
+    struct path name = names_join(names_within_queue(entry->folder), entry->name);
+    if (entry->is_folder)
+        see_folder(view, name.text);
+    else if (workflow_marked_size(&view->workflow, entry->name))
+        see_marker(view, entry, name.text);
+    else if (names_ignored(view->overview->client->ignore, entry->name))
+        add_ignored(view, name.text, REASON_IGNORED_NAME);
+    else
+        see_waiting_file(view, name.text);
 }
 
 static void see_done(void *context, const struct browse_entry *entry)
@@ -151,6 +184,7 @@ static json_t *view_queue(struct overview *overview, const char *name)
     struct queue_view view = {
         .overview = overview,
         .name = name,
+        .workflow = client_workflow(overview->client, name),
         .reasons = reasons_of_queue(overview->client, name, overview->has_daemon),
         .job_names = value_object(),
         .running = group_new(),

@@ -29,9 +29,20 @@ struct explanation reasons_explain_file(struct reasons reasons, const char *name
         reason = reason_from_word(value_get_text(remark, "reason"));
     else if (behind)
         reason = REASON_BEHIND;
+    else if (json_is_true(json_object_get(reasons.told, "held_back")))
+        reason = REASON_NEXT_FULL;
     else if (json_is_true(json_object_get(reasons.told, "all_files")))
         reason = REASON_QUEUED;
     return (struct explanation){reason, remark};
+}
+
+struct explanation reasons_explain_folder(struct reasons reasons, const char *name)
+{
+    SCOPED_BUFFER(escaped);
+    escape_text(&escaped, name);
+    const json_t *folders = json_object_get(reasons.told, "folders");
+    return (struct explanation){REASON_UNUSABLE_FOLDER,
+                                value_find(folders, "name", buffer_text(&escaped))};
 }
 
 struct explanation reasons_explain_job(struct reasons reasons, uint64_t id)
@@ -76,7 +87,8 @@ static void see_job(void *context, const struct browse_entry *entry)
 static bool is_behind(const struct client *client, const struct label *file)
 {
     struct search search = {file->name, false};
-    return browse_folder(client->spool, AREA_JOBS, file->queue, see_job, &search) == 0 &&
+    return browse_folder(client->spool, AREA_JOBS, names_folder(file->queue, file->name).text,
+                         see_job, &search) == 0 &&
            search.found;
 }
 

@@ -22,6 +22,9 @@ struct reasons reasons_of_queue(const struct client *client, const char *queue, 
 
 /* For a file in in/. `behind` says that work/jobs/ has a job of its name. */
 struct explanation reasons_explain_file(struct reasons reasons, const char *name, bool behind);
+/* For a sub-folder. It has a remark only if the daemon cannot take files from it. */
+struct explanation reasons_explain_folder(struct reasons reasons, const char *name);
+
 struct explanation reasons_explain_job(struct reasons reasons, uint64_t id);
 
 /* Appends the sentence, as raw text. */

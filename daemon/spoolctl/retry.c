@@ -15,7 +15,7 @@ struct retry {
     struct client client;
     const char *queue; /* NULL for all. */
     struct backoff backoff;
-    json_t *queues; /* Its keys are the queues that have got a file. */
+    json_t *folders; /* Its keys are the folders that have got a file, escaped. */
     bool all, dry_run;
     bool trouble, skipped;
     bool denied; /* So will every other file be. */
@@ -40,13 +40,14 @@ static bool move_back(struct retry *retry, struct failure *failure, struct probl
     const struct label *label = &failure->label;
     if (!client_is_queue(client, label->queue))
         return problem_set(problem, "the queue '%s' no longer exists", label->queue);
-    if (!client_check_name(client, label->name, problem))
+    if (!client_check_name(client, label->queue, label->name, problem))
         return false;
     if (retry->dry_run)
         return true;
 
+    struct workflow workflow = client_workflow(client, label->queue);
     int error;
-    while ((error = drop_again(client->spool, label)) == -EEXIST && !retry->all &&
+    while ((error = drop_again(client->spool, label, workflow.marker)) == -EEXIST && !retry->all &&
            !backoff_is_spent(&retry->backoff) && client_has_daemon(client))
         backoff_sleep(&retry->backoff);
     if (error == -EEXIST && retry->all)
@@ -57,7 +58,9 @@ static bool move_back(struct retry *retry, struct failure *failure, struct probl
                            strerror(EACCES));
     if (error)
         return problem_set(problem, "%s", client_explain(error));
-    value_set(retry->queues, label->queue, json_true());
+    SCOPED_BUFFER(folder);
+    escape_text(&folder, names_folder(label->queue, label->name).text);
+    value_set(retry->folders, buffer_text(&folder), json_true());
     retry->backoff = (struct backoff){0};
     return true;
 }
@@ -76,7 +79,8 @@ static void retry_one(struct retry *retry, struct failure *failure)
 
     SCOPED_BUFFER(title);
     SCOPED_BUFFER(shown);
-    client_title(&title, label->queue, failure->successor ? names_input(label).text : label->name);
+    struct path filed = names_join(names_folder("", label->name).text, names_input(label).text);
+    client_title(&title, label->queue, failure->successor ? filed.text : label->name);
     escape_text(&shown, buffer_text(&title));
     if (failure->successor) {
         printf("%s is skipped: a later job of its name %s\n", buffer_text(&shown),
@@ -91,13 +95,15 @@ static void retry_one(struct retry *retry, struct failure *failure)
     }
 }
 
-static void sync_queues(struct retry *retry)
+static void sync_folders(struct retry *retry)
 {
-    json_t *queues = retry->queues;
-    for (void *at = json_object_iter(queues); at; at = json_object_iter_next(queues, at)) {
-        int error = drop_sync_again(retry->client.spool, json_object_iter_key(at));
+    SCOPED_BUFFER(folder);
+    json_t *folders = retry->folders;
+    for (void *at = json_object_iter(folders); at; at = json_object_iter_next(folders, at)) {
+        int error =
+            drop_sync_again(retry->client.spool, value_unescape(&folder, json_object_iter_key(at)));
         if (error)
-            log_error("cannot sync in/%s: %s", json_object_iter_key(at), strerror(-error));
+            log_error("cannot sync in/%s: %s", buffer_text(&folder), strerror(-error));
         retry->trouble |= error != 0;
     }
 }
@@ -114,19 +120,19 @@ static void retry_some(struct retry *retry, struct failures *failures, struct cl
     for (size_t i = 0; i < failures->count && !retry->denied; i++)
         if (retry->all || failures->items[i].chosen)
             retry_one(retry, &failures->items[i]);
-    sync_queues(retry);
+    sync_folders(retry);
     if (retry->skipped)
         puts("To retry a skipped input all the same, give its name as shown.");
     if (retry->all && failures->count == 0)
         puts(retry->queue ? "Nothing of that queue is in failed/." : "Nothing is in failed/.");
-    if (json_object_size(retry->queues) > 0 && !client_has_daemon(&retry->client))
+    if (json_object_size(retry->folders) > 0 && !client_has_daemon(&retry->client))
         log_warning("no daemon is running on %s; what was put back runs when one starts",
                     retry->client.path);
 }
 
 static int run(struct retry *retry, struct cli_list words)
 {
-    retry->queues = value_object();
+    retry->folders = value_object();
     struct failures failures = {0};
     int error = failures_read(&failures, retry->client.spool, retry->queue);
     if (error)
@@ -134,7 +140,7 @@ static int run(struct retry *retry, struct cli_list words)
     else
         retry_some(retry, &failures, words);
     failures_free(&failures);
-    json_decref(retry->queues);
+    json_decref(retry->folders);
     return error || retry->trouble ? EXIT_TROUBLE : EXIT_OK;
 }
 

@@ -100,7 +100,8 @@ static bool check_source(const struct submitter *submitter, size_t index, int so
     if (writers_ask(source) == WRITERS_SOME)
         return problem_set(problem,
                            "a program has it open for writing; submit it when that is done");
-    return client_check_name(&submitter->client, name_in_spool(submitter, index).text, problem);
+    return client_check_name(&submitter->client, submitter->results.queue,
+                             name_in_spool(submitter, index).text, problem);
 }
 
 /* Where no lease tells of writers, only time can. Returns 0 once the file has been unchanged for
@@ -235,13 +236,19 @@ static bool submit_all(struct submitter *submitter)
     return !error;
 }
 
+static struct workflow find_workflow(void *client, const char *queue)
+{
+    return client_workflow(client, queue);
+}
+
 static int submit_paths(struct submitter *submitter, bool wait)
 {
     struct results *results = &submitter->results;
     size_t total = submitter->paths.count;
     results->files = memory_resize(NULL, total + 1, sizeof(struct submitted));
     if (wait)
-        results->submissions = submissions_new(submitter->client.spool, results->queue, total);
+        results->submissions = submissions_new(submitter->client.spool, results->queue, total,
+                                               find_workflow, &submitter->client);
     bool all = submit_all(submitter) && results->count == total;
     int status = EXIT_OK;
     if (wait) {

@@ -11,7 +11,8 @@ TEST(the_names_are_those_of_format_1)
 {
     struct label label = names_label(42, "blocks", "a.txt");
     const struct file_name names[] = {names_input(&label), names_draft(&label, false),
-                                      names_outcome(&label, true), names_set_aside(&label, false)};
+                                      names_outcome(&label, true),
+                                      names_set_aside("a.txt.out", 42)};
     assert_string_equal(names[0].text, "0000000000000042.a.txt");
     assert_string_equal(names[1].text, "0000000000000042+a.txt.out");
     assert_string_equal(names[2].text, "a.txt.err");

@@ -5,7 +5,7 @@ add_library(simulated_spool OBJECT ${sources} ${PROJECT_SOURCE_DIR}/daemon/base/
                                    ${PROJECT_SOURCE_DIR}/daemon/host/payload.c
                                    ${PROJECT_SOURCE_DIR}/daemon/pool/task.c)
 target_compile_options(simulated_spool PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/redirect.h)
-target_link_libraries(simulated_spool PRIVATE host)
+target_link_libraries(simulated_spool PRIVATE host PkgConfig::nettle)
 set_target_properties(simulated_spool PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(simulation OBJECT calls.c configs.c disk.c executors.c ledger.c people.c story.c)

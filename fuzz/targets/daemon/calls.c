@@ -373,6 +373,8 @@ int sim_unlinkat(int folder, const char *name, int flags)
     struct inode *parent = calls_inode(folder), *inode = disk_find(parent, name);
     if (!inode)
         return fail(ENOENT);
+    if (inode->entries)
+        return fail(ENOTEMPTY);
     TELL("    the daemon removes %s", disk_path(parent, name));
     ledger_on_unlink(inode, parent);
     disk_unlink(parent, name);

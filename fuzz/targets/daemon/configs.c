@@ -6,18 +6,23 @@
 #include <stdio.h>
 #include <string.h>
 
+#define MORE "[queue more]\nsolver = one\n"
+#define OTHERS(output) \
+    "[queue one]\nmarker = " MARKER "\n[queue two]\nrecursive = yes\noutput = " output "\n"
+#define CHAIN "recursive = yes\nnext = two\n" OTHERS("all.r")
+
 static const struct {
-    const char *waits, *rest;
+    const char *waits, *rest, *workflows;
 } texts[CONFIG_KIND_COUNT] = {
-    [CONFIG_USUAL] = {"settle = 100ms\n", "[queue more]\nsolver = one\n"},
-    [CONFIG_SINGLE] = {"settle = 200ms\nresume_wait = 2s\n",
-                       "workers = 1\nrescan = 2s\n[queue more]\nsolver = one\n"},
-    [CONFIG_FEWER] = {"settle = 100ms\n", "ignore = *.part *.aria2 c\n"},
-    [CONFIG_BROKEN] = {"settle = 100ms\n", "[queue more]\nsolver = one\n"},
-    [CONFIG_NO_RESCANS] = {"settle = 100ms\n", "rescan = 1h\n[queue more]\nsolver = one\n"},
+    [CONFIG_USUAL] = {"settle = 100ms\n", MORE, CHAIN},
+    [CONFIG_SINGLE] = {"settle = 200ms\nresume_wait = 2s\n", "workers = 1\nrescan = 2s\n" MORE,
+                       "recursive = yes\noutput = {name}.r\n" OTHERS("{name}.r")},
+    [CONFIG_FEWER] = {"settle = 100ms\n", "ignore = *.part *.aria2 c\n", OTHERS("all.r")},
+    [CONFIG_BROKEN] = {"settle = 100ms\n", MORE, CHAIN},
+    [CONFIG_NO_RESCANS] = {"settle = 100ms\n", "rescan = 1h\n" MORE, CHAIN},
 };
 
-static struct config configs[2][CONFIG_KIND_COUNT];
+static struct config configs[2][2][CONFIG_KIND_COUNT];
 
 static struct solver *make_solver(const char *name, bool has_complete)
 {
@@ -28,12 +33,13 @@ static struct solver *make_solver(const char *name, bool has_complete)
     return solver;
 }
 
-static struct config make_config(enum config_kind kind, bool waits)
+static struct config make_config(enum config_kind kind, bool waits, bool workflows)
 {
-    char text[256];
-    snprintf(text, sizeof text, "[spoold]\nmax_input = %d\n%s%s%s", INPUT_LIMIT,
+    char text[512];
+    snprintf(text, sizeof text, "[spoold]\nmax_input = %d\n%s%s%s%s", INPUT_LIMIT,
              kind == CONFIG_FEWER ? "" : "ignore = *.part *.aria2\n",
-             waits ? texts[kind].waits : "settle = 0ms\n", texts[kind].rest);
+             waits ? texts[kind].waits : "settle = 0ms\n", texts[kind].rest,
+             workflows ? texts[kind].workflows : "");
     struct problem problem;
     FILE *stream = memory_checked(fmemopen(text, strlen(text), "r"));
     struct config config = {.settings = settings_read_stream(stream, "settings", &problem)};
@@ -56,18 +62,19 @@ static struct config make_config(enum config_kind kind, bool waits)
     return config;
 }
 
-const struct config *config_get(enum config_kind kind, bool waits)
+const struct config *config_get(enum config_kind kind, bool waits, bool workflows)
 {
-    if (!configs[waits][kind].queues)
-        configs[waits][kind] = make_config(kind, waits);
-    return &configs[waits][kind];
+    struct config *config = &configs[workflows][waits][kind];
+    if (!config->queues)
+        *config = make_config(kind, waits, workflows);
+    return config;
 }
 
 size_t config_references(void)
 {
     size_t sum = 0;
-    for (unsigned i = 0; i < 2 * CONFIG_KIND_COUNT; i++) {
-        const struct queues *queues = config_get(i / 2, i % 2)->queues;
+    for (unsigned i = 0; i < 4 * CONFIG_KIND_COUNT; i++) {
+        const struct queues *queues = config_get(i / 4, i & 1, i & 2)->queues;
         sum += queues->references;
         for (size_t k = 0; k < queues->count; k++)
             sum += queues->queue[k].solver ? queues->queue[k].solver->references : 0;

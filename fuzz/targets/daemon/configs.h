@@ -2,6 +2,9 @@
  *
  * The solver "one" has `complete`, and serves the queues "one" and "more". The solver "two" has
  * none. Both have a probe. A file's first byte says how its job goes, and its second whose it is.
+ *
+ * With workflows, "one" wants markers that hold a digest. "more" is recursive, and mostly has "two"
+ * as its next queue, which mostly gives all its results one name.
  */
 #ifndef DAEMON_CONFIGS_H
 #define DAEMON_CONFIGS_H
@@ -11,6 +14,7 @@
 
 #define SPOOL_PATH "/spool"
 #define INPUT_LIMIT 200000
+#define MARKER ".md5"
 #define END_MARK '.'
 
 /* In any config that waits at all, in ms. */
@@ -42,7 +46,7 @@ struct config {
 };
 
 /* Each is made once, and kept. */
-const struct config *config_get(enum config_kind kind, bool waits);
+const struct config *config_get(enum config_kind kind, bool waits, bool workflows);
 
 /* A sum of the references to all of them, which a lifetime must leave as it was. */
 size_t config_references(void);

@@ -206,6 +206,7 @@ void disk_append(struct inode *file, const void *data, uint64_t size)
 static bool depends_on(const struct change *change, const struct change *earlier)
 {
     return change->inode == earlier->inode || change->replaced == earlier->inode ||
+           (disk.kind == DISK_BTRFS && disk_is_in(change->to, earlier->inode)) ||
            (change->to && change->to == earlier->from &&
             strcmp(change->new_name, earlier->name) == 0);
 }

@@ -45,7 +45,7 @@ struct inode {
     struct inode *folder; /* Where it was last put, */
     const char *name;     /* and under which name. */
     struct entry *entries;
-    const char *watched_as; /* The queue for which the daemon gets this folder's events. */
+    bool watched; /* The daemon gets this folder's events. */
     struct upload *upload;
 };
 

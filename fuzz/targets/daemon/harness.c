@@ -22,7 +22,7 @@
 #define MAX_STEPS 48
 #define MAX_TURNS 2000 /* Of the loop, with no time passing. */
 #define MAX_EVENTS 1024
-#define MAX_BATCHES 3
+#define MAX_BATCHES 4
 
 static struct machine {
     struct choices input;
@@ -53,7 +53,7 @@ static struct machine {
 
 static void on_disk_event(struct inode *folder, const char *name, enum file_event kind)
 {
-    if (!folder->watched_as || machine.overflowed)
+    if (!folder->watched || machine.overflowed)
         return;
     machine.events[machine.event_count++] = (struct event){folder, name, kind};
     machine.overflowed = machine.event_count == MAX_EVENTS;
@@ -62,9 +62,7 @@ static void on_disk_event(struct inode *folder, const char *name, enum file_even
 static int watch(void *context, int folder)
 {
     (void)context;
-    struct inode *inode = calls_inode(folder);
-    if (machine.has_events && !calls.dead)
-        inode->watched_as = strcmp(inode->name, "in") == 0 ? "" : inode->name;
+    calls_inode(folder)->watched = machine.has_events && !calls.dead;
     return machine.has_events ? 1 : -EMFILE;
 }
 
@@ -105,15 +103,14 @@ static void run_batch(size_t slot)
 static void deliver_events(void)
 {
     for (size_t slot = 0; slot < MAX_BATCHES; slot++)
-        if (machine.batches[slot].batch && machine.batches[slot].batch->scan_count > 0)
+        if (machine.batches[slot].batch && machine.batches[slot].batch->scan_count > 0 &&
+            machine.batches[slot].state != FINISHED)
             return;
     for (const struct event *event = machine.events; event < machine.events + machine.event_count;
          event++) {
         const struct inode *inode = disk_find(event->folder, event->name);
-        if (!inode || !S_ISDIR(inode->mode))
-            core_file_event(machine.core, event->folder->watched_as, event->name, event->kind);
-        else if (!event->folder->watched_as[0])
-            core_folder_event(machine.core, event->name);
+        (inode && S_ISDIR(inode->mode) ? core_folder_event : core_file_event)(
+            machine.core, ledger_path_of(event->folder).text, event->name, event->kind);
     }
     if (machine.overflowed)
         core_events_lost(machine.core);
@@ -131,7 +128,7 @@ static void collect_batches(void)
     }
 }
 
-/* As on the real loop, the events that a scan has held back come one turn after it. */
+/* As on the real loop, the events that a scan has held back come just before it. */
 static void turn(void)
 {
     deliver_events();
@@ -141,7 +138,10 @@ static void turn(void)
 
 static bool has_batches(void)
 {
-    return machine.batches[0].batch || machine.batches[1].batch || machine.batches[2].batch;
+    for (size_t slot = 0; slot < MAX_BATCHES; slot++)
+        if (machine.batches[slot].batch)
+            return true;
+    return false;
 }
 
 static void run_batches(void)
@@ -154,7 +154,7 @@ static void run_batches(void)
 
 static void configure(enum config_kind kind)
 {
-    const struct config *config = config_get(machine.config = kind, ledger.waits);
+    const struct config *config = config_get(machine.config = kind, ledger.waits, ledger.workflows);
     executors.local.capacity = settings_worker_limit(config->settings);
     executors.per_queue = (size_t)config->settings->workers;
     core_configure(machine.core, config->settings, config->queues);
@@ -163,9 +163,9 @@ static void configure(enum config_kind kind)
 static void unwatch(struct inode *in)
 {
     for (struct entry *entry = in ? in->entries : NULL; entry; entry = entry->next)
-        entry->inode->watched_as = NULL;
+        unwatch(entry->inode);
     if (in)
-        in->watched_as = NULL;
+        in->watched = false;
 }
 
 /* However it has died, all its memory and descriptors must come back. */
@@ -413,7 +413,7 @@ static void step(unsigned choice)
  */
 static void await_jobs(const char *except)
 {
-    int64_t rescan = config_get(machine.config, ledger.waits)->settings->rescan;
+    int64_t rescan = config_get(machine.config, ledger.waits, ledger.workflows)->settings->rescan;
     int64_t limit = 4 * story.now + 10000 + (rescan < 10000 ? 2 * rescan : 0);
     for (work(); !ledger_is_done(except); work()) {
         REQUIRE(machine.deadline < limit, "the faults have stopped, and a job does not end");
@@ -499,7 +499,9 @@ static void live(void)
          ledger.waits, calls.has_leases, calls.has_noreplace, machine.has_events);
 
     /* Mostly, the story starts with a daemon that is running on a spool of the first release. */
-    if (choose(8) < 7) {
+    unsigned beginning = choose(16);
+    ledger.workflows = beginning & 8;
+    if (beginning % 8 < 7) {
         make_spool();
         start(CONFIG_USUAL);
         work();

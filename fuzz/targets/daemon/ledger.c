@@ -4,6 +4,8 @@
 #include "configs.h"
 #include "story.h"
 
+#include <nettle/base16.h>
+#include <nettle/md5.h>
 #include <string.h>
 
 #define LETTER(upload) ledger_letter(upload)
@@ -26,6 +28,7 @@ char ledger_letter(const struct upload *upload)
 void ledger_on_change(struct upload *upload)
 {
     upload->written_at = story.now;
+    upload->vouched = false;
     upload->changed_in = ledger.running;
     upload->disturbed |= upload->file->folder != disk.outside;
 }
@@ -55,12 +58,42 @@ static struct inode *folder_of(enum area area, const char *queue)
     struct inode *spool = disk_walk(SPOOL_PATH);
     struct inode *top = area == AREA_JOBS ? disk_find(disk_find(spool, "work"), "jobs")
                                           : disk_find(spool, spool_area_name(area));
-    return queue[0] ? disk_find(top, queue) : top;
+    struct path path = names_join("", queue);
+    for (char *rest = path.text, *name; (name = strtok_r(rest, "/", &rest));)
+        top = disk_find(top, name);
+    return top;
 }
 
-static const char *queue_of(const struct inode *folder)
+struct path ledger_path_of(const struct inode *folder)
 {
-    return area_of(folder->folder) == area_of(folder) ? folder->name : "";
+    if (area_of(folder->folder) != area_of(folder))
+        return names_join("", "");
+    return names_join(ledger_path_of(folder->folder).text, folder->name);
+}
+
+static bool is_of(const struct upload *upload, const char *queue)
+{
+    return strncmp(upload->queue, queue, strlen(queue)) == 0;
+}
+
+bool ledger_needs_marker(const struct upload *upload)
+{
+    return ledger.workflows && is_of(upload, "one");
+}
+
+struct content ledger_digest(const struct inode *file)
+{
+    static const uint8_t zeros[2 * INPUT_LIMIT];
+    uint8_t digest[MD5_DIGEST_SIZE];
+    size_t size = file->content.size, head = size < DISK_HEAD ? size : DISK_HEAD;
+    struct md5_ctx context;
+    md5_init(&context);
+    md5_update(&context, head, (const uint8_t *)file->content.head);
+    md5_update(&context, size - head, zeros);
+    md5_digest(&context, sizeof digest, digest);
+    struct content text = {.size = 2 * sizeof digest};
+    base16_encode_update(text.head, sizeof digest, digest);
+    return text;
 }
 
 static bool is_filed(const struct upload *upload)
@@ -101,7 +134,9 @@ void ledger_on_create(const struct inode *inode)
 
 void ledger_on_unlink(const struct inode *file, const struct inode *folder)
 {
-    REQUIRE(file->writer && (area_of(folder) == AREA_JOBS || area_of(folder) == AREA_WORK),
+    REQUIRE(file->writer &&
+                !(file->upload && file->upload->chained && file->upload->file == file) &&
+                (area_of(folder) == AREA_JOBS || area_of(folder) == AREA_WORK),
             "the daemon deletes a file that is not its own");
 }
 
@@ -110,13 +145,15 @@ void ledger_on_unlink(const struct inode *file, const struct inode *folder)
 static void check_name_is_free(const struct upload *upload, const struct label *label)
 {
     struct label other;
-    for (const struct entry *entry = folder_of(AREA_JOBS, label->queue)->entries; entry;
+    if (ledger.workflows && is_of(upload, "two"))
+        return; /* A job of its name may be handed over at any moment. */
+    for (const struct entry *entry = folder_of(AREA_JOBS, upload->queue)->entries; entry;
          entry = entry->next)
-        REQUIRE(names_parse(label->queue, entry->name, &other) == ENTRY_FOREIGN ||
+        REQUIRE(names_parse(upload->queue, entry->name, &other) == ENTRY_FOREIGN ||
                     strcmp(other.name, label->name) != 0 || label->shortened,
                 "%c is claimed before the earlier job of its name has ended", LETTER(upload));
     for (int failed = 0; failed <= 1; failed++)
-        REQUIRE(!disk_find(folder_of(AREA_OUT, label->queue), names_outcome(label, failed).text) ||
+        REQUIRE(!disk_find(folder_of(AREA_OUT, upload->queue), names_outcome(label, failed).text) ||
                     label->shortened,
                 "%c leaves in/ while an earlier outcome has its name", LETTER(upload));
 }
@@ -128,8 +165,9 @@ static bool is_only_queued(const struct upload *upload)
     for (const struct upload *other = ledger.uploads; other < ledger.uploads + ledger.count;
          other++)
         namesakes += other->folder == upload->folder && other->name == upload->name;
-    return upload->way == WAY_SUBMIT && upload->born_in < ledger.starts && !upload->disturbed &&
-           namesakes == 1 && upload->queue[0] && !upload->name[1] && upload->name[0] != 'c';
+    return !ledger.workflows && upload->way == WAY_SUBMIT && upload->born_in < ledger.starts &&
+           !upload->disturbed && namesakes == 1 && upload->queue[0] && !upload->name[1] &&
+           upload->name[0] != 'c';
 }
 
 static void check_order(const struct upload *upload)
@@ -144,7 +182,21 @@ static void check_order(const struct upload *upload)
                 "%c is claimed before %c, which is older", LETTER(upload), LETTER(other));
 }
 
-static void check_claim(const struct upload *upload, const char *new_name)
+static void check_marker(struct upload *upload, const struct label *label)
+{
+    const struct inode *file = upload->file;
+    upload->marker = disk_find(folder_of(AREA_JOBS, upload->queue), names_held_marker(label).text);
+    REQUIRE(upload->marker || upload->way == WAY_SUBMIT, "%c is claimed without its marker",
+            LETTER(upload));
+    bool is_read = S_ISREG(file->mode) && (file->mode & S_IRUSR) && !label->shortened &&
+                   file->content.size <= INPUT_LIMIT;
+    if (upload->marker && is_read && upload->changed_in != ledger.running &&
+        upload->way != WAY_UNREADABLE)
+        REQUIRE(memcmp(upload->marker->content.head, ledger_digest(file).head, DISK_HEAD) == 0,
+                "%c is claimed, and does not match its marker", LETTER(upload));
+}
+
+static void check_claim(struct upload *upload, const char *new_name)
 {
     struct label label;
     REQUIRE(upload && !strstr(upload->name, ".part"),
@@ -157,10 +209,12 @@ static void check_claim(const struct upload *upload, const char *new_name)
     if (upload->changed_in != ledger.running) {
         REQUIRE(!upload->open || !calls.has_leases || upload->way == WAY_UNREADABLE,
                 "%c is claimed while it is open", LETTER(upload));
-        REQUIRE(!ledger.waits || upload->way == WAY_SUBMIT ||
+        REQUIRE(!ledger.waits || upload->way == WAY_SUBMIT || ledger_needs_marker(upload) ||
                     story.now - upload->written_at >= LEAST_SETTLE,
                 "%c is claimed before it has settled", LETTER(upload));
     }
+    if (ledger_needs_marker(upload))
+        check_marker(upload, &label);
     check_name_is_free(upload, &label);
     check_order(upload);
 }
@@ -175,7 +229,7 @@ static const char *right_solver(const struct upload *upload)
         strlen(upload->name) > NAMES_LIMIT)
         return NULL;
     if (upload->queue[0])
-        return strcmp(upload->queue, "two") == 0 ? "two" : "one";
+        return is_of(upload, "two") ? "two" : "one";
     int one = solver_score("one", &file->content), two = solver_score("two", &file->content);
     return one > two && one > 0 ? "one" : two > one ? "two" : NULL;
 }
@@ -199,24 +253,61 @@ static void check_outcome(const struct upload *upload, const struct inode *resul
             "the outcome of %c is torn, or not that of its bytes", LETTER(upload));
 }
 
+/* By the settings of any config, since the draft does not say. */
+static bool is_right_place(const struct upload *upload, const struct label *label,
+                           enum entry_kind kind, const struct inode *to, const char *name)
+{
+    bool redirected = ledger.workflows && (is_of(upload, "two") || is_of(upload, "more"));
+    if (kind != ENTRY_DRAFT_ERR && redirected != (kind == ENTRY_DRAFT_REDIRECTED))
+        return false;
+    if (area_of(to) == AREA_JOBS)
+        return kind == ENTRY_DRAFT_REDIRECTED && is_of(upload, "more") &&
+               strcmp(name, names_input(label).text) == 0 &&
+               strcmp(ledger_path_of(to).text, names_folder("two", label->name).text) == 0;
+    if (to != folder_of(AREA_OUT, upload->queue))
+        return false;
+    if (kind == ENTRY_DRAFT_REDIRECTED)
+        return strcmp(name, "all.r") == 0 ||
+               (name[0] == upload->name[0] && strcmp(name + 1, ".r") == 0);
+    return strcmp(name, names_outcome(label, kind == ENTRY_DRAFT_ERR).text) == 0 &&
+           strncmp(name, upload->name, strnlen(upload->name, 100)) == 0;
+}
+
+/* A power cut may undo a hand-over, and the result may then go elsewhere. */
+static void follow_chain(struct upload *upload, struct inode *to)
+{
+    static struct inode nowhere;
+    REQUIRE(!upload->next || !upload->next->result, "%c is handed over twice", LETTER(upload));
+    if (upload->next)
+        *upload->next = (struct upload){
+            .file = &nowhere, .queue = "", .name = "", .chained = true, .withdrawn = true};
+    if (area_of(to) != AREA_JOBS)
+        return;
+    upload->next = upload->next ? upload->next : ledger_add(WAY_RENAME, NULL, "", "");
+    *upload->next = (struct upload){.queue = strchr(upload->queue, '/') ? "two/x/y" : "two",
+                                    .name = upload->name,
+                                    .chained = true,
+                                    .synced = true};
+    ledger_set_file(upload->next, upload->result);
+}
+
 static void check_publishing(struct inode *result, const struct inode *from, const char *name,
-                             const struct inode *to, const char *new_name)
+                             struct inode *to, const char *new_name)
 {
     struct label label;
-    enum entry_kind kind = names_parse(queue_of(from), name, &label);
+    enum entry_kind kind = names_parse(ledger_path_of(from).text, name, &label);
     bool failed = kind == ENTRY_DRAFT_ERR;
-    REQUIRE(kind == ENTRY_DRAFT_OUT || failed, "the daemon publishes what is no draft");
-    const struct inode *filed = folder_of(failed ? AREA_FAILED : AREA_DONE, label.queue);
+    REQUIRE(kind != ENTRY_FOREIGN && kind != ENTRY_INPUT, "the daemon publishes what is no draft");
+    const struct inode *filed =
+        folder_of(failed ? AREA_FAILED : AREA_DONE, ledger_path_of(from).text);
     const struct inode *input = disk_find(filed, names_input(&label).text);
-    label.shortened = true;
-    input = input ? input : disk_find(filed, names_input(&label).text);
+    struct label shortened = label;
+    shortened.shortened = true;
+    input = input ? input : disk_find(filed, names_input(&shortened).text);
     REQUIRE(input, "%s is published before its input is filed", name);
 
     struct upload *upload = input->upload;
-    REQUIRE(to == folder_of(AREA_OUT, upload->queue) &&
-                strcmp(new_name, names_outcome(&label, failed).text) == 0 &&
-                strncmp(new_name, upload->name,
-                        100 < strlen(upload->name) ? 100 : strlen(upload->name)) == 0,
+    REQUIRE(is_right_place(upload, &label, kind, to, new_name),
             "the outcome of %c gets another's name", LETTER(upload));
     REQUIRE(!upload->result || upload->result == result, "%c gets a second outcome",
             LETTER(upload));
@@ -230,6 +321,7 @@ static void check_publishing(struct inode *result, const struct inode *from, con
     check_outcome(upload, result, failed);
     upload->result = result;
     result->upload = upload;
+    follow_chain(upload, to);
     ledger.last_id = label.id > ledger.last_id ? label.id : ledger.last_id;
 }
 
@@ -239,21 +331,32 @@ void ledger_on_rename(struct inode *file, struct inode *from, const char *name, 
     enum area source = area_of(from), target = area_of(to);
     REQUIRE(target == AREA_WORK || !disk_find(to, new_name), "the daemon overwrites %s",
             disk_path(to, new_name));
-    REQUIRE(strcmp(queue_of(from), queue_of(to)) == 0, "a job moves to another queue's folder");
-    if (source == AREA_IN && target == AREA_JOBS)
+    REQUIRE(strcmp(ledger_path_of(from).text, ledger_path_of(to).text) == 0 ||
+                (source == AREA_JOBS && target == AREA_JOBS),
+            "a job moves to another queue's folder");
+    if (!file->upload && (strstr(name, MARKER) || strstr(name, NAMES_HELD_MARKER)))
+        REQUIRE(target != AREA_OUT && (source == AREA_JOBS || strstr(new_name, NAMES_HELD_MARKER)),
+                "a marker is taken for a job");
+    else if (source == AREA_IN && target == AREA_JOBS)
         check_claim(file->upload, new_name);
-    else if (source == AREA_JOBS && target == AREA_OUT)
+    else if (source == AREA_JOBS && (target == AREA_OUT || target == AREA_JOBS))
         check_publishing(file, from, name, to, new_name);
     else if (source == AREA_JOBS && (target == AREA_DONE || target == AREA_FAILED))
-        REQUIRE(!file->writer, "the daemon files what is no input");
+        REQUIRE(file->upload && file->upload->file == file, "the daemon files what is no input");
     else
         REQUIRE(source == target && (source == AREA_OUT || source == AREA_WORK),
                 "the daemon moves %s, which is no step of a job", disk_path(from, name));
 }
 
+/* An empty file has none, nor has a result that is the input of the next queue. */
+static bool is_letter(char byte)
+{
+    return byte >= 'A' && byte < 'a';
+}
+
 void ledger_on_answer(const char *head, uint64_t size)
 {
-    if (head[2] >= 'A') {
+    if (is_letter(head[2])) {
         ledger.uploads[head[2] - 'A'].answered = true;
         ledger.uploads[head[2] - 'A'].result_size = size;
     }
@@ -261,7 +364,7 @@ void ledger_on_answer(const char *head, uint64_t size)
 
 uint64_t ledger_unwritten(const char *head)
 {
-    const char *queue = head[2] >= 'A' ? ledger.uploads[head[2] - 'A'].queue : "";
+    const char *queue = is_letter(head[2]) ? ledger.uploads[head[2] - 'A'].queue : "";
     uint64_t sum = 0;
     for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
          upload++)
@@ -273,9 +376,9 @@ uint64_t ledger_unwritten(const char *head)
 
 void ledger_check_published(const struct delivery *delivery)
 {
-    const struct inode *result = disk_find(folder_of(AREA_OUT, delivery->label.queue),
-                                           names_outcome(&delivery->label, delivery->failed).text);
-    REQUIRE(delivery->step != STEP_DONE || !result || disk_is_safe(result),
+    const struct inode *result =
+        disk_walk(names_join(SPOOL_PATH, deliver_outcome_path(delivery).text).text);
+    REQUIRE(delivery->step != STEP_DONE || delivery->next[0] || !result || disk_is_safe(result),
             "a power cut could still hide the outcome of %s", delivery->label.name);
 }
 
@@ -316,10 +419,17 @@ void ledger_check_cut(void)
 {
     find_files();
     for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
+        ledger.may_strand_markers = true;
         REQUIRE(upload->found || upload->withdrawn || !upload->synced, "%c was synced, and is lost",
                 LETTER(upload));
         REQUIRE(!upload->result || (upload->found && is_filed(upload)),
                 "%c has had an outcome, and is no longer filed", LETTER(upload));
+        REQUIRE(!upload->marker || !upload->found || area_of(upload->file->folder) == AREA_IN ||
+                    area_of(upload->marker->folder) != AREA_IN,
+                "%c has left in/, and its marker has not", LETTER(upload));
+        if (area_of(upload->file->folder) == AREA_IN)
+            upload->marker = NULL;
+        upload->vouched = false;
         upload->withdrawn = !upload->found;
         upload->disturbed = true;
         upload->written_at = INT32_MIN;
@@ -333,12 +443,19 @@ static bool is_owed(const struct upload *upload)
     return !upload->withdrawn && !strstr(upload->name, ".part");
 }
 
+static bool is_handed_over(const struct upload *upload)
+{
+    return upload->next && !upload->next->withdrawn;
+}
+
 bool ledger_is_done(const char *except)
 {
     for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
          upload++) {
-        bool is_published = upload->result && area_of(upload->result->folder) != AREA_JOBS;
-        if (is_owed(upload) && !is_published && !(except && strcmp(upload->queue, except) == 0))
+        bool is_published = is_handed_over(upload) ||
+                            (upload->result && area_of(upload->result->folder) != AREA_JOBS);
+        if (is_owed(upload) && !is_published &&
+            !(except && (is_of(upload, except) || upload->chained)))
             return false;
     }
     return true;
@@ -346,7 +463,8 @@ bool ledger_is_done(const char *except)
 
 static void refuse_leftover(struct inode *folder, struct entry *entry)
 {
-    REQUIRE(false, "%s is left over", disk_path(folder, entry->name));
+    REQUIRE(ledger.may_strand_markers && strstr(entry->name, NAMES_HELD_MARKER), "%s is left over",
+            disk_path(folder, entry->name));
 }
 
 static void check_visible(struct inode *folder, struct entry *entry)
@@ -366,7 +484,8 @@ void ledger_check_end(void)
             continue;
         REQUIRE(upload->result && upload->found && is_filed(upload), "%c never ends",
                 LETTER(upload));
-        REQUIRE(upload->consumed || area_of(upload->result->folder) == AREA_OUT,
+        REQUIRE(upload->consumed || is_handed_over(upload) ||
+                    area_of(upload->result->folder) == AREA_OUT,
                 "the outcome of %c is lost", LETTER(upload));
         check_outcome(upload, upload->result, area_of(upload->file->folder) == AREA_FAILED);
     }

@@ -5,7 +5,7 @@
 
 #include "disk.h"
 
-#define MAX_UPLOADS 24
+#define MAX_UPLOADS 24 /* By producers. Each may become a second, in a chain. */
 
 /* From WAY_SLOW on, the file is written in place. */
 enum way {
@@ -25,7 +25,11 @@ enum way {
 struct upload {
     enum way way;
     struct inode *folder, *file, *result;
-    const char *queue, *name;
+    const char *queue, *name; /* As the path of its folder, and its name there. */
+    struct upload *next;      /* What its result has become, in a chain. */
+    struct inode *marker;     /* The one that left in/ with it. */
+    bool chained;             /* The daemon made it, and it has never been in in/. */
+    bool vouched;             /* Its producer has written a marker for the bytes that it now has. */
     char control[16];
     unsigned pieces_left;
     int64_t written_at;
@@ -40,8 +44,10 @@ struct upload {
 };
 
 extern struct ledger {
-    struct upload uploads[MAX_UPLOADS];
+    struct upload uploads[2 * MAX_UPLOADS];
     unsigned count;
+    bool workflows;
+    bool may_strand_markers;    /* A file has been withdrawn, or the power cut. */
     bool waits;                 /* `settle` is not 0. */
     bool events_are_unreliable; /* In this lifetime. */
     unsigned running;           /* The daemon's batch, or 0 between them. */
@@ -53,6 +59,15 @@ extern struct ledger {
 
 struct upload *ledger_add(enum way way, struct inode *folder, const char *queue, const char *name);
 void ledger_set_file(struct upload *upload, struct inode *file);
+
+/* Of a folder of the spool, from the top of its area. */
+struct path ledger_path_of(const struct inode *folder);
+
+bool ledger_needs_marker(const struct upload *upload);
+
+/* What a marker for the file must hold. */
+struct content ledger_digest(const struct inode *file);
+
 char ledger_letter(const struct upload *upload);
 void ledger_on_change(struct upload *upload);
 bool ledger_may_amend(const struct upload *upload);

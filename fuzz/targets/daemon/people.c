@@ -14,6 +14,7 @@
 #define FIFTY TEN TEN TEN TEN TEN
 
 static const char *const queues[] = {"one", "", "two", "more"};
+static const char *const deeper[] = {"one", "", "two/x/y", "more/x/y"};
 static const char *const names[] = {"a", "b", "c",      "d",
                                     "e", "f", "g.part", FIFTY FIFTY FIFTY FIFTY "x"};
 
@@ -100,6 +101,20 @@ static bool go_on_writing(struct upload *upload)
     return true;
 }
 
+/* By rename, over any earlier one. */
+static void put_marker(struct upload *upload, bool right)
+{
+    char name[NAME_MAX + 1];
+    snprintf(name, sizeof name, "%s" MARKER, upload->name);
+    TELL("%c gets a %s marker", ledger_letter(upload), right ? "right" : "wrong");
+    struct content text = ledger_digest(upload->file);
+    if (!right || !S_ISREG(upload->file->mode))
+        memset(text.head, '0', 8);
+    disk_append(disk_create(disk.outside, "marker", S_IFREG | 0640), text.head, text.size);
+    disk_rename(disk.outside, "marker", upload->folder, name);
+    upload->vouched = right;
+}
+
 static void start_in_place(struct upload *upload)
 {
     if (upload->way == WAY_DOWNLOAD) {
@@ -132,6 +147,9 @@ static void start_outside(struct upload *upload)
         disk_fsync(upload->file);
     }
 
+    if (ledger_needs_marker(upload) && choose(2))
+        put_marker(upload, true);
+
     struct inode *replaced = disk_find(upload->folder, upload->name);
     if (replaced)
         replaced->upload->withdrawn = true;
@@ -147,18 +165,36 @@ static void start_outside(struct upload *upload)
     }
 }
 
+/* A producer makes its sub-folders, and the daemon the rest. */
+static struct inode *enter(const char *queue)
+{
+    struct inode *folder = disk_walk(SPOOL_PATH "/in");
+    struct path path = names_join("", queue);
+    for (char *rest = path.text, *name; folder && (name = strtok_r(rest, "/", &rest));) {
+        if (name != path.text && !disk_find(folder, name)) {
+            disk_create(folder, name, S_IFDIR | 02770);
+            sync_names(folder, folder);
+        }
+        folder = disk_find(folder, name);
+    }
+    return folder;
+}
+
 static void start_upload(enum way way, const char *queue, const char *name)
 {
     static const char *const ways[WAY_COUNT] = {
         "by rename",        "by submit",          "as a hard link",
         "empty, by rename", "as a symbolic link", "as an unreadable file",
         "slowly, in place", "in pieces",          "as a download"};
-    struct inode *in = disk_walk(SPOOL_PATH "/in"), *folder = queue[0] ? disk_find(in, queue) : in;
+    struct inode *folder = enter(queue);
     struct inode *there = disk_find(folder, name);
     /* Without a wait, or without leases and events, no writer is safe. */
     bool is_safe = way < WAY_SLOW || ledger.waits || (way == WAY_SLOW && calls.has_leases);
     bool may_replace = way == WAY_RENAME && there && there->upload && !there->upload->pieces_left;
-    if (!folder || !is_safe || (there && !may_replace) || ledger.count == MAX_UPLOADS ||
+    /* A marker could not tell these from one another. */
+    if (ledger_needs_marker(&(struct upload){.queue = queue}) && (there || way == WAY_EMPTY))
+        return;
+    if (!folder || !is_safe || (there && !may_replace) || ledger.count >= MAX_UPLOADS ||
         (way == WAY_DOWNLOAD && name[1]))
         return;
     struct upload *upload = ledger_add(way, folder, queue, name);
@@ -169,16 +205,21 @@ static void start_upload(enum way way, const char *queue, const char *name)
         start_outside(upload);
 }
 
+static const char *place_at(size_t index)
+{
+    return ledger.workflows && choose(2) ? deeper[index] : queues[index];
+}
+
 static void arrive(void)
 {
     unsigned place = choose(COUNT_OF(queues) * COUNT_OF(names));
-    start_upload(choose(WAY_COUNT), queues[place % COUNT_OF(queues)],
-                 names[place / COUNT_OF(queues)]);
+    const char *queue = place_at(place % COUNT_OF(queues));
+    start_upload(choose(WAY_COUNT), queue, names[place / COUNT_OF(queues)]);
 }
 
 static void flood(void)
 {
-    const char *queue = queues[choose(COUNT_OF(queues))];
+    const char *queue = place_at(choose(COUNT_OF(queues)));
     enum way way = choose(2) ? WAY_SUBMIT : WAY_RENAME;
     for (size_t i = 0; i < 6; i++)
         start_upload(way, queue, names[i]);
@@ -187,6 +228,11 @@ static void flood(void)
 static bool is_waiting(const struct upload *upload)
 {
     return disk_find(upload->folder, upload->name) == upload->file;
+}
+
+static bool lacks_marker(const struct upload *upload)
+{
+    return ledger_needs_marker(upload) && is_waiting(upload) && !upload->vouched;
 }
 
 /* Through another link or an old descriptor. In the instant between the daemon's last look at a
@@ -226,7 +272,7 @@ static void withdraw(struct upload *upload)
         return;
     TELL("%c is withdrawn", ledger_letter(upload));
     disk_unlink(upload->folder, upload->name);
-    upload->withdrawn = true;
+    upload->withdrawn = ledger.may_strand_markers = true;
 }
 
 static void consume(struct upload *upload)
@@ -258,6 +304,11 @@ void people_act(bool amid_calls)
         flood();
     else if (!upload)
         arrive();
+    else if (upload->chained)
+        consume(upload);
+    else if (deed == 4 && lacks_marker(upload))
+        put_marker(upload,
+                   upload->pieces_left == 0 && upload->file->content.size > 0 && choose(4) < 3);
     else if (deed <= 4)
         amend(upload);
     else if (deed == 5)
@@ -298,6 +349,8 @@ void people_finish(void)
         while (upload->pieces_left > 0)
             REQUIRE(go_on_writing(upload), "the daemon keeps a lease, and a writer waits for it");
         close_file(upload);
+        if (lacks_marker(upload))
+            put_marker(upload, true);
     }
 }
 

@@ -39,7 +39,8 @@
 #define pthread_mutex_lock(mutex) ((void)(mutex), sim_lock(1))
 #define pthread_mutex_unlock(mutex) ((void)(mutex), sim_lock(-1))
 
-/* Owners and mounts are not simulated. */
+/* Owners, ACLs and mounts are not simulated. */
+#define fgetxattr(fd, name, value, size) ((void)(fd), (void)(value), sim_unsupported())
 #define statx(folder, name, flags, mask, status) \
     ((void)(folder), (void)(name), *(status) = (struct statx){0}, sim_unsupported())
 #define getpwuid_r(user, entry, room, size, found) \

@@ -29,8 +29,9 @@ static void check_dropped(const char *name)
     check_recovered(&label, names_input(&label), ENTRY_INPUT);
     check_recovered(&label, names_draft(&label, false), ENTRY_DRAFT_OUT);
     check_recovered(&label, names_draft(&label, true), ENTRY_DRAFT_ERR);
+    check_recovered(&label, names_redirected_draft(&label), ENTRY_DRAFT_REDIRECTED);
 
-    struct file_name aside = names_set_aside(&label, true);
+    struct file_name aside = names_set_aside(names_outcome(&label, true).text, label.id);
     PROMISE(strcmp(aside.text + strlen(aside.text) - strlen(".err"), ".err") == 0,
             "the longest of a job's names was cut short");
 }
@@ -42,8 +43,10 @@ static void check_found(const char *entry)
     enum entry_kind kind = names_parse("", entry, &label);
     if (kind == ENTRY_FOREIGN)
         return;
-    struct file_name again =
-        kind == ENTRY_INPUT ? names_input(&label) : names_draft(&label, kind == ENTRY_DRAFT_ERR);
+    struct file_name again = kind == ENTRY_INPUT ? names_input(&label)
+                             : kind == ENTRY_DRAFT_REDIRECTED
+                                 ? names_redirected_draft(&label)
+                                 : names_draft(&label, kind == ENTRY_DRAFT_ERR);
     PROMISE(strcmp(again.text, entry) == 0, "a stranger's file was taken for a job's");
 }
 
