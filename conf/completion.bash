@@ -54,7 +54,7 @@ _spoold() {
     --config:*) _filedir ;;
     --spool:* | --plugins:* | --output:*) _filedir -d ;;
     --solver:* | solvers:[!-]* | solvers:) _spoold_offer < <(_spoold_solvers | cut -d ' ' -f 1) ;;
-    --seed:* | --size:* | --timeout:*) ;;
+    --seed:* | --size:* | --timeout:* | --since:*) ;;
     --queue:*) _spoold_offer < <(_spoold_queues) ;;
     -o:* | --option:*)
         _spoold_offer < <(_spoold_options)
@@ -64,6 +64,7 @@ _spoold() {
     *)
         case ${program##*/}:${command[*]} in
         spoolctl:) _spoold_offer < <("$program" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p') ;;
+        spoolctl:pause | spoolctl:resume) _spoold_offer < <(_spoold_queues) ;;
         spoolctl:generate) _spoold_offer < <(_spoold_solvers | cut -d ' ' -f 1) ;;
         spoolctl:solve | spoolctl:check | spoolctl:submit) _filedir ;;
         *) _spoold_offer < <(_spoold_flags "${command[@]}") ;;

@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -55,12 +57,23 @@ static size_t escape_byte(struct buffer *to, unsigned char byte)
     return to->size - before;
 }
 
+static size_t plain_prefix(const char *data, size_t size)
+{
+    size_t plain = 0;
+    while (plain < size && data[plain] >= ' ' && data[plain] <= '~' && data[plain] != '\\')
+        plain++;
+    return plain;
+}
+
 size_t escape_bytes(struct buffer *to, const char *data, size_t size)
 {
     size_t columns = 0;
     for (size_t at = 0; at < size;) {
         unsigned char byte = (unsigned char)data[at];
-        size_t used = byte < 0x80 ? 0 : printable_sequence(data + at, size - at, &columns);
+        size_t used = plain_prefix(data + at, size - at);
+        columns += used;
+        if (byte >= 0x80)
+            used = printable_sequence(data + at, size - at, &columns);
         if (used > 0)
             buffer_add(to, data + at, used);
         else
@@ -73,4 +86,32 @@ size_t escape_bytes(struct buffer *to, const char *data, size_t size)
 size_t escape_text(struct buffer *to, const char *text)
 {
     return escape_bytes(to, text, strlen(text));
+}
+
+/* Reads one byte's worth of text, and returns what follows. */
+static const char *unescape_byte(const char *text, char *byte)
+{
+    static const char letters[] = "\\tnr", special[] = "\\\t\n\r";
+    const char *letter = text[0] == '\\' && text[1] ? strchr(letters, text[1]) : NULL;
+    if (letter) {
+        *byte = special[letter - letters];
+        return text + 2;
+    }
+    if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
+        isxdigit((unsigned char)text[3])) {
+        *byte = (char)strtol((char[]){text[2], text[3], '\0'}, NULL, 16);
+        if (*byte)
+            return text + 4;
+    }
+    *byte = text[0];
+    return text + 1;
+}
+
+const char *escape_undo(struct buffer *bytes, const char *text, size_t size)
+{
+    const char *end = text + size;
+    bytes->size = 0;
+    for (char byte; text < end; buffer_add(bytes, &byte, 1))
+        text = unescape_byte(text, &byte);
+    return buffer_text(bytes);
 }

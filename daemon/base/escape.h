@@ -11,4 +11,7 @@
 size_t escape_bytes(struct buffer *to, const char *data, size_t size);
 size_t escape_text(struct buffer *to, const char *text);
 
+/* Replaces the buffer's contents with what the first `size` bytes of a string stand for. */
+const char *escape_undo(struct buffer *bytes, const char *text, size_t size);
+
 #endif

@@ -14,13 +14,13 @@ struct unit {
 
 static const struct {
     const char *expected;
-    struct unit units[5]; /* Largest first, down to a factor of 1. */
+    struct unit units[6]; /* Largest first, down to a factor of 1. */
 } kinds[] = {
     [QUANTITY_COUNT] = {"a whole number", {{"", 1}}},
     [QUANTITY_SIZE] = {"a size: a whole number of bytes, or one with K, M or G",
                        {{"G", 1 << 30}, {"M", 1 << 20}, {"K", 1 << 10}, {"", 1}}},
-    [QUANTITY_DURATION] = {"a duration: a whole number with ms, s, m or h",
-                           {{"h", 3600000}, {"m", 60000}, {"s", 1000}, {"ms", 1}}},
+    [QUANTITY_DURATION] = {"a duration: a whole number with ms, s, m, h or d",
+                           {{"d", 86400000}, {"h", 3600000}, {"m", 60000}, {"s", 1000}, {"ms", 1}}},
 };
 
 static const struct unit *find_unit(enum quantity kind, const char *suffix)

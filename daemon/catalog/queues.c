@@ -10,6 +10,8 @@
     "queue." /* Before a key, says that it is the queue's and no solver's option. \
               */
 #define RESUME_WAIT_IN_SETTLES 15
+#define MAX_PRIORITY 1000000
+#define MAX_WORKERS 1000000
 
 #define QUEUE(field) \
     .section = "queue", .key = #field, .offset = offsetof(struct queue_config, field)
@@ -23,6 +25,9 @@ const struct setting_row queue_rows[] = {
     {WORKFLOW(next)},
     {QUEUE(settle), .quantity = QUANTITY_DURATION, .max = SETTINGS_DAY},
     {QUEUE(resume_wait), .quantity = QUANTITY_DURATION, .max = 15 * SETTINGS_DAY},
+    {QUEUE(keep), .quantity = QUANTITY_DURATION, .min = 1000, .max = SETTINGS_MAX_KEEP},
+    {QUEUE(priority), .quantity = QUANTITY_COUNT, .min = -MAX_PRIORITY, .max = MAX_PRIORITY},
+    {QUEUE(workers), .quantity = QUANTITY_COUNT, .min = 1, .max = MAX_WORKERS},
     {0},
 };
 
@@ -91,7 +96,9 @@ static struct draft start_draft(const struct settings *settings, const char *nam
                                 struct solver *solver)
 {
     struct draft draft = {
-        .config = {.settle = settings->settle, .resume_wait = settings->resume_wait},
+        .config = {.settle = settings->settle,
+                   .resume_wait = settings->resume_wait,
+                   .keep = settings->keep},
         .solver = solver,
         .limits = settings->limits,
     };

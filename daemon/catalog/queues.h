@@ -16,6 +16,9 @@ struct queue_config {
     uint64_t max_input;           /* For in/ itself, the most that any probed queue takes. */
     struct workflow workflow;     /* For its own folders, not for what is routed to it. */
     int64_t settle, resume_wait;
+    int64_t keep; /* 0 is for ever. */
+    int64_t priority;
+    int64_t workers; /* The most jobs that it runs at once, here and elsewhere; or 0. */
 };
 
 struct queues {

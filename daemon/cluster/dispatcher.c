@@ -153,6 +153,12 @@ static size_t start(struct executor *executor, struct task **tasks, size_t count
     return taken;
 }
 
+static void cancel(struct executor *executor, struct task *task, enum cancel_scope scope)
+{
+    remote_jobs_cancel(CONTAINER_OF(executor, struct dispatcher, executor)->remote_jobs, task,
+                       scope == CANCEL_EVEN_IF_STARTED);
+}
+
 static void note_loss(struct dispatcher *dispatcher, struct task_past *past)
 {
     dispatcher->lost++;
@@ -253,10 +259,11 @@ struct dispatcher *dispatcher_open(uv_loop_t *loop, const struct access *access,
 {
     static const struct broker_events events = {on_changed, on_heartbeat, on_received, on_bounced};
     struct dispatcher *dispatcher = memory_zeroed(sizeof *dispatcher);
-    *dispatcher = (struct dispatcher){.executor = {.has_room = has_room, .start = start},
-                                      .loop = loop,
-                                      .changed = changed,
-                                      .context = context};
+    *dispatcher =
+        (struct dispatcher){.executor = {.has_room = has_room, .start = start, .cancel = cancel},
+                            .loop = loop,
+                            .changed = changed,
+                            .context = context};
     list_init(&dispatcher->remote_solvers);
     dispatcher->broker = broker_open(loop, access, BROKER_SPOOL, &events, dispatcher);
     dispatcher->remote_jobs = remote_jobs_open(loop, dispatcher->broker, on_ended, dispatcher);

@@ -112,6 +112,15 @@ void remote_jobs_send(struct remote_jobs *remote_jobs, struct task *task,
                                  .request = &request});
 }
 
+void remote_jobs_cancel(struct remote_jobs *remote_jobs, const struct task *task, bool even_held)
+{
+    list_each (link, &remote_jobs->all) {
+        struct remote_job *remote_job = CONTAINER_OF(link, struct remote_job, link);
+        if (remote_job->task == task && (even_held || !remote_job->holder))
+            end(remote_job, ENDING_RETURNED);
+    }
+}
+
 static void read_piece(uv_work_t *work)
 {
     struct reading *reading = CONTAINER_OF(work, struct reading, work);

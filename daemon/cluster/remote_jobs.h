@@ -29,6 +29,9 @@ size_t remote_jobs_count(const struct remote_jobs *remote_jobs);
 void remote_jobs_send(struct remote_jobs *remote_jobs, struct task *task,
                       const struct limits *needs);
 
+/* Ends the task's remote job, if there is one, as returned. Its machine is told to drop it. */
+void remote_jobs_cancel(struct remote_jobs *remote_jobs, const struct task *task, bool even_held);
+
 /* While its task is throttled, a result of several pieces stays with its machine. */
 void remote_jobs_receive(struct remote_jobs *remote_jobs, const struct cluster_message *message);
 

@@ -1,1 +1,2 @@
-spoold_add_module(core SOURCES core.c job.c policy.c queue.c reason.c snapshot.c scan.c USES catalog)
+spoold_add_module(core SOURCES control.c core.c job.c policy.c queue.c reason.c retention.c
+                               snapshot.c scan.c USES catalog)

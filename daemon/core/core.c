@@ -5,9 +5,11 @@
 #include "core/core.h"
 
 #include "base/log.h"
+#include "core/control.h"
 #include "core/job.h"
 #include "core/policy.h"
 #include "core/queue.h"
+#include "core/retention.h"
 #include "core/scan.h"
 
 #include <stdlib.h>
@@ -64,6 +66,7 @@ void core_folder_event(struct core *core, const char *folder, const char *name,
 
 static void scan_all(struct core *core, bool periodic)
 {
+    core->control.wants_scan = true;
     for (size_t i = 0; i < core->queue_count; i++) {
         if (periodic)
             scan_again(core->queues[i]);
@@ -83,6 +86,7 @@ void core_events_lost(struct core *core)
 {
     for (size_t i = 0; i < core->queue_count; i++)
         queue_each_job(core->queues[i], forget_evidence);
+    core_request_event(core);
     scan_all(core, false);
 }
 
@@ -98,15 +102,19 @@ static void on_returned(void *core, struct list *tasks)
 
 /* What has come back */
 
-static void take_batch(struct lane *lane)
+static void take_batch(struct core *core, struct lane *lane)
 {
     struct batch *batch = &lane->batch;
+    if (batch->requests.wanted)
+        control_end_scan(core, &batch->requests);
     for (size_t i = 0; i < batch->scan_count; i++)
         scan_end(batch->scans[i].owner, &batch->scans[i]);
     for (size_t i = 0; i < batch->check_count; i++)
         job_end_check(batch->checks[i].owner, &batch->checks[i]);
     for (size_t i = 0; i < batch->delivery_count; i++)
         job_end_commit(batch->deliveries[i]);
+    if (batch->expiry)
+        retention_end_step(batch->expiry);
     batch_free(batch);
     lane->state = LANE_FREE;
 }
@@ -116,6 +124,7 @@ static void take_call(struct core *core, struct call *call)
     struct run *run = call->run;
     list_remove(&call->task.link);
     policy_charge(run->queue, call->task.outcome.nanoseconds);
+    run->queue->principal->remote_jobs -= run->executor != core->local;
     if (--run->pending > 0)
         return;
     if (run->counted_in)
@@ -130,7 +139,7 @@ static void take_back(struct core *core)
 {
     for (struct lane *lane = core->lanes; lane < core->lanes + LANE_COUNT; lane++)
         if (lane->state == LANE_BACK)
-            take_batch(lane);
+            take_batch(core, lane);
     list_each (link, &core->returned) {
         take_call(core, call_at(link));
         job_call_returned(call_at(link));
@@ -146,7 +155,7 @@ static void take_back(struct core *core)
 static void submit(struct core *core, struct lane *lane)
 {
     const struct batch *batch = &lane->batch;
-    if (batch->scan_count + batch->check_count + batch->delivery_count == 0)
+    if (!batch_scans(batch) && !batch->expiry && batch->check_count + batch->delivery_count == 0)
         return;
     lane->state = LANE_OUT;
     core->submit(core->owner, &lane->batch);
@@ -175,6 +184,7 @@ static void rotate(struct core *core, struct list *last)
 static void start_intake(struct core *core, struct lane *lane)
 {
     struct batch *batch = &lane->batch;
+    control_begin_scan(core, &batch->requests);
     list_each (link, &core->active) {
         struct queue *queue = queue_at(link);
         queue->workflow = queue->config.workflow;
@@ -205,6 +215,7 @@ static void start_commit(struct core *core, struct lane *lane, bool large)
 {
     struct batch *batch = &lane->batch;
     size_t most = large ? 1 : MAX_DELIVERIES, queues = 0;
+    batch->expiry = large ? retention_begin_step(core) : NULL;
     list_each (link, &core->active) {
         size_t before = batch->delivery_count;
         for (struct job *job; batch->delivery_count < most &&
@@ -239,6 +250,7 @@ static bool offer(struct executor *executor, struct queue *queue, struct call **
 
     struct run *run = memory_zeroed(sizeof *run);
     *run = (struct run){.queue = queue,
+                        .executor = executor,
                         .counted_in = counted_in,
                         .pending = taken,
                         .solves = solves,
@@ -246,6 +258,8 @@ static bool offer(struct executor *executor, struct queue *queue, struct call **
     list_append(&queue->runs, &run->link);
     if (counted_in)
         ++*counted_in;
+    else
+        queue->principal->remote_jobs += taken;
     queue->core->workers += counted_in == &queue->principal->workers;
     for (size_t i = 0; i < count; i++) {
         if (!tasks[i]) {
@@ -276,6 +290,8 @@ static void start_jobs(struct core *core, struct executor *executor, struct queu
     /* Another machine may be unable to take the first job, and able to take the next. */
     bool local = executor == core->local;
     size_t most = local ? policy_batch_size(queue) : EXECUTOR_MAX_BATCH, count = 0;
+    if (!local && most > policy_free_workers(queue))
+        most = policy_free_workers(queue);
     struct call *calls[EXECUTOR_MAX_BATCH];
     for (struct job *job; count < most && (job = queue_first(queue, JOB_CLAIMED)); count++) {
         calls[count] = &job->attempt->call;
@@ -320,6 +336,7 @@ int64_t core_run(struct core *core, int64_t now)
     }
     list_each (link, &core->active)
         queue_wake(queue_at(link));
+    control_apply(core);
 
     if (core->lanes[LANE_SMALL_RESULTS].state == LANE_FREE)
         start_commit(core, &core->lanes[LANE_SMALL_RESULTS], false);
@@ -341,7 +358,9 @@ int64_t core_run(struct core *core, int64_t now)
         if (is_idle(queue_at(link)))
             list_remove(link);
     }
-    return deadline;
+    if (core->next_expiry > now && core->next_expiry < deadline)
+        deadline = core->next_expiry;
+    return control_deadline(core, deadline);
 }
 
 /* The whole */
@@ -357,7 +376,8 @@ static void try_once_more(struct job *job)
 enum core_progress core_finish(struct core *core)
 {
     const struct lane *intake = &core->lanes[LANE_INTAKE];
-    if (intake->batch.scan_count > 0)
+    if (intake->batch.scan_count > 0 || control_is_busy(core) ||
+        core->lanes[LANE_LARGE_RESULTS].batch.expiry)
         return CORE_WORKING;
     list_each (link, &core->active)
         if (!policy_is_blocked(queue_at(link)))
@@ -373,7 +393,9 @@ enum core_progress core_finish(struct core *core)
 
 struct core_stats core_stats(const struct core *core)
 {
-    struct core_stats stats = {.solved = core->solved, .failed = core->failed};
+    struct core_stats stats = {.blocked = core->control.error && !core->control.known,
+                               .solved = core->solved,
+                               .failed = core->failed};
     for (size_t i = 0; i < core->queue_count; i++) {
         const struct queue *queue = core->queues[i];
         stats.waiting += queue->waiting;
@@ -399,6 +421,7 @@ void core_configure(struct core *core, const struct settings *settings, struct q
     core->rescan = settings->rescan;
     core->next_scan = core->now + core->rescan;
     core->workers_per_queue = (size_t)settings->workers;
+    core->control.wants_scan = core->control.changed = true;
     core->changes++;
 
     for (size_t i = 0; i < core->queue_count; i++)
@@ -458,6 +481,7 @@ void core_free(struct core *core)
         queue_free(core->queues[i]);
     for (size_t i = 0; i < SNAPSHOT_ERRORS; i++)
         free(core->errors[i].line);
+    requests_free(&core->control.requests);
     queues_release(core->configs);
     free(core->queues);
     free(core->ignore);

@@ -41,6 +41,7 @@ void core_file_event(struct core *core, const char *folder, const char *name,
                      enum file_event event);
 void core_folder_event(struct core *core, const char *folder, const char *name,
                        enum file_event event);
+void core_request_event(struct core *core); /* In work/control/. */
 void core_events_lost(struct core *core);
 
 void core_batch_done(struct batch *batch);

@@ -23,6 +23,7 @@
 #include "core/queue.h"
 #include "core/scan.h"
 #include "pool/blame.h"
+#include "spool/history.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -102,6 +103,8 @@ static void end_attempt(struct job *job, bool for_good)
     input_free(&attempt->input);
     clear_call(&attempt->call);
     buffer_free(&attempt->error_text);
+    free(attempt->message);
+    attempt->message = NULL;
     if (for_good || (!job->id && !attempt->probed)) {
         clear_probes(attempt);
         free(attempt);
@@ -109,7 +112,7 @@ static void end_attempt(struct job *job, bool for_good)
     }
 }
 
-static bool is_drafted(const struct job *job)
+bool job_is_drafted(const struct job *job)
 {
     return job->attempt && job->attempt->delivery.step != STEP_DRAFT;
 }
@@ -129,10 +132,15 @@ static void set_obstacle(struct job *job, enum reason obstacle)
 
 /* Arrival */
 
-static struct job *last_named(const struct queue *home, const char *name)
+struct job *job_first_named(const struct queue *home, const char *name)
 {
     struct table_node *entry = table_find(&home->names, name);
-    struct job *job = entry ? CONTAINER_OF(entry, struct job, entry) : NULL;
+    return entry ? CONTAINER_OF(entry, struct job, entry) : NULL;
+}
+
+static struct job *last_named(const struct queue *home, const char *name)
+{
+    struct job *job = job_first_named(home, name);
     while (job && job->successor)
         job = job->successor;
     return job;
@@ -159,7 +167,7 @@ static void unlink_name(struct job *job)
     struct table *names = &job->home->names;
     struct job *successor = job->successor;
     if (job->behind) {
-        struct job *earlier = CONTAINER_OF(table_find(names, job->name), struct job, entry);
+        struct job *earlier = job_first_named(job->home, job->name);
         while (earlier->successor != job)
             earlier = earlier->successor;
         earlier->successor = successor;
@@ -259,7 +267,7 @@ void job_event(struct job *job, enum file_event event)
 
 static void forget_inspection(struct job *job)
 {
-    job->inspected = false;
+    job->inspected = job->cancelled = false;
     clear_probes(job->attempt);
     free(job->refusal);
     job->refusal = NULL;
@@ -271,7 +279,7 @@ static void forget_inspection(struct job *job)
 /* A marker stands in for all waiting. */
 static bool needs_marker(const struct job *job)
 {
-    return !job->id && job->home->config.workflow.marker[0];
+    return !job->id && !job->cancelled && job->home->config.workflow.marker[0];
 }
 
 static void clear_obstacle(struct job *job)
@@ -322,16 +330,18 @@ static void advance_drafted(struct job *job)
 static void advance(struct job *job)
 {
     struct queue *queue = job->inspected ? job->queue : job->home;
-    /* Claimed jobs go first; then the oldest file. */
-    int64_t turn = job->id ? INT64_MIN + (int64_t)job->id : job->stamp.modified;
+    /* Cancelled jobs go first; then claimed ones; then the oldest file. */
+    int64_t turn = job->cancelled ? INT64_MIN
+                   : job->id      ? INT64_MIN + (int64_t)job->id
+                                  : job->stamp.modified;
     if (queue != job->queue)
         queue_place(queue, job, JOB_NEW, 0);
 
-    if (!is_drafted(job) && !job->waited && job->core->now < settle_ends(job)) {
+    if (!job_is_drafted(job) && !job->waited && job->core->now < settle_ends(job)) {
         wait_until(job, settle_ends(job), false);
     } else if (job->behind) {
         queue_place(queue, job, JOB_BEHIND, 0);
-    } else if (is_drafted(job)) {
+    } else if (job_is_drafted(job)) {
         advance_drafted(job);
     } else if (job->hashing && !checksum_digest(job->checksum)) {
         queue_place(queue, job, JOB_UNHASHED, 0);
@@ -361,7 +371,7 @@ static void block(struct job *job, enum reason obstacle, char *cause)
         free(job->cause);
         job->cause = cause;
     }
-    if (is_drafted(job))
+    if (job_is_drafted(job))
         outcome_drop_result(&job->attempt->call.task.outcome);
     else
         end_attempt(job, false);
@@ -373,11 +383,12 @@ static void block(struct job *job, enum reason obstacle, char *cause)
 static void block_for_error(struct job *job, int error, enum area area)
 {
     bool whole_disk = error == -ENOSPC || error == -EDQUOT || error == -EROFS;
+    const char *folder = area == AREA_WORK ? "work/" HISTORY_FOLDER : spool_area_name(area);
     block(job, REASON_STUCK,
-          error == -ESTALE         ? memory_string("its input has changed")
-          : whole_disk || !job->id ? memory_string(strerror(-error))
-                                   : memory_format("%s/%s: %s", spool_area_name(area),
-                                                   job->home->name, strerror(-error)));
+          error == -ESTALE ? memory_string("its input has changed")
+          : whole_disk || !job->id
+              ? memory_string(strerror(-error))
+              : memory_format("%s/%s: %s", folder, job->home->name, strerror(-error)));
     if (!job->id && (whole_disk || job->home->folder_problem))
         queue_back_off(job->queue);
     else if (!job->id && queue_count(job->queue, JOB_BLOCKED) == MANY_BLOCKED)
@@ -396,7 +407,7 @@ static bool is_stamped(const struct job *job)
 
 void job_wake(struct job *job)
 {
-    if (has_producer(job) || job->touched || !(is_stamped(job) || is_drafted(job)))
+    if (has_producer(job) || job->touched || !(is_stamped(job) || job_is_drafted(job)))
         queue_place(job->queue, job, JOB_NEW, 0);
     else
         advance(job);
@@ -466,7 +477,10 @@ struct file_check job_begin_check(struct job *job)
         queue_place(job->queue, job, JOB_INSPECTING, 0);
     } else {
         check.kind = CHECK_CLAIM;
-        check.max_input = job->refusal ? 0 : config->max_input;
+        check.max_input = job->refusal || job->cancelled ? 0 : config->max_input;
+        check.takes_any_marker = job->cancelled && !job->id && check.workflow->marker[0];
+        if (job->cancelled)
+            attempt_of(job)->delivery.size = 0;
         check.result_size = attempt_of(job)->delivery.size;
         /* The job keeps the config that it was read for, whatever a reload does meanwhile. */
         if (config->solver)
@@ -703,7 +717,7 @@ static void take_outcome(struct job *job)
         return;
     }
     job->queue->backoffs = 0;
-    if (outcome->verdict != VERDICT_REFUSED)
+    if (outcome->verdict != VERDICT_REFUSED && outcome->verdict != VERDICT_CANCELLED)
         policy_note_cost(job->queue, outcome->nanoseconds);
     attempt->delivery = (struct delivery){
         .label = names_label(job->id, job->home->name, job->name),
@@ -718,6 +732,7 @@ static void take_outcome(struct job *job)
     attempt->delivery.label.shortened |= job->shortened;
     if (attempt->delivery.failed) {
         diagnostic_print(outcome->diagnostic, job->name, &attempt->error_text);
+        attempt->message = diagnostic_summary(outcome->diagnostic);
         attempt->delivery.data = attempt->error_text.data;
         attempt->delivery.size = attempt->error_text.size;
     } else if (workflow_redirects(&job->home->config.workflow)) {
@@ -735,11 +750,20 @@ static bool has_result_name(const struct job *job)
     return workflow_name_result(workflow, &label, &(struct file_name){0});
 }
 
+static void end_cancelled(struct job *job)
+{
+    diagnostic_set(outcome_fail(&job->attempt->call.task.outcome, VERDICT_CANCELLED),
+                   "cancelled by an operator; 'spoolctl retry' runs it again");
+    take_outcome(job);
+}
+
 static void solve(struct job *job, uint64_t max_input)
 {
     struct task *task = &job->attempt->call.task;
     const char *refusal = job->attempt->input.refusal ? job->attempt->input.refusal : job->refusal;
-    if (refusal) {
+    if (job->cancelled) {
+        end_cancelled(job);
+    } else if (refusal) {
         diagnostic_set(outcome_fail(&task->outcome, VERDICT_REFUSED), "%s", refusal);
         take_outcome(job);
     } else if (!has_result_name(job)) {
@@ -781,10 +805,52 @@ void job_call_done(struct call *call)
         end_inspection_call(call->job, &call->task);
 }
 
+/* Pausing and cancelling */
+
+void job_recall(struct job *job, enum cancel_scope scope)
+{
+    struct call *call = &job->attempt->call;
+    call->run->executor->cancel(call->run->executor, &call->task, scope);
+}
+
+void job_put_back(struct job *job)
+{
+    rest(job);
+}
+
+void job_cancel(struct job *job)
+{
+    if (job->state == JOB_RUNNING) {
+        job_recall(job, CANCEL_EVEN_IF_STARTED);
+    } else if (job->state == JOB_CLAIMED) {
+        end_cancelled(job);
+    } else if (!job->cancelled && !is_away(job) && job->state != JOB_NEW &&
+               job->state != JOB_SOLVED && job->state != JOB_COMMITTING) {
+        /* It is claimed like any other, but at once and unread. */
+        forget_inspection(job);
+        job->cancelled = job->inspected = job->waited = true;
+        job_wake(job);
+    }
+}
+
 /* Publishing */
+
+static struct record record_of(const struct job *job)
+{
+    const struct task *task = &job->attempt->call.task;
+    return (struct record){
+        .outcome = verdict_name(task->outcome.verdict),
+        .started = (uint64_t)(job->core->now - job->claimed_at),
+        .duration = task->outcome.nanoseconds / 1000,
+        .solver = task->config ? task->config->solver : "",
+        .version = task->config ? task->config->version : "",
+        .message = job->attempt->message ? job->attempt->message : "",
+    };
+}
 
 struct delivery *job_begin_commit(struct job *job)
 {
+    job->attempt->delivery.record = record_of(job);
     job->attempt->delivery.owner = job;
     queue_place(job->queue, job, JOB_COMMITTING, 0);
     return &job->attempt->delivery;
@@ -794,19 +860,15 @@ static void log_outcome(const struct job *job)
 {
     const struct task *task = &job->attempt->call.task;
     const struct outcome *outcome = &task->outcome;
-    const struct diagnostic *diagnostic = outcome->diagnostic;
     if (job->attempt->recovered)
         log_info(TITLE ": %s before the last stop, and published now", TITLE_OF(job),
                  job->attempt->delivery.failed ? "failed" : "solved");
-    else if (!diagnostic)
+    else if (!outcome->diagnostic)
         log_info(TITLE ": solved by %s in %" PRIu64 ".%03u ms, %" PRIu64 " bytes in, %zu out",
                  TITLE_OF(job), task->config->solver, outcome->nanoseconds / 1000000,
                  (unsigned)(outcome->nanoseconds / 1000 % 1000), job->stamp.size, outcome->size);
-    else if (diagnostic->line > 0)
-        log_notice(TITLE ": failed: line %" PRIu64 ", column %" PRIu64 ": %s", TITLE_OF(job),
-                   diagnostic->line, diagnostic->column, diagnostic->message);
     else
-        log_notice(TITLE ": failed: %s", TITLE_OF(job), diagnostic->message);
+        log_notice(TITLE ": failed: %s", TITLE_OF(job), job->attempt->message);
 }
 
 void job_end_commit(struct delivery *delivery)

@@ -4,6 +4,9 @@
 
 #include "core/state.h"
 
+/* The earliest job of this name, or NULL. */
+struct job *job_first_named(const struct queue *home, const char *name);
+
 /* The job of this name that is still in in/, or NULL. */
 struct job *job_find(const struct queue *home, const char *name);
 
@@ -30,6 +33,19 @@ void job_end_check(struct job *job, struct file_check *check);
 void job_started(struct job *job);
 void job_call_done(struct call *call);
 void job_call_returned(struct call *call);
+
+/* Asks its executor to give back a job in JOB_RUNNING. */
+void job_recall(struct job *job, enum cancel_scope scope);
+
+/* Takes a job from JOB_CLAIMED to JOB_READY, so that it holds no input and no settings. */
+void job_put_back(struct job *job);
+
+/* Takes the job as far towards the outcome `cancelled` as it can go now. Call it again whenever the
+ * job has moved. One that has its outcome already keeps that. */
+void job_cancel(struct job *job);
+
+/* Whether its outcome is on disk. */
+bool job_is_drafted(const struct job *job);
 
 struct delivery *job_begin_commit(struct job *job);
 void job_end_commit(struct delivery *delivery);

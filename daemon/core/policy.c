@@ -62,6 +62,17 @@ size_t policy_batch_size(const struct queue *queue)
     return size > 0 ? size : 1;
 }
 
+static size_t worker_limit(const struct queue *queue)
+{
+    return queue->config.workers ? (size_t)queue->config.workers : SIZE_MAX;
+}
+
+size_t policy_free_workers(const struct queue *queue)
+{
+    size_t used = queue->principal->workers + queue->principal->remote_jobs;
+    return used < worker_limit(queue) ? worker_limit(queue) - used : 0;
+}
+
 static size_t count_between(const struct queue *queue, enum job_state first, enum job_state last)
 {
     size_t count = 0;
@@ -78,11 +89,16 @@ static uint64_t bytes_between(const struct queue *queue, enum job_state first, e
     return bytes;
 }
 
+static bool is_held(const struct queue *queue)
+{
+    return queue->paused || queue->config.problem || !queue->core->control.known;
+}
+
 bool policy_may_inspect(const struct queue *queue)
 {
     size_t count = queue_count(queue, JOB_INSPECTING);
-    return queue_count(queue, JOB_SETTLED) > 0 && !queue->config.problem &&
-           count < MAX_INSPECTING && queue->bytes[JOB_INSPECTING] < MAX_PREFETCH_BYTES;
+    return queue_count(queue, JOB_SETTLED) > 0 && !is_held(queue) && count < MAX_INSPECTING &&
+           queue->bytes[JOB_INSPECTING] < MAX_PREFETCH_BYTES;
 }
 
 bool policy_is_held_back(const struct queue *queue)
@@ -92,8 +108,8 @@ bool policy_is_held_back(const struct queue *queue)
 
 static bool takes_no_more(const struct queue *queue, const struct job *next)
 {
-    return queue->config.problem || policy_is_held_back(queue) ||
-           (!next->id && queue_count(queue, JOB_POSTPONED) >= MAX_POSTPONED);
+    return !next->cancelled && (is_held(queue) || policy_is_held_back(queue) ||
+                                (!next->id && queue_count(queue, JOB_POSTPONED) >= MAX_POSTPONED));
 }
 
 bool policy_may_claim(const struct queue *queue, bool topping)
@@ -103,12 +119,15 @@ bool policy_may_claim(const struct queue *queue, bool topping)
     if (!next || takes_no_more(queue, next) || core->now < queue->claims_resume ||
         count_between(queue, JOB_SOLVED, JOB_COMMITTING) >= MAX_UNWRITTEN)
         return false;
+    if (next->cancelled)
+        return true;
     /* A file that has not been checked may be the oldest. */
     if (queue_count(queue, JOB_NEW) > 0 && !queue->all_checked)
         return false;
 
     size_t held = count_between(queue, JOB_CLAIMING, JOB_RUNNING), window = prefetch_window(queue);
-    if (held < core->workers_per_queue + (core->remote ? core->remote->capacity : 0))
+    if (held < core->workers_per_queue + (core->remote ? core->remote->capacity : 0) &&
+        held < worker_limit(queue))
         return true;
     /* Only once half the window is free, or claims would come one by one. */
     return held < (topping ? window : window / 2) &&
@@ -133,24 +152,34 @@ struct choice {
     uint64_t usage;
 };
 
+static bool outranks(const struct choice *one, const struct choice *other)
+{
+    return one->queue->config.priority > other->queue->config.priority;
+}
+
+static bool goes_before(const struct choice *one, const struct choice *other)
+{
+    return outranks(one, other) || (!outranks(other, one) && one->usage < other->usage);
+}
+
 static void consider(struct choice *best, struct queue *queue)
 {
-    uint64_t usage = usage_of(queue);
-    if (!best->queue || usage < best->usage)
-        *best = (struct choice){queue, usage};
+    struct choice choice = {queue, usage_of(queue)};
+    if (!best->queue || goes_before(&choice, best))
+        *best = choice;
 }
 
 struct queue *policy_next_to_run(const struct core *core, struct executor *executor)
 {
     bool local = executor == core->local;
     struct choice claimed = {0}, claiming = {0};
-    if (local && !executor->has_room(executor, NULL))
+    if (!core->control.known || (local && !executor->has_room(executor, NULL)))
         return NULL;
     list_each (link, &core->active) {
         struct queue *queue = CONTAINER_OF(link, struct queue, link);
         const struct job *next = queue_first(queue, JOB_CLAIMED);
         queue->throttled = bytes_between(queue, JOB_SOLVED, JOB_COMMITTING) > MAX_UNWRITTEN_BYTES;
-        if (queue->throttled || queue->passed_over ||
+        if (queue->throttled || queue->passed_over || policy_free_workers(queue) == 0 ||
             (local && queue->principal->workers >= core->workers_per_queue))
             continue;
         if (next && executor->has_room(executor, next->attempt->call.task.config))
@@ -159,8 +188,10 @@ struct queue *policy_next_to_run(const struct core *core, struct executor *execu
             consider(&claiming, queue);
     }
     /* A slow job does not get the worker of a queue whose turn it is, and which is a trip to the
-     * disk away from using it. */
-    bool reserved = claimed.queue && claiming.queue && claiming.usage < claimed.usage &&
+     * disk away from using it. No job gets any worker before one of a higher priority. */
+    if (claimed.queue && claiming.queue && outranks(&claiming, &claimed))
+        return NULL;
+    bool reserved = claimed.queue && claiming.queue && goes_before(&claiming, &claimed) &&
                     prefetch_window(claimed.queue) == 0;
     return reserved && core->workers + 1 >= executor->capacity ? NULL : claimed.queue;
 }
@@ -187,7 +218,7 @@ bool policy_is_blocked(const struct queue *queue)
         if (queue->backoffs >= BLOCKED_AFTER &&
             (state == JOB_READY || state == JOB_CLAIMING || state >= JOB_BLOCKED))
             continue;
-        if (state == JOB_BEHIND || (state == JOB_SETTLED && queue->config.problem) ||
+        if (state == JOB_BEHIND || (state == JOB_SETTLED && is_held(queue)) ||
             (state == JOB_READY && heap->count > 0 &&
              takes_no_more(queue, queue_first(queue, state))))
             continue;

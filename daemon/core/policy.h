@@ -28,6 +28,9 @@ struct queue *policy_next_to_run(const struct core *core, struct executor *execu
 /* The queue whose calls of `complete` get a worker next, or NULL. */
 struct queue *policy_next_to_complete(const struct core *core);
 
+/* How many more workers, here or elsewhere, the queue's key `workers` allows it. */
+size_t policy_free_workers(const struct queue *queue);
+
 /* How many of the queue's jobs one worker gets at a time. */
 size_t policy_batch_size(const struct queue *queue);
 

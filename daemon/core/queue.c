@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "core/job.h"
+#include "core/retention.h"
 #include "core/scan.h"
 
 #include <stdlib.h>
@@ -81,6 +82,7 @@ void queue_configure(struct queue *queue, const struct queue_config *config)
         bool chained = config->workflow.next[0] && !queue->draining;
         queue->next = chained ? queue_named(queue->core, config->workflow.next) : NULL;
         queue_want_scan(queue, true);
+        retention_restart(queue);
     } else if (!queue->config.solver) {
         free(queue->config.problem);
         queue->config.problem =
@@ -108,6 +110,7 @@ void queue_free(struct queue *queue)
     table_free(&queue->names);
     scan_free(queue);
     queue_config_free(&queue->config);
+    expiry_free(&queue->retention.expiry);
     free(queue);
 }
 
@@ -237,8 +240,8 @@ void queue_count_outcome(struct queue *queue, const struct attempt *attempt)
     totals->verdicts[outcome->verdict]++;
     if (failed)
         keep_error(queue->core, attempt);
-    if (outcome->verdict == VERDICT_REFUSED)
-        return; /* No solver ran. */
+    if (outcome->verdict == VERDICT_REFUSED || outcome->verdict == VERDICT_CANCELLED)
+        return; /* No solver ran to its end. */
     totals->nanoseconds += outcome->nanoseconds;
     for (size_t i = 0; i < SNAPSHOT_BUCKETS; i++)
         totals->durations[i] += outcome->nanoseconds <= snapshot_bounds[i].nanoseconds;

@@ -22,6 +22,7 @@ static const struct {
                             "its writer may come back, so it must stay unchanged for "
                             "'resume_wait'"},
     [REASON_UNAVAILABLE] = {"unavailable", "a solver that it needs is not loaded"},
+    [REASON_PAUSED] = {"paused", "its queue is paused; 'spoolctl resume' lets it go on"},
     [REASON_BEHIND] = {"behind", "an earlier job of this name is not finished"},
     [REASON_QUEUED] = {"queued", "it waits for its turn"},
     [REASON_PENDING] = {"pending", "it waits for its turn, for a writer, or to stay unchanged"},

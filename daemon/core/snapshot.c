@@ -30,7 +30,16 @@ static void add_remark(struct queue_snapshot *part, const struct job *job, int64
         remark->cause = job->cause;
     } else if (job->obstacle == REASON_MARKER) {
         remark->cause = job->home->config.workflow.marker;
+    } else if (job->obstacle == REASON_QUEUED) {
+        remark->reason = REASON_PAUSED;
     }
+}
+
+/* A client knows that a waiting file's own queue is paused, but not where a file was routed, nor
+ * which claimed jobs have started. */
+static bool is_told_as_paused(const struct job *job)
+{
+    return job->queue->paused && job->state == JOB_READY && (job->id || job->queue != job->home);
 }
 
 /* A routed job is told of under the queue whose folder has it. */
@@ -45,7 +54,7 @@ static void examine(struct snapshot *snapshot, const struct queue *queue, enum j
                       : job->stamp.changed ? snapshot->time - job->stamp.changed / 1000000
                                            : 0;
         part->oldest = age > part->oldest ? age : part->oldest;
-        if (job->obstacle != REASON_QUEUED || state == JOB_SETTLING)
+        if (job->obstacle != REASON_QUEUED || state == JOB_SETTLING || is_told_as_paused(job))
             add_remark(part, job, snapshot->time);
     }
 }
@@ -71,6 +80,7 @@ struct snapshot snapshot_take(const struct core *core, int64_t time)
         snapshot.queues[i] = (struct queue_snapshot){
             .config = &queue->config,
             .served = !queue->draining,
+            .paused = queue->paused,
             .waiting = queue->waiting,
             .claimed = queue->claimed,
             .blocked = queue_blocked(queue),
@@ -85,7 +95,8 @@ struct snapshot snapshot_take(const struct core *core, int64_t time)
             examine(&snapshot, core->queues[i], state);
     for (size_t i = 0; i < core->queue_count; i++)
         snapshot.queues[i].all_remarks =
-            snapshot.queues[i].remark_count == core->queues[i]->blocked + core->queues[i]->settling;
+            snapshot.queues[i].remark_count < SNAPSHOT_REMARKS &&
+            snapshot.queues[i].remark_count >= core->queues[i]->blocked + core->queues[i]->settling;
     return snapshot;
 }
 

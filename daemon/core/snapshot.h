@@ -35,7 +35,7 @@ struct remark {
 
 struct queue_snapshot {
     const struct queue_config *config;
-    bool served;
+    bool served, paused;
     size_t waiting, claimed, blocked;
     int64_t oldest; /* The longest that one of its files has lain or jobs has run, in ms. */
     const struct totals *totals;

@@ -31,6 +31,7 @@ enum job_state {
 struct run {
     struct list link;
     struct queue *queue;
+    struct executor *executor;
     size_t *counted_in; /* One of the queue's counts of workers, or NULL. */
     size_t pending;
     bool solves; /* Or else it inspects. */
@@ -54,6 +55,7 @@ struct attempt {
     size_t pending; /* Calls that are not back. */
     struct delivery delivery;
     struct buffer error_text;
+    char *message;  /* Of a failure, for the log and the history. */
     bool recovered; /* An earlier daemon committed it, and only the delivery tells of it. */
 };
 
@@ -79,7 +81,8 @@ struct job {
     bool listed : 1;     /* By the walk that is under way. */
     bool has_marker : 1; /* It has taken one from in/, or an earlier daemon may have. */
     bool resumable : 1;  /* It is settling because a writer may come back. */
-    /* These four, the refusal and the checksum hold until the file changes. */
+    /* These five, the refusal and the checksum hold until the file changes. */
+    bool cancelled : 1;
     bool inspected : 1;
     bool complete : 1;
     bool hashing : 1; /* Its marker has come, so the checksum is wanted. */
@@ -107,6 +110,14 @@ struct walk {
     struct downloads downloads; /* What it has met. At its end they replace the queue's. */
 };
 
+/* A queue's work for `keep`. */
+struct retention {
+    struct expiry expiry;
+    int64_t due; /* Of its next step. */
+    bool restart;
+    int error; /* Of its last pass. */
+};
+
 struct queue {
     char name[1 + MANIFEST_NAME_SIZE]; /* Empty for in/ itself. Also see queue_routed(). */
     struct queue *principal;           /* Whose limit on workers it shares: mostly itself. */
@@ -116,6 +127,7 @@ struct queue {
     struct workflow workflow;   /* A copy for the intake batch, which no reload changes. */
     struct queue_config config; /* While it has a problem, the queue's jobs wait. */
     bool draining;              /* It takes in no files, as when it is gone from the settings. */
+    bool paused;                /* It starts no jobs. */
 
     /* The jobs whose `queue` it is. */
     struct heap jobs[JOB_STATE_COUNT];
@@ -124,9 +136,10 @@ struct queue {
     struct list lines[LINE_COUNT];
     struct list runs;
     size_t workers, inspectors[LINE_COUNT]; /* Local workers that it is using. */
-    uint64_t used;                          /* Worker time of late, in ns. */
-    uint64_t cost;                          /* What a job takes, in ns; 0 until one has run. */
-    bool throttled;                         /* Too many of its results wait for the disk. */
+    size_t remote_jobs;
+    uint64_t used;    /* Worker time of late, in ns. */
+    uint64_t cost;    /* What a job takes, in ns; 0 until one has run. */
+    bool throttled;   /* Too many of its results wait for the disk. */
     bool all_checked; /* Its last batch left no new file unchecked, so it knows its oldest. */
     bool passed_over; /* The executor that is being filled takes none of its jobs. */
 
@@ -145,15 +158,27 @@ struct queue {
     struct table unusable;        /* Sub-folders from which no file can be taken. */
     char *folder_problem;
     struct totals totals;
+    struct retention retention;
 };
 
 /* One batch at a time is out on each. So a scan never lists a file that a claim has just taken, and
- * small results do not wait while a large one is written, or anything for a checksum. */
+ * small results do not wait while a large one is written, or anything for a checksum. `keep` shares
+ * the lane of the large ones. */
 enum { LANE_INTAKE, LANE_SMALL_RESULTS, LANE_LARGE_RESULTS, LANE_HASHES, LANE_COUNT };
 
 struct lane {
     struct batch batch;
     enum { LANE_FREE, LANE_OUT, LANE_BACK } state;
+};
+
+/* What operators have asked for. */
+struct control {
+    struct requests requests;
+    bool known;   /* Nothing has been heard of a later one. Without that, nothing starts. */
+    bool changed; /* The queues' pauses are yet to be brought up to date. */
+    bool wants_scan;
+    int error; /* Of the last scan. */
+    int64_t retry_at;
 };
 
 struct core {
@@ -175,6 +200,8 @@ struct core {
     size_t workers;             /* Local ones that are solving. */
     size_t completers;          /* Workers on a LINE_COMPLETES. */
     int64_t next_scan, decayed_at;
+    int64_t next_expiry; /* No queue's retention is due before this. */
+    struct control control;
 
     struct recent_error errors[SNAPSHOT_ERRORS];
     size_t next_error;

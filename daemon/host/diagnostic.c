@@ -1,6 +1,7 @@
 #include "host/diagnostic.h"
 
 #include "base/escape.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -109,6 +110,14 @@ static void print_excerpt(const struct diagnostic *diagnostic, struct buffer *to
     size_t indent = strlen(lead) + escape_bytes(to, shown, diagnostic->caret);
     escape_bytes(to, shown + diagnostic->caret, diagnostic->excerpt_size - diagnostic->caret);
     buffer_format(to, "%s\n%*s^\n", diagnostic->cut_after ? "..." : "", (int)indent, "");
+}
+
+char *diagnostic_summary(const struct diagnostic *diagnostic)
+{
+    return diagnostic->line > 0
+               ? memory_format("line %" PRIu64 ", column %" PRIu64 ": %s", diagnostic->line,
+                               diagnostic->column, diagnostic->message)
+               : memory_string(diagnostic->message);
 }
 
 void diagnostic_print(const struct diagnostic *diagnostic, const char *name, struct buffer *to)

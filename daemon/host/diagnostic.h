@@ -32,6 +32,9 @@ void diagnostic_set_death(struct diagnostic *diagnostic, int status);
  * the end of its last line that is not empty. */
 void diagnostic_locate(struct diagnostic *diagnostic, const char *data, size_t size, size_t offset);
 
+/* "line LINE, column COLUMN: MESSAGE", or the message alone. It is raw, and the caller frees it. */
+char *diagnostic_summary(const struct diagnostic *diagnostic);
+
 /* Appends "NAME:LINE:COLUMN: error: MESSAGE", the excerpt and the caret, all escaped. */
 void diagnostic_print(const struct diagnostic *diagnostic, const char *name, struct buffer *to);
 

@@ -12,6 +12,7 @@ const char *verdict_name(enum verdict verdict)
         [VERDICT_FORBIDDEN] = "forbidden_call",
         [VERDICT_REFUSED] = "refused",
         [VERDICT_POSTPONED] = "postponed",
+        [VERDICT_CANCELLED] = "cancelled",
     };
     return names[verdict];
 }

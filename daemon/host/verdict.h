@@ -12,9 +12,10 @@ enum verdict {
     VERDICT_FORBIDDEN,
     VERDICT_REFUSED,   /* It reached no solver: a link, too large, recognised by none. */
     VERDICT_POSTPONED, /* Not an end: the machine failed, not the job, which must run again. */
+    VERDICT_CANCELLED, /* Only the daemon gives it: it and any after it do not travel. */
 };
 
-#define VERDICT_COUNT (VERDICT_POSTPONED + 1)
+#define VERDICT_COUNT (VERDICT_CANCELLED + 1)
 
 /* One word for metrics and JSON, such as "timed_out". */
 const char *verdict_name(enum verdict verdict);

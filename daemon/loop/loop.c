@@ -54,8 +54,8 @@ static void on_batch_done(uv_work_t *request, int status)
     (void)status;
     struct work work = *CONTAINER_OF(request, struct work, request);
     free(CONTAINER_OF(request, struct work, request));
-    if (work.batch->scan_count > 0 && !work.loop->stopped)
-        watch_resume(work.loop->watch, work.batch->scans, work.batch->scan_count);
+    if (batch_scans(work.batch) && !work.loop->stopped)
+        watch_resume(work.loop->watch, work.batch);
     core_batch_done(work.batch);
     if (work.loop->stopped)
         run_core(&work.loop->runner);
@@ -66,9 +66,9 @@ static void submit(void *owner, struct batch *batch)
     struct loop *loop = owner;
     struct work *work = memory_zeroed(sizeof *work);
     *work = (struct work){.loop = loop, .batch = batch};
-    if (batch->scan_count > 0)
+    if (batch_scans(batch))
         watch_pause(loop->watch);
-    if (batch->scan_count > 0 && !loop->started) {
+    if (batch_scans(batch) && !loop->started) {
         run_batch(&work->request);
         on_batch_done(&work->request, 0);
     } else {

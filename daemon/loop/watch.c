@@ -20,6 +20,7 @@ static const struct {
 
 struct folder {
     struct table_node by_path, by_id;
+    int requests;     /* The id of work/control/, or 0. */
     struct list link; /* A queue's own folder heads a list of its sub-folders. */
     bool seen;        /* By a scan, since the last one of the queue's own folder. */
     int id;           /* It is in watch->by_id while this is positive. */
@@ -32,6 +33,7 @@ struct watch {
     int fd; /* Or a negative errno. */
     struct core *core;
     struct table by_path, by_id;
+    int requests; /* The id of work/control/, or 0. */
     bool warned;
 };
 
@@ -58,6 +60,8 @@ static void pass_on(struct watch *watch, const struct inotify_event *event)
     struct folder *folder = find_by_id(watch, event->wd);
     if (event->mask & IN_Q_OVERFLOW) {
         core_events_lost(watch->core);
+    } else if (event->wd == watch->requests) {
+        core_request_event(watch->core);
     } else if (folder && (event->mask & IN_IGNORED)) {
         set_id(watch, folder, 0);
     } else if (folder && event->len > 0) {
@@ -174,8 +178,12 @@ void watch_pause(struct watch *watch)
         uv_poll_stop(&watch->poll);
 }
 
-void watch_resume(struct watch *watch, const struct scan *scans, size_t count)
+void watch_resume(struct watch *watch, const struct batch *batch)
 {
+    const struct scan *scans = batch->scans;
+    size_t count = batch->scan_count;
+    if (batch->requests.wanted && batch->requests.watch > 0)
+        watch->requests = batch->requests.watch;
     for (size_t i = 0; i < count; i++)
         take_scan(watch, &scans[i]);
     for (size_t i = 0; i < count; i++)

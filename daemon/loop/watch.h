@@ -19,7 +19,7 @@ int watch_add(void *watch, int folder);
 /* A scan may add a watch, whose events mean nothing until the scan has told its id. Meanwhile the
  * kernel keeps them. */
 void watch_pause(struct watch *watch);
-void watch_resume(struct watch *watch, const struct scan *scans, size_t count);
+void watch_resume(struct watch *watch, const struct batch *batch);
 
 /* Free it once the loop has run out. */
 void watch_stop(struct watch *watch);

@@ -7,6 +7,8 @@
 
 #define EXECUTOR_MAX_BATCH 64
 
+enum cancel_scope { CANCEL_IF_WAITING, CANCEL_EVEN_IF_STARTED };
+
 struct executor {
     /* How many jobs it has use for at once. */
     size_t capacity;
@@ -19,6 +21,10 @@ struct executor {
      * its `done` called, perhaps from inside this call, or else is returned. */
     size_t (*start)(struct executor *executor, struct task **tasks, size_t count,
                     size_t batch_size);
+
+    /* Returns the task at once, if it still has it, and ends the solver's work on it. Others of
+     * its batch may be returned with it. */
+    void (*cancel)(struct executor *executor, struct task *task, enum cancel_scope scope);
 
     /* The owner sets these. It gets back tasks that must be started anew, and empties the list. */
     void (*returned)(void *owner, struct list *tasks);

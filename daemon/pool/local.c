@@ -184,6 +184,12 @@ static size_t start(struct executor *executor, struct task **tasks, size_t count
     return taken;
 }
 
+static void cancel(struct executor *executor, struct task *task, enum cancel_scope scope)
+{
+    list_each (link, &CONTAINER_OF(executor, struct local, executor)->busy)
+        worker_cancel(slot_at(link)->worker, task, scope == CANCEL_EVEN_IF_STARTED);
+}
+
 bool local_cancel(struct local *local, const struct task *task)
 {
     list_each (link, &local->busy) {
@@ -214,7 +220,8 @@ struct executor *local_executor(struct local *local)
 struct local *local_open(uv_loop_t *loop, const char *program)
 {
     struct local *local = memory_zeroed(sizeof *local);
-    *local = (struct local){.executor = {.has_room = has_room, .start = start}, .program = program};
+    *local = (struct local){.executor = {.has_room = has_room, .start = start, .cancel = cancel},
+                            .program = program};
     list_init(&local->busy);
     list_init(&local->idle);
     uv_timer_init(loop, &local->idle_timer);

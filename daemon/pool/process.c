@@ -274,7 +274,7 @@ static void take_report(struct process *process, struct death *death)
     char *text = buffer_text(tail), *stack = memrchr(text, '\0', tail->size);
     char *cause = stack ? memrchr(text, '\0', (size_t)(stack - text)) : NULL;
     int64_t verdict = death->status - MESSAGE_EXIT_BASE;
-    if (!cause || verdict <= VERDICT_SOLVED || verdict >= VERDICT_COUNT)
+    if (!cause || verdict <= VERDICT_SOLVED || verdict > VERDICT_POSTPONED)
         return;
     death->verdict = (enum verdict)verdict;
     death->cause = cause + 1;

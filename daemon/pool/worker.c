@@ -219,6 +219,19 @@ static void return_company(struct worker *worker)
     worker->spent = true;
 }
 
+void worker_cancel(struct worker *worker, const struct task *task, bool even_running)
+{
+    bool has_it = false;
+    list_each (link, &worker->tasks)
+        has_it |= link == &task->link;
+    if (!has_it)
+        return;
+    if (worker->ready && task != running(worker))
+        return_company(worker);
+    else if (!worker->ready || even_running)
+        retire(worker, false, NULL);
+}
+
 static void on_timer(uv_timer_t *timer)
 {
     struct worker *worker = timer->data;

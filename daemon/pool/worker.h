@@ -46,6 +46,10 @@ void worker_give(struct worker *worker, struct list *tasks, size_t most);
 /* Whether this is the one task that it has. */
 bool worker_has_only(const struct worker *worker, const struct task *task);
 
+/* If it has the task and has not begun it, returns all that it has not begun. With `even_running`
+ * it also gives up a task that it has begun, and ends. The events come from inside this call. */
+void worker_cancel(struct worker *worker, const struct task *task, bool even_running);
+
 /* Kills it. Its tasks are forgotten, and no event follows. */
 void worker_stop(struct worker *worker);
 

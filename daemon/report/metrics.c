@@ -25,6 +25,8 @@ static const struct metric {
      "running", .item_label = "queue"},
     {"blocked_jobs", "gauge", "Files and jobs that wait for a writer, the disk or a plugin.",
      "queues", "blocked", .item_label = "queue"},
+    {"queue_paused", "gauge", "1 while the queue is paused.", "queues", "paused",
+     .item_label = "queue"},
     {"oldest_job_age_seconds", "gauge", "Age of the oldest waiting file or running job, or 0.",
      "queues", "oldest_seconds", .item_label = "queue"},
     {"last_success_timestamp_seconds", "gauge",

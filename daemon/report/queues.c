@@ -53,6 +53,7 @@ static json_t *describe_queue(const struct queue_snapshot *part)
     }
     if (part->config->problem)
         value_set_text(value_set(queue, "problem", value_object()), "cause", part->config->problem);
+    value_set(queue, "paused", json_boolean(part->paused));
     value_set_count(queue, "waiting", part->waiting);
     value_set_count(queue, "running", part->claimed);
     value_set_count(queue, "blocked", part->blocked);

@@ -68,31 +68,9 @@ json_t *value_find(const json_t *array, const char *key, const char *text)
     return NULL;
 }
 
-/* Reads one byte's worth of text, and returns what follows. */
-static const char *unescape_byte(const char *text, char *byte)
-{
-    static const char letters[] = "\\tnr", special[] = "\\\t\n\r";
-    const char *letter = text[0] == '\\' && text[1] ? strchr(letters, text[1]) : NULL;
-    if (letter) {
-        *byte = special[letter - letters];
-        return text + 2;
-    }
-    if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
-        isxdigit((unsigned char)text[3])) {
-        *byte = (char)strtol((char[]){text[2], text[3], '\0'}, NULL, 16);
-        if (*byte)
-            return text + 4;
-    }
-    *byte = text[0];
-    return text + 1;
-}
-
 const char *value_unescape(struct buffer *bytes, const char *text)
 {
-    bytes->size = 0;
-    for (char byte; *text; buffer_add(bytes, &byte, 1))
-        text = unescape_byte(text, &byte);
-    return buffer_text(bytes);
+    return escape_undo(bytes, text, strlen(text));
 }
 
 static int add_piece(const char *piece, size_t size, void *to)

@@ -18,6 +18,7 @@ const struct setting_row setting_rows[] = {
     {SPOOLD(workers), .quantity = QUANTITY_COUNT, .max = 1024},
     {SPOOLD(settle), .default_value = "1s", .quantity = QUANTITY_DURATION, .max = SETTINGS_DAY},
     {SPOOLD(resume_wait), .quantity = QUANTITY_DURATION, .max = 15 * SETTINGS_DAY},
+    {SPOOLD(keep), .quantity = QUANTITY_DURATION, .min = 1000, .max = SETTINGS_MAX_KEEP},
     {SPOOLD(rescan), .default_value = "5s", .quantity = QUANTITY_DURATION, .min = 10,
      .max = SETTINGS_DAY},
     {CLUSTER(url), .kind = SETTING_TEXT},

@@ -18,6 +18,7 @@
     "*Zone.Identifier *com.dropbox.attrs Thumbs.db ehthumbs.db desktop.ini"
 
 #define SETTINGS_DAY ((int64_t)24 * 3600 * 1000)
+#define SETTINGS_MAX_KEEP (INT64_C(36500) * SETTINGS_DAY)
 #define SETTING_UNSET (-1) /* For a quantity whose default follows from another. */
 
 struct queue_key {
@@ -46,6 +47,7 @@ struct settings {
     int64_t workers; /* For any one queue. Unless it is set, the number of processors. */
     bool has_workers;
     int64_t settle, resume_wait, rescan;
+    int64_t keep; /* 0 is for ever. */
     struct limits limits;
     struct cluster_settings cluster;
     struct queue_section *queues;

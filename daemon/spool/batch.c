@@ -1,5 +1,6 @@
 #include "spool/batch.h"
 
+#include "base/io.h"
 #include "base/memory.h"
 #include "spool/diagnose.h"
 
@@ -69,6 +70,20 @@ static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch,
                                       strerror(-error));
 }
 
+/* A cancel that a power cut brought back could fit the same file, once that has been retried. */
+static void scan_requests(struct request_scan *scan, struct spool *spool, batch_watch *watch,
+                          void *context)
+{
+    SCOPED_FD folder = spool_make_folder(spool, AREA_WORK, REQUESTS_FOLDER);
+    scan->watch = folder < 0 ? folder : watch(context, folder);
+    int error = 0;
+    for (size_t i = 0; i < scan->finished.count && !error; i++)
+        error = requests_remove(folder, &scan->finished.items[i]);
+    if (scan->finished.count > 0 && !error)
+        (void)!sync_folder(spool_sync_method(spool), folder);
+    scan->error = requests_read(spool, &scan->found);
+}
+
 /* The checks of one folder mostly lie together, and share its descriptors. Returns how many there
  * were. */
 static size_t run_checks(struct file_check *checks, size_t count, struct spool *spool)
@@ -84,12 +99,16 @@ static size_t run_checks(struct file_check *checks, size_t count, struct spool *
 
 void batch_run(struct batch *batch, struct spool *spool, batch_watch *watch, void *context)
 {
+    if (batch->requests.wanted)
+        scan_requests(&batch->requests, spool, watch, context);
     for (size_t i = 0; i < batch->scan_count; i++)
         run_scan(&batch->scans[i], spool, watch, context);
     for (size_t done = 0; done < batch->check_count;)
         done += run_checks(batch->checks + done, batch->check_count - done, spool);
     if (batch->delivery_count > 0)
         deliver_group(spool, batch->deliveries, batch->delivery_count);
+    if (batch->expiry)
+        expiry_step(batch->expiry, spool);
 }
 
 void batch_free(struct batch *batch)
@@ -99,6 +118,8 @@ void batch_free(struct batch *batch)
         free(batch->scans[i].path);
         free(batch->scans[i].problem);
     }
+    requests_free(&batch->requests.finished);
+    requests_free(&batch->requests.found);
     free(batch->scans);
     free(batch->checks);
     free(batch->deliveries);

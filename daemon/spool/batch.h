@@ -5,7 +5,9 @@
 
 #include "spool/claim.h"
 #include "spool/deliver.h"
+#include "spool/expiry.h"
 #include "spool/listing.h"
+#include "spool/requests.h"
 
 /* Of one folder in in/: a queue's own, or a sub-folder. */
 struct scan {
@@ -20,17 +22,34 @@ struct scan {
     int watch;     /* What batch_watch returned, or the folder's negative errno. */
 };
 
+/* Of work/control/. */
+struct request_scan {
+    bool wanted;
+    struct requests finished; /* These are removed first. */
+
+    struct requests found;
+    int error; /* 0 or a negative errno. */
+    int watch; /* As in a scan. */
+};
+
 /* Zero it first. Its parts are done in this order. */
 struct batch {
+    struct request_scan requests;
     struct scan *scans;
     struct file_check *checks;
     struct delivery **deliveries;
+    struct expiry *expiry; /* To take one step further; or NULL. */
     size_t scan_count, check_count, delivery_count;
 };
 
 void batch_add_scan(struct batch *batch, struct scan scan);
 void batch_add_check(struct batch *batch, struct file_check check);
 void batch_add_delivery(struct batch *batch, struct delivery *delivery);
+
+static inline bool batch_scans(const struct batch *batch)
+{
+    return batch->scan_count > 0 || batch->requests.wanted;
+}
 
 /* Asks for the events of a folder that is about to be listed. */
 typedef int batch_watch(void *context, int folder);

@@ -1,6 +1,7 @@
 #include "spool/browse.h"
 
 #include "base/io.h"
+#include "spool/ids.h"
 #include "spool/listing.h"
 
 #include <errno.h>
@@ -45,6 +46,19 @@ int browse_tree(const struct spool *spool, enum area area, const char *queue, br
                 void *context)
 {
     return browse(spool, area, queue, queue[0], visit, context);
+}
+
+static void add_id(void *ids, const struct browse_entry *entry)
+{
+    if (entry->kind != ENTRY_FOREIGN)
+        buffer_add(ids, &entry->label.id, sizeof entry->label.id);
+}
+
+int browse_job_ids(const struct spool *spool, const char *path, struct buffer *ids)
+{
+    int error = browse_folder(spool, AREA_JOBS, path, add_id, ids);
+    ids_sort(ids);
+    return error;
 }
 
 bool browse_disk_full(const struct spool *spool)

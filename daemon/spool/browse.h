@@ -2,6 +2,7 @@
 #ifndef SPOOL_BROWSE_H
 #define SPOOL_BROWSE_H
 
+#include "base/buffer.h"
 #include "spool/names.h"
 #include "spool/spool.h"
 
@@ -23,6 +24,9 @@ MUST_USE int browse_folder(const struct spool *spool, enum area area, const char
 /* The same for a queue's folder and all its sub-folders. */
 MUST_USE int browse_tree(const struct spool *spool, enum area area, const char *queue,
                          browse_visit *visit, void *context);
+
+/* Fills an empty set with the ids of the unfinished jobs in one folder of work/jobs/. */
+MUST_USE int browse_job_ids(const struct spool *spool, const char *path, struct buffer *ids);
 
 /* Whether the disk has no block or no inode left for an ordinary user. */
 bool browse_disk_full(const struct spool *spool);

@@ -197,6 +197,8 @@ void claim_check(struct folders *folders, struct file_check *check)
         .folders = folders, .name = check->name, .ending = check->workflow->marker};
     if (check->finding == FOUND_UNCHANGED && check->needs_marker)
         look_for_marker(check, &file, &marker);
+    else if (check->finding == FOUND_UNCHANGED && check->takes_any_marker)
+        note_error(check, marker_find(&marker), AREA_IN);
     if (check->finding == FOUND_UNCHANGED && check->kind == CHECK_CLAIM)
         claim(folders, check, &file, &label, &marker);
     if (check->finding == FOUND_UNCHANGED)

@@ -38,6 +38,7 @@ struct file_check {
     const struct control_file *controls;
     const struct workflow *workflow; /* Not for CHECK_HASH. */
     bool needs_marker;
+    bool takes_any_marker;     /* It needs none, but must leave none to vouch for the next file. */
     struct checksum *checksum; /* If the marker must hold this digest; or NULL. */
     uint64_t max_input;        /* A larger file is not read. */
     uint64_t result_size;      /* Of an earlier attempt. Without room for it, another is in vain. */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "spool/acl.h"
 #include "spool/folders.h"
+#include "spool/history.h"
 #include "spool/ids.h"
 #include "spool/listing.h"
 #include "spool/marker.h"
@@ -36,12 +37,16 @@ struct share {
     struct sync syncs[AREA_COUNT];
     struct buffer acl; /* Of out/, once it has been read. */
     bool has_read_acl;
+    struct history_writer *history;
 };
 
 struct group {
     struct share *shares;
     size_t share_count;
-    size_t pass; /* From 1. */
+    struct history_writer *histories; /* One for each queue. */
+    size_t history_count;
+    uint64_t now; /* ms since 1970 */
+    size_t pass;  /* From 1. */
     enum sync_method method;
     bool together;    /* Its drafts and inputs are synced by one syncfs. */
     struct sync sync; /* Of the whole file system. */
@@ -138,6 +143,31 @@ static int sync_claim(struct group *group, struct share *share, struct delivery 
     return group->method == SYNC_ORDERED ? 0 : sync_renames(group, share, AREA_IN, AREA_JOBS);
 }
 
+static int add_record(struct group *group, struct share *share, struct delivery *delivery)
+{
+    struct path input = deliver_input_path(delivery), result = deliver_outcome_path(delivery);
+    struct record record = delivery->record;
+    record.id = delivery->label.id;
+    record.name = delivery->label.name;
+    record.finished = group->now;
+    record.started = group->now > record.started ? group->now - record.started : 0;
+    record.arrived = delivery->stamp.changed > 0 ? (uint64_t)delivery->stamp.changed / 1000000 : 0;
+    if (record.arrived > record.started)
+        record.arrived = record.started;
+    record.input_size = delivery->stamp.size;
+    record.result_size = delivery->size;
+    record.input = input.text;
+    record.result = result.text;
+    history_add(share->history, &record);
+    return 0;
+}
+
+static int write_record(struct group *group, struct share *share, struct delivery *delivery)
+{
+    delivery->area = AREA_WORK;
+    return history_write(share->history, share->folders.spool, !group->together);
+}
+
 /* Few producers sync what they drop, and done/ must hold it whole. */
 static int sync_input(const struct group *group, int jobs, const struct label *label)
 {
@@ -219,6 +249,16 @@ static int draft(struct group *group, struct share *share, struct delivery *deli
     if (!error)
         error = write_draft(share, jobs, delivery, !group->together);
     return error ? discard_draft(jobs, delivery, error) : 0;
+}
+
+/* A job that is committed without its record would never get one. */
+static int sync_record(struct group *group, struct share *share, struct delivery *delivery)
+{
+    int error = group->together ? 0 : history_sync(share->history, share->folders.spool);
+    if (!error)
+        return 0;
+    delivery->area = AREA_WORK;
+    return discard_draft(folders_get(&share->folders, AREA_JOBS), delivery, error);
 }
 
 /* After a failed sync the kernel may have dropped the data, and a second sync would not say so. The
@@ -378,6 +418,15 @@ static int sync_published(struct group *group, struct share *share, struct deliv
     return error;
 }
 
+static struct history_writer *find_history(struct group *group, const char *queue)
+{
+    for (size_t i = 0; i < group->history_count; i++)
+        if (strcmp(group->histories[i].queue, queue) == 0)
+            return &group->histories[i];
+    group->histories[group->history_count] = (struct history_writer){.queue = queue};
+    return &group->histories[group->history_count++];
+}
+
 static struct share *find_share(struct group *group, struct spool *spool, const struct label *label)
 {
     for (size_t i = group->share_count; i-- > 0;)
@@ -387,6 +436,7 @@ static struct share *find_share(struct group *group, struct spool *spool, const 
     char *path = memory_string(names_folder(label->queue, label->name).text);
     struct share *share = &group->shares[group->share_count++];
     *share = (struct share){label, path, .folders = {.spool = spool, .path = path}};
+    share->history = find_history(group, label->queue);
     return share;
 }
 
@@ -399,7 +449,10 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         {STEP_DRAFT, STEP_DRAFT, record_id},
         {STEP_DRAFT, STEP_DRAFT, sync_claim},
         {STEP_DRAFT, STEP_DRAFT, read_acl},
+        {STEP_DRAFT, STEP_DRAFT, add_record},
+        {STEP_DRAFT, STEP_DRAFT, write_record},
         {STEP_DRAFT, STEP_DRAFT, draft},
+        {STEP_DRAFT, STEP_DRAFT, sync_record},
         {STEP_DRAFT, STEP_FILE, sync_draft},
         {STEP_FILE, STEP_SYNC_FILED, file_input},
         {STEP_SYNC_FILED, STEP_SYNC_FILED, file_marker},
@@ -409,6 +462,8 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
     };
     struct group group = {
         .shares = memory_resize(NULL, count, sizeof(struct share)),
+        .histories = memory_resize(NULL, count, sizeof(struct history_writer)),
+        .now = history_now(),
         .method = spool_sync_method(spool),
         .together = sync_is_shared(spool_sync_method(spool), count),
     };
@@ -438,6 +493,9 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         free(group.shares[i].path);
         buffer_free(&group.shares[i].acl);
     }
+    for (size_t i = 0; i < group.history_count; i++)
+        history_close(&group.histories[i]);
+    free(group.histories);
     free(group.shares);
     free(share_of);
 }

@@ -1,8 +1,9 @@
 /* Makes outcomes durable and publishes them, a group at a time.
  *
  *       sync    the claim, unless the file system keeps it ahead of the draft
+ *     record    append a line to the history
  *     draft     write the outcome beside the input, in work/jobs/
- *       sync    the draft and the input
+ *       sync    the draft, the input and the history
  *     file      rename the input into done/ or failed/           <- the commit
  *       sync    that folder
  *     publish   rename the draft into out/, or into the next queue's work/jobs/
@@ -14,6 +15,7 @@
 #define SPOOL_DELIVER_H
 
 #include "spool/names.h"
+#include "spool/record.h"
 #include "spool/spool.h"
 #include "spool/stamp.h"
 #include "spool/workflow.h"
@@ -36,6 +38,10 @@ struct delivery {
     bool redirected;
     struct file_name result;
     char next[MANIFEST_NAME_SIZE];
+
+    /* Needed only at STEP_DRAFT. It lacks what the other fields tell, and the clock: `started` is
+     * how long ago. */
+    struct record record;
 
     enum step step;
     int error;      /* If not done: the negative errno of `step`, which can be tried again, */

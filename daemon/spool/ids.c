@@ -126,3 +126,14 @@ void ids_load(struct spool *spool)
     if (error)
         log_warning("cannot record the last id in work/: %s", strerror(-error));
 }
+
+void ids_sort(struct buffer *ids)
+{
+    if (ids->size > 0)
+        qsort(ids->data, ids->size / sizeof(uint64_t), sizeof(uint64_t), ids_compare);
+}
+
+bool ids_contain(const struct buffer *ids, uint64_t id)
+{
+    return ids->size > 0 && bsearch(&id, ids->data, ids->size / sizeof id, sizeof id, ids_compare);
+}

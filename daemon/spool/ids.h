@@ -7,6 +7,7 @@
 #ifndef SPOOL_IDS_H
 #define SPOOL_IDS_H
 
+#include "base/buffer.h"
 #include "spool/spool.h"
 
 /* At the start. A spool with no record has its done/ and failed/ read, once. */
@@ -19,5 +20,16 @@ void ids_note(struct spool *spool, uint64_t id);
 /* Call it before the job leaves work/jobs/. One rename serves every job claimed so far. Returns 0
  * or a negative errno. */
 MUST_USE int ids_record(struct spool *spool, uint64_t id);
+
+/* For qsort() and bsearch(), of any uint64_t. */
+static inline int ids_compare(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* A set of ids is a buffer of them, sorted. */
+void ids_sort(struct buffer *ids);
+bool ids_contain(const struct buffer *ids, uint64_t id);
 
 #endif

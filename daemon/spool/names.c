@@ -184,6 +184,14 @@ enum entry_kind names_parse(const char *folder, const char *entry, struct label 
     return kind;
 }
 
+uint64_t names_filed_id(const char *entry)
+{
+    bool has_id = strspn(entry, "0123456789") == ID_SIZE && entry[ID_SIZE] && entry[ID_SIZE + 1];
+    const char *dot = strrchr(entry, '.');
+    bool is_marker = has_id && entry[ID_SIZE] == '-' && dot && strcmp(dot, ".marker") == 0;
+    return is_marker || (has_id && strchr(".~", entry[ID_SIZE])) ? strtoull(entry, NULL, 10) : 0;
+}
+
 /* Nearly every pattern starts or ends with a plain character, which rules out most names at a
  * fraction of the cost of fnmatch(). */
 static bool rules_out(char of_pattern, char of_name)

@@ -84,6 +84,9 @@ struct label names_relabel(const struct label *label, const char *queue, const c
 /* Why this sub-folder of a queue can have no jobs, and what to do about it; or NULL. */
 const char *names_refuse_folder(const char *folder);
 
+/* The id of an input or a marker in done/ or failed/; 0 for any other entry. */
+uint64_t names_filed_id(const char *entry);
+
 /* The reverse of names_folder(), with names_input() or names_draft(). */
 enum entry_kind names_parse(const char *folder, const char *entry, struct label *label);
 

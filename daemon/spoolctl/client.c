@@ -3,12 +3,16 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/quantity.h"
 #include "cli/cli.h"
 #include "spool/names.h"
 #include "spool/status_file.h"
 
 #include <errno.h>
 #include <string.h>
+#include <uv.h>
+
+#define MAX_TIMEOUT (INT64_C(3600000) * 24 * 365) /* ms */
 
 bool client_open(struct client *client, const char *path)
 {
@@ -89,6 +93,13 @@ bool client_is_queue(const struct client *client, const char *queue)
     return folder >= 0;
 }
 
+bool client_was_queue(const struct client *client, const char *queue)
+{
+    SCOPED_FD jobs =
+        manifest_name_valid(queue) ? spool_folder(client->spool, AREA_JOBS, queue) : -1;
+    return jobs >= 0 || client_is_queue(client, queue);
+}
+
 int client_refuse_queue(const struct client *client, const char *queue)
 {
     SCOPED_BUFFER(known);
@@ -124,6 +135,26 @@ const char *client_explain(int error)
     return error == -EEXIST   ? "a file of that name is still waiting in in/, and is not replaced"
            : error == -EISDIR ? "a folder in in/ has that name"
                               : strerror(-error);
+}
+
+uint64_t client_deadline(const char *command, const char *timeout)
+{
+    struct problem problem;
+    int64_t milliseconds = 0;
+    if (timeout &&
+        !quantity_parse(QUANTITY_DURATION, timeout, 1, MAX_TIMEOUT, &milliseconds, &problem))
+        cli_misuse(command, "--timeout: %s", problem.text);
+    return timeout ? uv_hrtime() + (uint64_t)milliseconds * 1000000 : UINT64_MAX;
+}
+
+struct label client_parse_title(const struct client *client, const char *title)
+{
+    char queue[MANIFEST_NAME_SIZE] = "";
+    size_t size = strcspn(title, "/");
+    if (title[size] && size < sizeof queue)
+        memcpy(queue, title, size);
+    return queue[0] && client_was_queue(client, queue) ? names_label(0, queue, title + size + 1)
+                                                       : names_label(0, "", title);
 }
 
 const char *client_title(struct buffer *title, const char *queue, const char *name)

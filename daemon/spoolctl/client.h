@@ -4,6 +4,7 @@
 
 #include "report/value.h"
 #include "settings/settings.h"
+#include "spool/names.h"
 #include "spool/spool.h"
 #include "spool/workflow.h"
 
@@ -39,6 +40,9 @@ struct workflow client_workflow(const struct client *client, const char *queue);
 /* Whether the daemon serves this folder of in/, or did when it last ran. "" is in/ itself. */
 bool client_is_queue(const struct client *client, const char *queue);
 
+/* The same, or it is gone from the settings and may still have jobs, a pause or a history. */
+bool client_was_queue(const struct client *client, const char *queue);
+
 /* Says that there is no such queue, and which there are. Returns the exit status. */
 int client_refuse_queue(const struct client *client, const char *queue);
 
@@ -48,6 +52,12 @@ MUST_USE bool client_check_name(const struct client *client, const char *queue, 
 
 /* Why a file could not be put into in/, from the negative errno. */
 const char *client_explain(int error);
+
+/* When the value of --timeout runs out, by uv_hrtime(); never, for NULL. Exits if it is wrong. */
+uint64_t client_deadline(const char *command, const char *timeout);
+
+/* The reverse of client_title(). All of it is the name, unless it starts with a queue's. */
+struct label client_parse_title(const struct client *client, const char *title);
 
 /* "QUEUE/NAME", or "NAME". Replaces the buffer's contents. */
 const char *client_title(struct buffer *title, const char *queue, const char *name);

@@ -9,5 +9,9 @@ int command_solvers(int argc, char **argv);
 int command_submit(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_retry(int argc, char **argv);
+int command_pause(int argc, char **argv);
+int command_resume(int argc, char **argv);
+int command_cancel(int argc, char **argv);
+int command_log(int argc, char **argv);
 
 #endif

@@ -16,7 +16,11 @@ static const struct command {
     {"solvers", "list the solvers, or one solver's options", command_solvers},
     {"submit", "copy files into the spool, and wait for their results if asked", command_submit},
     {"status", "show what waits, runs, is done and has failed, and why", command_status},
+    {"log", "tell what became of each job", command_log},
     {"retry", "put failed inputs back", command_retry},
+    {"pause", "start no more jobs of some queues, or of all", command_pause},
+    {"resume", "let paused queues go on", command_resume},
+    {"cancel", "end a waiting or running job", command_cancel},
 };
 
 static const struct command *find_command(const char *name)

@@ -205,6 +205,7 @@ static json_t *view_queue(struct overview *overview, const char *name)
     json_t *queue = value_object(), *files = value_object();
     value_set_text(queue, "name", name);
     value_set(queue, "served", json_boolean(served));
+    value_set(queue, "paused", json_boolean(view.reasons.paused));
     struct problem problem;
     bool usable = !served || diagnose_queue(overview->client->spool, name, &problem) == 0;
     SCOPED_BUFFER(unavailable);

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/quantity.h"
 #include "spool/browse.h"
+#include "spool/requests.h"
 
 #include <string.h>
 
@@ -11,7 +12,10 @@ struct reasons reasons_of_queue(const struct client *client, const char *queue, 
     const json_t *told = client_queue(client, queue);
     if (!told)
         told = value_find(json_object_get(client->snapshot, "draining"), "name", queue);
-    return (struct reasons){has_daemon, has_daemon ? told : NULL};
+    struct requests requests = {0};
+    bool paused = requests_read(client->spool, &requests) == 0 && requests_pause(&requests, queue);
+    requests_free(&requests);
+    return (struct reasons){has_daemon, paused, has_daemon ? told : NULL};
 }
 
 struct explanation reasons_explain_file(struct reasons reasons, const char *name, bool behind)
@@ -27,6 +31,8 @@ struct explanation reasons_explain_file(struct reasons reasons, const char *name
         reason = REASON_UNAVAILABLE;
     else if (remark)
         reason = reason_from_word(value_get_text(remark, "reason"));
+    else if (reasons.paused)
+        reason = REASON_PAUSED;
     else if (behind)
         reason = REASON_BEHIND;
     else if (json_is_true(json_object_get(reasons.told, "held_back")))
@@ -53,7 +59,9 @@ struct explanation reasons_explain_job(struct reasons reasons, uint64_t id)
         value_find(json_object_get(reasons.told, "postponed"), "id", value_get_text(job, "id"));
     json_decref(job);
     remark = remark ? remark : json_object_get(reasons.told, "problem");
+    bool paused = reason_from_word(value_get_text(remark, "reason")) == REASON_PAUSED;
     enum reason reason = !reasons.has_daemon ? REASON_INTERRUPTED
+                         : paused            ? REASON_PAUSED
                          : remark            ? REASON_POSTPONED
                                              : REASON_CLAIMED;
     return (struct explanation){reason, remark};

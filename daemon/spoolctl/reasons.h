@@ -9,7 +9,7 @@
 
 /* What is known of one queue. It points into the client's snapshot. */
 struct reasons {
-    bool has_daemon;
+    bool has_daemon, paused;
     const json_t *told; /* By a daemon that is running; or NULL. */
 };
 

@@ -122,7 +122,9 @@ static void print_counts(struct buffer *to, const json_t *queues)
         buffer_format(to, "%-*s %9lld %9lld %9lld %9lld%s\n", (int)width, name[0] ? name : NO_QUEUE,
                       value_get_count(queue, "waiting"), value_get_count(queue, "running"),
                       value_get_count(queue, "done"), value_get_count(queue, "failed"),
-                      json_is_true(json_object_get(queue, "served")) ? "" : "  no longer a queue");
+                      !json_is_true(json_object_get(queue, "served"))  ? "  no longer a queue"
+                      : json_is_true(json_object_get(queue, "paused")) ? "  paused"
+                                                                       : "");
     }
 }
 

@@ -19,7 +19,6 @@
 
 #define BATCH 512
 #define KEPT_OF_PATH 160 /* Its last bytes, in the name of a tree's file. */
-#define MAX_TIMEOUT (INT64_C(3600000) * 24 * 365) /* ms */
 
 struct submitter {
     struct client client;
@@ -276,16 +275,6 @@ static int submit_tree(struct submitter *submitter, struct outputs *outputs, con
     return outputs_close(outputs);
 }
 
-static uint64_t parse_deadline(const char *command, const char *timeout)
-{
-    struct problem problem;
-    int64_t milliseconds = 0;
-    if (timeout &&
-        !quantity_parse(QUANTITY_DURATION, timeout, 1, MAX_TIMEOUT, &milliseconds, &problem))
-        cli_misuse(command, "--timeout: %s", problem.text);
-    return timeout ? uv_hrtime() + (uint64_t)milliseconds * 1000000 : UINT64_MAX;
-}
-
 int command_submit(int argc, char **argv)
 {
     const char *spool = NULL, *queue = "", *output = NULL, *timeout = NULL;
@@ -322,7 +311,7 @@ int command_submit(int argc, char **argv)
     submitter.results = (struct results){.client = client,
                                          .queue = queue,
                                          .progress = &progress,
-                                         .deadline = parse_deadline(command.name, timeout)};
+                                         .deadline = client_deadline(command.name, timeout)};
     if (!client_open(client, spool))
         return EXIT_TROUBLE;
     submitter.max_input = value_get_count(client_queue(client, queue), "max_input");

@@ -9,6 +9,7 @@
 #include "report/cluster.h"
 #include "report/reporter.h"
 #include "spool/diagnose.h"
+#include "spool/pairing.h"
 #include "spool/recover.h"
 #include "spoold/service.h"
 
@@ -202,6 +203,7 @@ static void *start(struct service *service, uv_loop_t *uv, const struct origin *
         spool_close(spool);
         return NULL;
     }
+    pairing_restore(spool);
 
     struct server *server = memory_zeroed(sizeof *server);
     *server = (struct server){.service = service, .uv = uv, .spool = spool};

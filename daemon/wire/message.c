@@ -142,7 +142,7 @@ void message_put_failure(struct buffer *to, enum verdict verdict,
 enum verdict message_get_failure(struct cursor *cursor, struct diagnostic *diagnostic)
 {
     *diagnostic = (struct diagnostic){0};
-    enum verdict verdict = (enum verdict)field_get_number(cursor, VERDICT_COUNT - 1);
+    enum verdict verdict = (enum verdict)field_get_number(cursor, VERDICT_POSTPONED);
     cursor->failed |= verdict == VERDICT_SOLVED;
     GET_TEXT(cursor, diagnostic->message);
     diagnostic->line = field_get_number(cursor, UINT64_MAX);

@@ -58,7 +58,7 @@ TEST(a_bad_quantity_is_explained)
         enum quantity kind;
         const char *text, *part;
     } cases[] = {
-        {QUANTITY_DURATION, "5", "with ms, s, m or h"},
+        {QUANTITY_DURATION, "5", "with ms, s, m, h or d"},
         {QUANTITY_DURATION, "1.5s", "a whole number"},
         {QUANTITY_SIZE, "1m", "with K, M or G"},
         {QUANTITY_SIZE, "", "found ''"},

@@ -55,6 +55,18 @@ def status(spool, *flags):
     return json.loads(result.stdout)
 
 
+def succeed(spool, command, *arguments):
+    result = ctl(spool, command, *arguments)
+    assert (result.returncode, result.stderr) == (0, b""), result
+    return result.stdout.decode()
+
+
+def history(spool, *arguments):
+    result = ctl(spool, "log", "--json", *arguments)
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
 def queue_status(spool, name, *flags):
     return next(queue for queue in status(spool, *flags)["queues"] if queue["name"] == name)
 

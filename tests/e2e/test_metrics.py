@@ -138,7 +138,8 @@ def test_a_write_that_is_cut_short_leaves_the_old_files_whole(spool):
     run("prlimit", "--fsize=1000", spool.program, "--config", spool.config, "--once")
     assert spool.result("puppet/a") == b"a"
     assert {name: (spool.root / "work" / name).read_bytes()
-            for name in spool.files("work") if not name.startswith("last-id.")} == before
+            for name in spool.files("work") if not name.startswith(("last-id.", "history/"))
+            } == before
 
 
 def test_a_withdrawn_file_leaves_the_backlog_while_the_workers_are_busy(spool):

@@ -188,13 +188,15 @@ def test_an_unknown_file_system_gets_every_sync_between_any_two_steps(spool):
         calls = (*SYNCS, "renameat2")
         assert spool.once(env=faulty(rule("delay", calls, "*/puppet*"))) == 0
         ledger.check_final()
-        steps = [re.sub(r"\d{16}|/puppet", "", f"{call} {os.path.relpath(path, spool.root)}")
+        steps = [re.sub(r"\d{16}|/puppet|\d+\.log", "",
+                        f"{call} {os.path.relpath(path, spool.root)}")
                  for call, path in acts(spool, "delay")]
 
     def synced(*folders):
         return [f"{call} {folder}" for folder in folders for call in ("syncfs", "fsync")]
     assert steps == [
         "renameat2 in/job0", *synced("work/jobs", "in"),
-        "fsync work/jobs/.job0", "fsync work/jobs/+job0.out", *synced("work/jobs"),
+        "fsync work/jobs/.job0", "fsync work/jobs/+job0.out",
+        "fsync work/history/", *synced("work/history", "work/jobs"),
         "renameat2 work/jobs/.job0", *synced("done", "work/jobs"),
         "renameat2 work/jobs/+job0.out", *synced("out", "work/jobs")]

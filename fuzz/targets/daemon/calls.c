@@ -1,5 +1,6 @@
 #include "calls.h"
 
+#include "configs.h"
 #include "disk.h"
 #include "ledger.h"
 #include "story.h"
@@ -199,7 +200,9 @@ ssize_t sim_pread(int fd, void *data, size_t size, off_t offset)
     size_t start = (size_t)offset, left = start < content->size ? content->size - start : 0;
     size = size < left ? size : left;
     memset(data, 0, size);
-    if (start < DISK_HEAD)
+    if (calls_inode(fd)->text && size > 0)
+        memcpy(data, calls_inode(fd)->text + start, size);
+    else if (start < DISK_HEAD)
         memcpy(data, content->head + start, size < DISK_HEAD - start ? size : DISK_HEAD - start);
     return (ssize_t)size;
 }
@@ -209,7 +212,10 @@ ssize_t sim_write(int fd, const void *data, size_t size)
     MAY_FAIL(CALL_WRITE, fd);
     if (refuse_writing(calls_inode(fd)->folder))
         return -1;
-    disk_append(calls_inode(fd), data, size);
+    if (disk_is_in(calls_inode(fd), disk_walk(SPOOL_PATH "/work/history")))
+        disk_append_text(calls_inode(fd), data, size, calls.batch);
+    else
+        disk_append(calls_inode(fd), data, size);
     return (ssize_t)size;
 }
 
@@ -379,6 +385,17 @@ int sim_unlinkat(int folder, const char *name, int flags)
     ledger_on_unlink(inode, parent);
     disk_unlink(parent, name);
     return 0;
+}
+
+ssize_t sim_readlinkat(int folder, const char *name, char *text, size_t size)
+{
+    MAY_FAIL(CALL_ANY, folder);
+    const struct inode *inode = disk_find(calls_inode(folder), name);
+    if (!inode)
+        return fail(ENOENT);
+    size = inode->content.size < size ? inode->content.size : size;
+    memcpy(text, inode->text, size);
+    return (ssize_t)size;
 }
 
 DIR *sim_fdopendir(int fd)

@@ -61,6 +61,7 @@ int sim_mkdirat(int folder, const char *name, mode_t mode);
 int sim_renameat2(int folder, const char *name, int to, const char *new_name, unsigned flags);
 int sim_linkat(int folder, const char *name, int to, const char *new_name, int flags);
 int sim_unlinkat(int folder, const char *name, int flags);
+ssize_t sim_readlinkat(int folder, const char *name, char *text, size_t size);
 DIR *sim_fdopendir(int fd);
 struct dirent *sim_readdir(DIR *stream);
 int sim_closedir(DIR *stream);

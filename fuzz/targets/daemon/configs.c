@@ -20,6 +20,7 @@ static const struct {
     [CONFIG_FEWER] = {"settle = 100ms\n", "ignore = *.part *.aria2 c\n", OTHERS("all.r")},
     [CONFIG_BROKEN] = {"settle = 100ms\n", MORE, CHAIN},
     [CONFIG_NO_RESCANS] = {"settle = 100ms\n", "rescan = 1h\n" MORE, CHAIN},
+    [CONFIG_RANKED] = {"settle = 100ms\n", "keep = 2s\n" MORE "priority = 1\nworkers = 1\n", CHAIN},
 };
 
 static struct config configs[2][2][CONFIG_KIND_COUNT];

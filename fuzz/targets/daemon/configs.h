@@ -21,6 +21,8 @@
 #define LEAST_SETTLE 100
 #define LEAST_RESUME_WAIT 1500
 
+#define KEEP 2000 /* ms */
+
 enum {
     IS_PLAIN = 'e',
     IS_BAD = 'r',
@@ -37,6 +39,7 @@ enum config_kind {
     CONFIG_FEWER,      /* The queue "more" is gone, and the name "c" is ignored. */
     CONFIG_BROKEN,     /* The plugin of "two" does not load. */
     CONFIG_NO_RESCANS, /* Only events and deadlines wake the daemon. */
+    CONFIG_RANKED,     /* `keep`; and "more" has a priority, and one worker. */
     CONFIG_KIND_COUNT
 };
 

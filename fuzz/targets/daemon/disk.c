@@ -16,6 +16,12 @@ struct change {
     bool stored, new_name_stored, from_synced, to_synced;
 };
 
+struct append {
+    struct append *earlier;
+    uint64_t start, end;
+    unsigned writer;
+};
+
 struct disk disk;
 
 /* All of a lifetime's memory is here, and is given up at once. */
@@ -23,7 +29,7 @@ static struct {
     struct inode inodes[MAX_INODES];
     struct change changes[MAX_CHANGES];
     size_t inode_count, change_count, used;
-    _Alignas(struct entry) char arena[1 << 20];
+    _Alignas(struct entry) char arena[1 << 24];
 } memory;
 
 static void *allocate(size_t size)
@@ -203,6 +209,20 @@ void disk_append(struct inode *file, const void *data, uint64_t size)
     file->dirty = true;
 }
 
+void disk_append_text(struct inode *file, const void *data, uint64_t size, unsigned writer)
+{
+    uint64_t start = file->content.size;
+    if (start + size > file->text_room) {
+        char *text = allocate(file->text_room = 2 * (start + size));
+        file->text = start > 0 ? memcpy(text, file->text, start) : text;
+    }
+    memcpy(file->text + start, data, size);
+    struct append *append = allocate(sizeof *append);
+    *append = (struct append){file->appends, start, start + size, writer};
+    file->appends = append;
+    disk_append(file, data, size);
+}
+
 static bool depends_on(const struct change *change, const struct change *earlier)
 {
     return change->inode == earlier->inode || change->replaced == earlier->inode ||
@@ -241,13 +261,15 @@ static void store_bytes(struct inode *file)
 
 void disk_fsync(struct inode *inode)
 {
+    bool grows = inode->text && inode->dirty;
     store_bytes(inode);
     for (struct change *change = memory.changes; change < memory.changes + memory.change_count;
          change++) {
         change->from_synced |= change->from == inode;
         change->to_synced |= change->to == inode;
         if (disk.kind == DISK_JOURNALLED)
-            change->stored |= change->from_synced || change->to_synced || change->inode == inode;
+            change->stored |=
+                grows || change->from_synced || change->to_synced || change->inode == inode;
         else if (disk.kind == DISK_BTRFS)
             change->new_name_stored |= change->to_synced;
         else if (disk.kind == DISK_FSYNC_ONLY)
@@ -270,10 +292,23 @@ void disk_syncfs(void)
         disk_store_all();
 }
 
+/* They leave a hole, and what is appended later can be stored. */
+static void drop_appends(const struct inode *file, unsigned writer)
+{
+    for (const struct append *append = file->appends; append && append->start >= file->stored.size;
+         append = append->earlier)
+        if (append->writer == writer && append->end <= file->content.size)
+            memset(file->text + append->start, 0, append->end - append->start);
+}
+
 void disk_fail_sync(struct inode *file, unsigned writer)
 {
-    for (struct inode *inode = memory.inodes; inode < memory.inodes + memory.inode_count; inode++)
-        inode->dropped |= inode->dirty && inode->writer == writer && (!file || inode == file);
+    for (struct inode *inode = memory.inodes; inode < memory.inodes + memory.inode_count; inode++) {
+        if (file && inode != file)
+            continue;
+        drop_appends(inode, writer);
+        inode->dropped |= inode->dirty && inode->writer == writer && !inode->text;
+    }
 }
 
 bool disk_names_are_safe(const struct inode *inode)
@@ -289,9 +324,18 @@ bool disk_is_safe(const struct inode *inode)
     return !inode->dirty && disk_names_are_safe(inode);
 }
 
-static void lose_bytes(struct inode *file)
+uint64_t disk_safe_size(const struct inode *file)
 {
-    if (file->dirty && !file->dropped && choose(2))
+    return disk_names_are_safe(file) ? file->stored.size : 0;
+}
+
+/* A journal holds a file's new size in order with the names, so `may_grow` is false if it has lost
+ * any of those. */
+static void lose_bytes(struct inode *file, bool may_grow)
+{
+    if (file->text && file->dirty && may_grow)
+        file->stored.size += (file->content.size - file->stored.size) * choose(4) / 3;
+    else if (!file->text && file->dirty && !file->dropped && choose(2))
         file->stored = file->content;
     file->content = file->stored;
     file->dirty = file->dropped = file->lease_broken = false;
@@ -304,6 +348,8 @@ void disk_cut_power(void)
     for (size_t i = 0; i < memory.change_count; i++)
         memory.changes[i].stored |= !memory.changes[i].stored && choose(4) == 3;
     close_changes();
+
+    bool may_grow = disk.kind != DISK_JOURNALLED || memory.change_count == 0;
 
     for (size_t i = memory.change_count; i-- > 0;)
         undo(&memory.changes[i]);
@@ -323,7 +369,7 @@ void disk_cut_power(void)
     }
     memory.change_count = 0;
     for (size_t i = 0; i < memory.inode_count; i++)
-        lose_bytes(&memory.inodes[i]);
+        lose_bytes(&memory.inodes[i], may_grow);
 }
 
 void disk_each_file(struct inode *folder, void (*visit)(struct inode *folder, struct entry *entry))

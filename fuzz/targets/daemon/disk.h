@@ -35,6 +35,9 @@ struct inode {
     uint64_t number;
     mode_t mode;
     struct content content, stored;
+    char *text; /* All of its bytes, for the few files that are read back whole. */
+    uint64_t text_room;
+    struct append *appends; /* To that text, the latest first. */
     int64_t changed;
     struct timespec accessed;
     bool dirty;
@@ -78,6 +81,9 @@ void disk_rename(struct inode *from, const char *name, struct inode *to, const c
 /* Only as much of `data` is read as the head has room for. */
 void disk_append(struct inode *file, const void *data, uint64_t size);
 
+/* Keeps all of the bytes. A power cut may leave any part of those that are not stored. */
+void disk_append_text(struct inode *file, const void *data, uint64_t size, unsigned writer);
+
 void disk_fsync(struct inode *inode);
 void disk_syncfs(void);
 void disk_store_all(void);
@@ -88,6 +94,9 @@ void disk_fail_sync(struct inode *file, unsigned writer);
 /* Whether no cut can take its names, or those of the folders above it; and also not its bytes. */
 bool disk_names_are_safe(const struct inode *inode);
 bool disk_is_safe(const struct inode *inode);
+
+/* How many bytes of its text no cut can take. */
+uint64_t disk_safe_size(const struct inode *file);
 
 void disk_cut_power(void);
 

@@ -3,6 +3,7 @@
 #include "calls.h"
 #include "configs.h"
 #include "ledger.h"
+#include "operators.h"
 #include "story.h"
 
 #include <stdlib.h>
@@ -53,9 +54,24 @@ static void finish(struct task *task, enum verdict verdict)
     task->done(task);
 }
 
+static struct content input_of(const struct payload *payload);
+
+static void check_start(const struct task *task)
+{
+    char letter = input_of(task->input).head[2];
+    if (task->kind == TASK_SOLVE && letter >= 'A' && letter < 'a')
+        operators_on_start(&ledger.uploads[letter - 'A'], task->config->solver);
+}
+
 static struct task_batch *add_batch(struct executor *executor, const struct task *first)
 {
     REQUIRE(executors.batch_count < MAX_BATCHES, "the core starts workers without end");
+    REQUIRE(first->kind != TASK_SOLVE || first->config != executors.limited ||
+                count_busy(&executors.local, first->config) +
+                        count_busy(&executors.remote, first->config) ==
+                    0,
+            "a queue runs more jobs at once than its 'workers' allows");
+    check_start(first);
     struct task_batch *batch = &batches[executors.batch_count++];
     batch->executor = executor;
     batch->config = first->kind == TASK_SOLVE ? first->config : NULL;
@@ -108,11 +124,13 @@ static size_t start_remote(struct executor *executor, struct task **tasks, size_
     return taken;
 }
 
+static void cancel(struct executor *executor, struct task *task, enum cancel_scope scope);
+
 void executors_reset(void)
 {
-    executors =
-        (struct executors){.local = {.has_room = has_room, .start = start_local},
-                           .remote = {.capacity = 2, .has_room = has_room, .start = start_remote}};
+    executors = (struct executors){
+        .local = {.has_room = has_room, .start = start_local, .cancel = cancel},
+        .remote = {.capacity = 2, .has_room = has_room, .start = start_remote, .cancel = cancel}};
 }
 
 /* Returns its verdict. The disk reads no more of a result than its head. */
@@ -155,6 +173,32 @@ static void return_rest(struct task_batch *batch)
     batch->executor->returned(batch->executor->owner, &tasks);
 }
 
+static void drop_if_empty(struct task_batch *batch)
+{
+    if (batch->first == batch->count && batch != &batches[--executors.batch_count])
+        *batch = batches[executors.batch_count];
+}
+
+/* The first task of a batch has started. */
+static void cancel(struct executor *executor, struct task *task, enum cancel_scope scope)
+{
+    for (struct task_batch *batch = batches; batch < batches + executors.batch_count; batch++) {
+        size_t first = batch->first, at = first;
+        while (at < batch->count && batch->tasks[at] != task)
+            at++;
+        if (at == batch->count || (at == first && scope == CANCEL_IF_WAITING))
+            continue;
+        REQUIRE(batch->executor == executor, "a task is cancelled at the wrong executor");
+        TELL("%s's job of %.40s is recalled", task->config->solver, task->name);
+        batch->first += at > first;
+        return_rest(batch);
+        batch->first = first;
+        batch->count = first + (at > first);
+        drop_if_empty(batch);
+        return;
+    }
+}
+
 void executors_step(size_t number, enum executor_mishap mishap)
 {
     static const char *const kinds[] = {
@@ -177,8 +221,7 @@ void executors_step(size_t number, enum executor_mishap mishap)
     }
     if (returned || verdict == VERDICT_CRASHED)
         return_rest(batch);
-    if (batch->first == batch->count && batch != &batches[--executors.batch_count])
-        *batch = batches[executors.batch_count];
+    drop_if_empty(batch);
 }
 
 void executors_leave_cluster(void)

@@ -14,9 +14,10 @@ enum executor_mishap {
 
 extern struct executors {
     struct executor local, remote;
-    size_t per_queue;        /* The most workers that one queue may have. */
-    unsigned failing_starts; /* So many of the next workers cannot be started. */
-    bool remote_is_choosy;   /* It takes no large input. */
+    const struct solver_config *limited; /* That of a queue with `workers = 1`, or NULL. */
+    size_t per_queue;                    /* The most workers that one queue may have. */
+    unsigned failing_starts;             /* So many of the next workers cannot be started. */
+    bool remote_is_choosy;               /* It takes no large input. */
     size_t batch_count;
 } executors;
 

@@ -11,6 +11,7 @@
 #include "core/snapshot.h"
 #include "executors.h"
 #include "ledger.h"
+#include "operators.h"
 #include "people.h"
 #include "spool/recover.h"
 #include "story.h"
@@ -33,6 +34,7 @@ static struct machine {
     struct core *core; /* NULL while no daemon runs. */
     int64_t deadline;
     bool has_cluster, cut_is_due;
+    bool keeps; /* It has had a `keep` since it was last configured. */
 
     struct {
         struct batch *batch;
@@ -103,17 +105,22 @@ static void run_batch(size_t slot)
 static void deliver_events(void)
 {
     for (size_t slot = 0; slot < MAX_BATCHES; slot++)
-        if (machine.batches[slot].batch && machine.batches[slot].batch->scan_count > 0 &&
+        if (machine.batches[slot].batch && batch_scans(machine.batches[slot].batch) &&
             machine.batches[slot].state != FINISHED)
             return;
     for (const struct event *event = machine.events; event < machine.events + machine.event_count;
          event++) {
         const struct inode *inode = disk_find(event->folder, event->name);
-        (inode && S_ISDIR(inode->mode) ? core_folder_event : core_file_event)(
-            machine.core, ledger_path_of(event->folder).text, event->name, event->kind);
+        if (strcmp(event->folder->name, REQUESTS_FOLDER) == 0)
+            core_request_event(machine.core);
+        else
+            (inode && S_ISDIR(inode->mode) ? core_folder_event : core_file_event)(
+                machine.core, ledger_path_of(event->folder).text, event->name, event->kind);
     }
     if (machine.overflowed)
         core_events_lost(machine.core);
+    if (machine.has_events && calls.failures == 0)
+        operators_heard();
     machine.event_count = 0;
     machine.overflowed = false;
 }
@@ -157,6 +164,10 @@ static void configure(enum config_kind kind)
     const struct config *config = config_get(machine.config = kind, ledger.waits, ledger.workflows);
     executors.local.capacity = settings_worker_limit(config->settings);
     executors.per_queue = (size_t)config->settings->workers;
+    executors.limited = kind == CONFIG_RANKED ? queues_find(config->queues, "more")->solver : NULL;
+    ledger.has_kept |= kind == CONFIG_RANKED;
+    ledger.clock_is_knowable &= story.clock_skew == 0 || machine.keeps;
+    machine.keeps = kind == CONFIG_RANKED;
     core_configure(machine.core, config->settings, config->queues);
 }
 
@@ -182,6 +193,7 @@ static void bury(void)
     machine.spool = NULL;
     machine.event_count = 0;
     unwatch(disk_walk(SPOOL_PATH "/in"));
+    unwatch(disk_walk(SPOOL_PATH "/work"));
     story.muted = calls.dead = machine.overflowed = machine.has_cluster = false;
     if (machine.cut_is_due) {
         disk_cut_power();
@@ -198,6 +210,8 @@ static void start(enum config_kind kind)
     size_t count;
     TELL("the daemon starts with config %u", kind);
     executors_reset();
+    operators_heard();
+    machine.keeps = false;
     calls.failures = 0;
     calls.batch = ++ledger.starts;
     ledger.untroubled = true;
@@ -301,6 +315,15 @@ static void check_snapshot(void)
     snapshot_free(&snapshot);
 }
 
+/* A reader's calls are not the daemon's, and do not fail. */
+static void check_history(void)
+{
+    unsigned countdown = calls.countdown;
+    calls.countdown = 0;
+    operators_check_history(machine.spool);
+    calls.countdown = countdown;
+}
+
 /* The steps */
 
 enum { FAIL, FAIL_FALSELY, KILL, CUT, PEOPLE, OTHER_THREAD, INTERRUPTION_COUNT };
@@ -313,6 +336,8 @@ static enum mishap interrupt(void)
     }
     if (machine.interruption <= CUT)
         kill_daemon(machine.interruption == CUT);
+    else if (machine.interruption == PEOPLE && choose(4) == 3)
+        operators_act();
     else if (machine.interruption == PEOPLE)
         people_act(true);
     else if (calls.locks == 0)
@@ -336,13 +361,14 @@ static int64_t choose_time(void)
 
 static void disturb_machine(void)
 {
-    unsigned choice = choose(6);
+    unsigned choice = choose(7);
     if (choice == 0) {
         calls.full = !calls.full;
         TELL("the disk is %s", calls.full ? "full" : "no longer full");
     } else if (choice == 1) {
         TELL("the clock is set back an hour");
         story.clock_skew -= 3600000;
+        ledger.clock_is_knowable &= story.clock_skew == -3600000;
     } else if (choice == 2 && ledger.events_are_unreliable && machine.has_events) {
         TELL("events are lost");
         machine.overflowed = true;
@@ -351,6 +377,10 @@ static void disturb_machine(void)
     } else if (choice == 4) {
         TELL("the disk is slow, or the daemon stalls");
         people_wait(choose_time());
+    } else if (choice == 6 && story.clock_skew == 0) {
+        TELL("the clock is set a day ahead");
+        story.clock_skew += 86400000;
+        ledger.clock_is_knowable &= machine.keeps && !has_batches();
     } else if (!machine.core) {
         kill_daemon(true);
     }
@@ -365,6 +395,7 @@ static void operate(void)
         kill_daemon(choice == 2);
     } else if (choice == 3) {
         check_snapshot();
+        check_history();
         core_finish(machine.core);
     } else if (choice == 4) {
         executors_leave_cluster();
@@ -381,7 +412,9 @@ static void operate(void)
 
 static void step(unsigned choice)
 {
-    if (choice <= 3)
+    if (choice == 3)
+        operators_act();
+    else if (choice < 3)
         people_act(false);
     else if (choice == 4)
         arm();
@@ -427,7 +460,9 @@ static void recover_and_finish(void)
     calls.countdown = executors.failing_starts = 0;
     calls.full = false;
     people_finish();
+    operators_finish();
     bool may_keep = machine.config == CONFIG_USUAL || machine.config == CONFIG_SINGLE ||
+                    machine.config == CONFIG_RANKED ||
                     (machine.config == CONFIG_NO_RESCANS && machine.has_events &&
                      ledger.untroubled && calls.failures == 0);
     if (!machine.core) {
@@ -449,6 +484,7 @@ static void recover_and_finish(void)
         if (progress == CORE_WORKING)
             people_wait(machine.deadline);
     check_snapshot();
+    check_history();
     struct core_stats stats = core_stats(machine.core);
     REQUIRE(stats.waiting + stats.claimed == 0, "the core's counts do not return to 0");
     stop();
@@ -484,6 +520,8 @@ static void live(void)
     machine.input = input;
     machine.event_count = machine.overflowed = 0;
     memset(&ledger, 0, sizeof ledger);
+    ledger.clock_is_knowable = true;
+    operators_reset();
     calls_reset();
     calls.interrupt = interrupt;
 

@@ -2,6 +2,7 @@
 
 #include "calls.h"
 #include "configs.h"
+#include "operators.h"
 #include "story.h"
 
 #include <nettle/base16.h>
@@ -132,12 +133,31 @@ void ledger_on_create(const struct inode *inode)
             "the daemon makes a file where users see it before it is whole");
 }
 
+/* `keep` goes by the time that has really passed, whatever the clock says. */
+static void check_expiry(struct upload *upload)
+{
+    REQUIRE(ledger.has_kept, "the input of %c is removed without `keep`", LETTER(upload));
+    REQUIRE(upload->result && (upload->next || area_of(upload->result->folder) != AREA_JOBS),
+            "the input of %c is removed before its outcome is published", LETTER(upload));
+    REQUIRE(story.now - upload->answered_at >= KEEP || !ledger.clock_is_knowable,
+            "the input of %c is removed too soon", LETTER(upload));
+    operators_on_change(upload->queue);
+    upload->expired = true;
+}
+
 void ledger_on_unlink(const struct inode *file, const struct inode *folder)
 {
-    REQUIRE(file->writer &&
-                !(file->upload && file->upload->chained && file->upload->file == file) &&
-                (area_of(folder) == AREA_JOBS || area_of(folder) == AREA_WORK),
-            "the daemon deletes a file that is not its own");
+    if (area_of(folder) == AREA_DONE && file->upload)
+        check_expiry(file->upload);
+    else if (area_of(folder) == AREA_DONE)
+        REQUIRE(ledger.has_kept, "a marker is removed without `keep`");
+    else if (strcmp(folder->name, REQUESTS_FOLDER) == 0)
+        operators_on_unlink(file->name);
+    else
+        REQUIRE(file->writer &&
+                    !(file->upload && file->upload->chained && file->upload->file == file) &&
+                    (area_of(folder) == AREA_JOBS || area_of(folder) == AREA_WORK),
+                "the daemon deletes a file that is not its own");
 }
 
 /* The claim */
@@ -166,8 +186,8 @@ static bool is_only_queued(const struct upload *upload)
          other++)
         namesakes += other->folder == upload->folder && other->name == upload->name;
     return !ledger.workflows && upload->way == WAY_SUBMIT && upload->born_in < ledger.starts &&
-           !upload->disturbed && namesakes == 1 && upload->queue[0] && !upload->name[1] &&
-           upload->name[0] != 'c';
+           !upload->disturbed && !upload->cancelled && namesakes == 1 && upload->queue[0] &&
+           !upload->name[1] && upload->name[0] != 'c';
 }
 
 static void check_order(const struct upload *upload)
@@ -209,11 +229,11 @@ static void check_claim(struct upload *upload, const char *new_name)
     if (upload->changed_in != ledger.running) {
         REQUIRE(!upload->open || !calls.has_leases || upload->way == WAY_UNREADABLE,
                 "%c is claimed while it is open", LETTER(upload));
-        REQUIRE(!ledger.waits || upload->way == WAY_SUBMIT || ledger_needs_marker(upload) ||
-                    story.now - upload->written_at >= LEAST_SETTLE,
+        REQUIRE(!ledger.waits || upload->way == WAY_SUBMIT || upload->cancelled ||
+                    ledger_needs_marker(upload) || story.now - upload->written_at >= LEAST_SETTLE,
                 "%c is claimed before it has settled", LETTER(upload));
     }
-    if (ledger_needs_marker(upload))
+    if (ledger_needs_marker(upload) && !upload->cancelled)
         check_marker(upload, &label);
     check_name_is_free(upload, &label);
     check_order(upload);
@@ -241,7 +261,7 @@ static void check_outcome(const struct upload *upload, const struct inode *resul
     struct content right;
     bool solvable =
         solver && solver_answer(solver, &upload->file->content, &right) == VERDICT_SOLVED;
-    if (upload->way == WAY_UNREADABLE && failed)
+    if ((upload->way == WAY_UNREADABLE || upload->cancelled) && failed)
         solvable = false;
     if (upload->way == WAY_UNREADABLE && disk.kind == DISK_FSYNC_ONLY)
         return; /* Nothing there stores the bytes of a file that cannot be opened. */
@@ -304,6 +324,8 @@ static void check_publishing(struct inode *result, const struct inode *from, con
     struct label shortened = label;
     shortened.shortened = true;
     input = input ? input : disk_find(filed, names_input(&shortened).text);
+    if (!input && ledger.has_kept && result->upload && result->upload->expired)
+        return; /* A cut has undone its publishing, whose sync had failed. */
     REQUIRE(input, "%s is published before its input is filed", name);
 
     struct upload *upload = input->upload;
@@ -319,6 +341,9 @@ static void check_publishing(struct inode *result, const struct inode *from, con
                 : disk_is_safe(input),
             "the outcome of %c is visible before its commit is durable", LETTER(upload));
     check_outcome(upload, result, failed);
+    operators_check_record(&label);
+    upload->id = label.id;
+    upload->failed = failed;
     upload->result = result;
     result->upload = upload;
     follow_chain(upload, to);
@@ -331,6 +356,8 @@ void ledger_on_rename(struct inode *file, struct inode *from, const char *name, 
     enum area source = area_of(from), target = area_of(to);
     REQUIRE(target == AREA_WORK || !disk_find(to, new_name), "the daemon overwrites %s",
             disk_path(to, new_name));
+    if (target != AREA_WORK)
+        operators_on_change(ledger_path_of(from).text);
     REQUIRE(strcmp(ledger_path_of(from).text, ledger_path_of(to).text) == 0 ||
                 (source == AREA_JOBS && target == AREA_JOBS),
             "a job moves to another queue's folder");
@@ -358,6 +385,7 @@ void ledger_on_answer(const char *head, uint64_t size)
 {
     if (is_letter(head[2])) {
         ledger.uploads[head[2] - 'A'].answered = true;
+        ledger.uploads[head[2] - 'A'].answered_at = story.now;
         ledger.uploads[head[2] - 'A'].result_size = size;
     }
 }
@@ -420,6 +448,10 @@ void ledger_check_cut(void)
     find_files();
     for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
         ledger.may_strand_markers = true;
+        if (upload->expired)
+            continue;
+        upload->cancelled_by_id &= upload->found && area_of(upload->file->folder) == AREA_JOBS;
+        upload->must_not_start &= upload->cancelled_by_id;
         REQUIRE(upload->found || upload->withdrawn || !upload->synced, "%c was synced, and is lost",
                 LETTER(upload));
         REQUIRE(!upload->result || (upload->found && is_filed(upload)),
@@ -482,8 +514,8 @@ void ledger_check_end(void)
          upload++) {
         if (!is_owed(upload))
             continue;
-        REQUIRE(upload->result && upload->found && is_filed(upload), "%c never ends",
-                LETTER(upload));
+        REQUIRE(upload->result && (upload->expired || (upload->found && is_filed(upload))),
+                "%c never ends", LETTER(upload));
         REQUIRE(upload->consumed || is_handed_over(upload) ||
                     area_of(upload->result->folder) == AREA_OUT,
                 "the outcome of %c is lost", LETTER(upload));

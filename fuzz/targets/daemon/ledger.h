@@ -40,7 +40,12 @@ struct upload {
     bool open, synced;
     bool disturbed; /* Something but its turn may have kept it waiting, or made it run again. */
     bool withdrawn, answered, consumed, consumed_for_good;
-    bool found; /* By the walk that is under way. */
+    bool cancelled, cancelled_by_id, must_not_start;
+    int64_t answered_at; /* When its solver was last done with it. */
+    uint64_t id;         /* These two are set when its outcome is published. */
+    bool failed;
+    bool expired; /* `keep` has removed its input. */
+    bool found;   /* By the walk that is under way. */
 };
 
 extern struct ledger {
@@ -53,8 +58,10 @@ extern struct ledger {
     unsigned running;           /* The daemon's batch, or 0 between them. */
     bool committing;            /* That batch is a commit. */
     unsigned starts;
-    bool untroubled;  /* Nothing has failed, and nothing has been reloaded, since the last start. */
-    uint64_t last_id; /* Of any job that has been published. */
+    bool untroubled; /* Nothing has failed, and nothing has been reloaded, since the last start. */
+    bool has_kept;   /* A config with `keep` has been in force. */
+    bool clock_is_knowable; /* No daemon has started after the clock was set. */
+    uint64_t last_id;       /* Of any job that has been published. */
 } ledger;
 
 struct upload *ledger_add(enum way way, struct inode *folder, const char *queue, const char *name);

@@ -16,6 +16,8 @@
 #define pread sim_pread
 #define write(...) sim_write(__VA_ARGS__)
 #define fsync sim_fsync
+#define sync_file_range(fd, offset, size, flags) ((void)(fd))
+#define readlinkat sim_readlinkat
 #define syncfs sim_syncfs
 #define fstat sim_fstat
 #define fstatat sim_fstatat

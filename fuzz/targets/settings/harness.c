@@ -16,6 +16,8 @@ static void check_number(const void *owner, size_t offset, int64_t min, int64_t 
     memcpy(&value, (const char *)owner + offset, sizeof value);
     if (value == SETTING_UNSET && offset == offsetof(struct settings, resume_wait))
         return;
+    if (value == 0 && offset == offsetof(struct settings, keep))
+        return;
     PROMISE(quantity_parse(kind, quantity_show(kind, value).text, min, max, &again, &problem),
             "a setting was accepted, though: %s", problem.text);
     PROMISE(again == value, "a quantity does not read back as it is shown");

@@ -1,0 +1,214 @@
+#include "operators.h"
+
+#include "calls.h"
+#include "configs.h"
+#include "spool/history_reader.h"
+#include "story.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ALL (COUNT_OF(queues) - 1)
+
+static const char *const queues[] = {"one", "", "two", "more", NULL};
+
+static struct {
+    bool paused[COUNT_OF(queues)];
+    bool heard[COUNT_OF(queues)]; /* The running daemon has had an event since that pause. */
+    bool awaited, still;          /* By `pause --all --wait`. */
+} state;
+
+void operators_reset(void)
+{
+    memset(&state, 0, sizeof state);
+}
+
+static struct inode *control_folder(void)
+{
+    return disk_walk(SPOOL_PATH "/work/" REQUESTS_FOLDER);
+}
+
+static void commit(void)
+{
+    disk.event(control_folder(), "", FILE_TOUCHED);
+    disk_syncfs();
+    disk_fsync(control_folder());
+    disk_fsync(control_folder()->folder);
+}
+
+static struct inode *add(const struct operator_request *request)
+{
+    struct file_name entry = requests_entry(request);
+    if (disk_find(control_folder(), entry.text))
+        return NULL;
+    TELL("an operator asks for %s %s", entry.text, request->label.name);
+    return disk_create(control_folder(), entry.text, S_IFREG | 0640);
+}
+
+static void set_pause(size_t which, bool paused)
+{
+    const struct operator_request request = {
+        REQUEST_PAUSE, which == ALL,
+        .label = names_label(0, which == ALL ? "" : queues[which], "")};
+    if (paused == state.paused[which])
+        return;
+    if (paused) {
+        add(&request);
+    } else {
+        TELL("an operator removes %s", requests_entry(&request).text);
+        disk_unlink(control_folder(), requests_entry(&request).text);
+    }
+    state.paused[which] = paused;
+    state.heard[which] = false;
+    if (which == ALL)
+        state.awaited = state.still = false;
+    commit();
+}
+
+static void await_stillness(void)
+{
+    set_pause(ALL, true);
+    if (state.awaited || disk_find(control_folder(), "wait.0"))
+        return;
+    add(&(struct operator_request){REQUEST_WAIT, .all = true});
+    state.awaited = true;
+    commit();
+}
+
+/* An upload's `queue` is the path of its folder. */
+static struct label label_of(const struct upload *upload)
+{
+    char queue[MANIFEST_NAME_SIZE] = "";
+    size_t size = strcspn(upload->queue, "/");
+    const char *below = upload->queue + size + (upload->queue[size] == '/');
+    return names_label(0, memcpy(queue, upload->queue, size), names_join(below, upload->name).text);
+}
+
+static void cancel(struct upload *upload)
+{
+    const struct inode *file = upload->file;
+    struct stat status = calls_status(file);
+    struct operator_request request = {REQUEST_CANCEL, .label = label_of(upload)};
+    if (upload->pieces_left > 0 || upload->withdrawn || !file->folder || request.label.shortened)
+        return;
+    if (file->folder == upload->folder)
+        request.stamp = stamp_of(&status);
+    else if (disk_is_in(file, disk_walk(SPOOL_PATH "/work/jobs")))
+        request.label.id = strtoull(file->name, NULL, 10);
+    else
+        return;
+    struct inode *link = add(&request);
+    if (!link)
+        return;
+    disk_append_text(link, request.label.name, strlen(request.label.name), 0);
+    disk_fsync(link);
+    upload->cancelled = true;
+    upload->cancelled_by_id |= request.label.id != 0;
+    state.awaited = state.still = ledger.untroubled = false;
+    commit();
+}
+
+void operators_act(void)
+{
+    unsigned deed = choose(4);
+    if (!control_folder())
+        return;
+    if (deed == 0) {
+        size_t which = choose(COUNT_OF(queues));
+        set_pause(which, !state.paused[which]);
+    } else if (deed == 1) {
+        await_stillness();
+    } else if (ledger.count > 0) {
+        cancel(&ledger.uploads[choose(ledger.count)]);
+    }
+}
+
+void operators_finish(void)
+{
+    for (size_t i = 0; i < COUNT_OF(queues); i++)
+        set_pause(i, false);
+}
+
+void operators_heard(void)
+{
+    memcpy(state.heard, state.paused, sizeof state.heard);
+    for (unsigned i = 0; i < ledger.count; i++)
+        ledger.uploads[i].must_not_start = ledger.uploads[i].cancelled_by_id;
+}
+
+static bool is_known_paused(const char *queue)
+{
+    for (size_t i = 0; i < ALL; i++)
+        if (state.heard[i] && strcmp(queues[i], queue) == 0)
+            return true;
+    return state.heard[ALL];
+}
+
+void operators_on_start(const struct upload *upload, const char *solver)
+{
+    REQUIRE(!is_known_paused(label_of(upload).queue) &&
+                (upload->queue[0] || !is_known_paused(solver)),
+            "%c starts while its queue is paused", ledger_letter(upload));
+    REQUIRE(!upload->must_not_start, "%c starts after it was cancelled", ledger_letter(upload));
+}
+
+void operators_on_change(const char *queue)
+{
+    bool cancels = false;
+    for (unsigned i = 0; i < ledger.count; i++)
+        cancels |= ledger.uploads[i].cancelled;
+    REQUIRE(!state.still || cancels, "a file of the queue '%s' moves after the spool was still",
+            queue);
+}
+
+void operators_on_unlink(const char *name)
+{
+    REQUIRE(strncmp(name, "pause", strlen("pause")) != 0, "the daemon ends a pause");
+    state.still |= state.awaited && strcmp(name, "wait.0") == 0;
+}
+
+void operators_check_record(const struct label *label)
+{
+    char start[32];
+    snprintf(start, sizeof start, "\n%" PRIu64 "\t", label->id);
+    const struct inode *history = disk_walk(SPOOL_PATH "/work/" HISTORY_FOLDER);
+    const struct inode *folder = label->queue[0] ? disk_find(history, label->queue) : history;
+    for (const struct entry *entry = folder ? folder->entries : NULL; entry; entry = entry->next)
+        if (entry->inode->text &&
+            memmem(entry->inode->text, disk_safe_size(entry->inode), start, strlen(start)))
+            return;
+    REQUIRE(ledger.has_kept, "the outcome of %s is visible before its record is durable",
+            label->name);
+}
+
+static void see_record(void *context, const char *queue, const struct record *record)
+{
+    bool *shown = context;
+    struct upload *upload = ledger.uploads;
+    while (upload < ledger.uploads + ledger.count &&
+           (upload->id != record->id || strcmp(label_of(upload).queue, queue) != 0))
+        upload++;
+    REQUIRE(upload < ledger.uploads + ledger.count,
+            "the history tells of a job %" PRIu64 " that has had no outcome", record->id);
+    REQUIRE(!shown[upload - ledger.uploads], "%c is in the history twice", ledger_letter(upload));
+    REQUIRE(record_is_solved(record) != upload->failed, "the history has the wrong outcome for %c",
+            ledger_letter(upload));
+    REQUIRE(upload->cancelled || strcmp(record->outcome, "cancelled") != 0,
+            "%c is cancelled in the place of another", ledger_letter(upload));
+    shown[upload - ledger.uploads] = true;
+}
+
+void operators_check_history(const struct spool *spool)
+{
+    bool shown[COUNT_OF(ledger.uploads)] = {0};
+    struct history_reader *reader = history_reader_new(spool, (struct history_filter){0});
+    REQUIRE(history_reader_poll(reader, see_record, shown) == 0, "the history cannot be read");
+    history_reader_free(reader);
+    for (unsigned i = 0; i < ledger.count; i++) {
+        const struct upload *upload = &ledger.uploads[i];
+        bool is_out = upload->result && !disk_is_in(upload->result, disk_walk(SPOOL_PATH "/work"));
+        REQUIRE(shown[i] || !is_out || (ledger.has_kept && !upload->failed),
+                "%c has had its outcome, and is not in the history", ledger_letter(upload));
+    }
+}

@@ -1,0 +1,32 @@
+/* Operators, who pause, resume, cancel and read the history; and the promises that are made to
+ * them.
+ */
+#ifndef DAEMON_OPERATORS_H
+#define DAEMON_OPERATORS_H
+
+#include "ledger.h"
+
+void operators_reset(void);
+
+/* One of them does one thing, of the fuzzer's choosing. */
+void operators_act(void);
+
+/* Every pause is ended. */
+void operators_finish(void);
+
+/* The core is about to hear of all that they have done so far; or it has died. */
+void operators_heard(void);
+
+/* The daemon is about to start a job, to move or remove one of a queue's files, and to remove a
+ * request. */
+void operators_on_start(const struct upload *upload, const char *solver);
+void operators_on_change(const char *queue);
+void operators_on_unlink(const char *name);
+
+/* The record of a job that is about to be published must be durable. */
+void operators_check_record(const struct label *label);
+
+/* The history has each published job once, with its outcome, and nothing else. */
+void operators_check_history(const struct spool *spool);
+
+#endif
