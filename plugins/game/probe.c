@@ -32,6 +32,8 @@ static struct tally tally_line(struct scanner *scanner)
     struct tally line = {0};
     for (scanner_skip_separators(scanner); !scanner_at_line_end(scanner);
          scanner_skip_separators(scanner)) {
+        if (scanner_word(scanner, EMPTY_CELL))
+            continue;
         if (game_read_count(scanner, &(uint64_t){0}) || scanner_numeral(scanner)) {
             line.numbers++;
         } else if (take_near_miss(scanner)) {

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-#define EMPTY_CELL "\"\"" /* As a program writes it that quotes every cell. */
-
 static void skip_to_count(struct scanner *scanner)
 {
     do

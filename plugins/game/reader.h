@@ -12,6 +12,7 @@
 #include "scanner/word.h"
 
 #define GAME_SEPARATORS ",;"
+#define EMPTY_CELL "\"\"" /* As a program writes it that quotes every cell. */
 #define GAME_BATCH 64
 
 struct game_reader {
