@@ -120,11 +120,11 @@ struct retention {
 
 struct queue {
     char name[1 + MANIFEST_NAME_SIZE]; /* Empty for in/ itself. Also see queue_routed(). */
+    struct workflow workflow;          /* A copy for the intake batch, which no reload changes. */
     struct queue *principal;           /* Whose limit on workers it shares: mostly itself. */
     struct list link;                  /* In core->active, while it has jobs or wants a scan. */
     struct core *core;
     struct queue *next;         /* In its chain, or NULL. */
-    struct workflow workflow;   /* A copy for the intake batch, which no reload changes. */
     struct queue_config config; /* While it has a problem, the queue's jobs wait. */
     bool draining;              /* It takes in no files, as when it is gone from the settings. */
     bool paused;                /* It starts no jobs. */

@@ -1,7 +1,8 @@
 # For projects/spoold/ in OSS-Fuzz. Give REPOSITORY the value of main_repo in project.yaml.
 FROM gcr.io/oss-fuzz-base/base-builder:ubuntu-24-04
 RUN apt-get update && apt-get install -y --no-install-recommends ninja-build pkg-config zip \
-    libuv1-dev libseccomp-dev libinih-dev libjansson-dev libsystemd-dev libcmocka-dev python3-pytest
+    libuv1-dev libseccomp-dev libinih-dev libjansson-dev libsystemd-dev nettle-dev libcmocka-dev \
+    python3-pytest
 ARG REPOSITORY=
 RUN git clone --depth 1 "$REPOSITORY" $SRC/spoold
 COPY build.sh $SRC/

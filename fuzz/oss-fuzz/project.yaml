@@ -7,7 +7,7 @@ base_os_version: ubuntu-24-04
 fuzzing_engines:
   - libfuzzer
   - afl
-# MemorySanitizer would need jansson, inih and libuv to be built for it.
+# MemorySanitizer would need jansson, inih, Nettle and libuv to be built for it.
 sanitizers:
   - address
   - undefined
