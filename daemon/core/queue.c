@@ -77,10 +77,13 @@ void queue_configure(struct queue *queue, const struct queue_config *config)
 {
     queue->draining = !config || queue->principal != queue;
     if (config) {
+        /* Without its solver the new keys are unknown, and jobs that are running need the old. */
+        struct workflow workflow = config->problem ? queue->config.workflow : config->workflow;
         queue_config_free(&queue->config);
         queue->config = queue_config_copy(config);
-        bool chained = config->workflow.next[0] && !queue->draining;
-        queue->next = chained ? queue_named(queue->core, config->workflow.next) : NULL;
+        queue->config.workflow = workflow;
+        bool chained = workflow.next[0] && !queue->draining;
+        queue->next = chained ? queue_named(queue->core, workflow.next) : NULL;
         queue_want_scan(queue, true);
         retention_restart(queue);
     } else if (!queue->config.solver) {

@@ -283,7 +283,7 @@ static int move_out_of_jobs(int jobs, const char *from, int folder, const char *
     int error = move_file(jobs, from, folder, to);
     /* A rename can take effect and still report failure, on a network mount. Since nothing else
      * removes files from work/jobs/, one that is no longer there has been moved. */
-    if (error == -ENOENT && jobs >= 0 &&
+    if ((error == -ENOENT || error == -EEXIST) && jobs >= 0 &&
         fstatat(jobs, from, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT)
         return 0;
     /* On btrfs, a power cut after a consumer's fsync of out/ leaves a result under both names. */

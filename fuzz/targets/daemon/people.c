@@ -232,7 +232,9 @@ static bool is_waiting(const struct upload *upload)
 
 static bool lacks_marker(const struct upload *upload)
 {
-    return ledger_needs_marker(upload) && is_waiting(upload) && !upload->vouched;
+    /* With a name that is refused, the file is not read, so any marker would vouch for it. */
+    bool too_early = upload->pieces_left > 0 && upload->name[1];
+    return ledger_needs_marker(upload) && is_waiting(upload) && !upload->vouched && !too_early;
 }
 
 /* Through another link or an old descriptor. In the instant between the daemon's last look at a
