@@ -12,6 +12,7 @@ static const struct {
         {"downloading",
          "its download is not finished: the downloader's control file lies beside it"},
     [REASON_MARKER] = {"marker", "it waits for its marker, which has its name and this ending"},
+    [REASON_VERIFYING] = {"verifying", "its checksum is being taken"},
     [REASON_CHECKSUM] = {"checksum", "it waits for a marker that matches it"},
     [REASON_NEXT_FULL] = {"next_full", "the next queue of its chain is full"},
     [REASON_LONE_MARKER] = {"lone_marker", "it is a marker, and its file is not there"},

@@ -15,6 +15,12 @@ const struct bound snapshot_bounds[SNAPSHOT_BUCKETS] = {
     {"1", 1000000000},  {"10", 10000000000}, {"60", 60000000000}, {"+Inf", UINT64_MAX},
 };
 
+static bool is_verifying(const struct job *job)
+{
+    return (job->state == JOB_UNHASHED || job->state == JOB_HASHING) &&
+           job->obstacle == REASON_QUEUED;
+}
+
 static void add_remark(struct queue_snapshot *part, const struct job *job, int64_t time)
 {
     if (part->remark_count == SNAPSHOT_REMARKS)
@@ -28,6 +34,8 @@ static void add_remark(struct queue_snapshot *part, const struct job *job, int64
         remark->until = time + job->node.key - job->core->now;
     } else if (job->obstacle == REASON_STUCK || job->obstacle == REASON_CHECKSUM) {
         remark->cause = job->cause;
+    } else if (is_verifying(job)) {
+        remark->reason = REASON_VERIFYING;
     } else if (job->obstacle == REASON_MARKER) {
         remark->cause = job->home->config.workflow.marker;
     } else if (job->obstacle == REASON_QUEUED) {
@@ -54,7 +62,8 @@ static void examine(struct snapshot *snapshot, const struct queue *queue, enum j
                       : job->stamp.changed ? snapshot->time - job->stamp.changed / 1000000
                                            : 0;
         part->oldest = age > part->oldest ? age : part->oldest;
-        if (job->obstacle != REASON_QUEUED || state == JOB_SETTLING || is_told_as_paused(job))
+        if (job->obstacle != REASON_QUEUED || state == JOB_SETTLING || is_verifying(job) ||
+            is_told_as_paused(job))
             add_remark(part, job, snapshot->time);
     }
 }

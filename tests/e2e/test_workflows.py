@@ -1,7 +1,9 @@
 """A queue's keys `recursive`, `marker`, `output` and `next`, and the ACLs of results."""
 import datetime
+import gzip
 import hashlib
 import itertools
+import json
 import os
 import re
 import shutil
@@ -11,7 +13,7 @@ import pytest
 from client import (GROUP, MEMBER, await_reasons, ctl, needs_root, queue_status, reasons, status,
                     write)
 from faults import CHANGES, faulty, nth
-from harness import BUILD, SPOOLD, run, wait_until
+from harness import BUILD, SOURCE, SPOOLD, run, wait_until
 from programs import section
 
 PROGRAMS = section("/usr/bin/tr a-z A-Z", "upper") + section("/usr/bin/rev", "mirror") \
@@ -329,6 +331,53 @@ def test_kill_at_every_step_of_a_whole_workflow(quick_spool):
         if ended != -signal.SIGKILL:
             break
     assert step > 20
+
+
+def test_a_running_job_keeps_to_its_chain_when_its_program_goes(spool):
+    script = spool.home / "slow"
+    script.write_text("#!/bin/sh\nsleep 2; exec cat\n")
+    script.chmod(0o755)
+    configure(spool, "next = mirror", "slow", more=section(script, "slow"))
+    spool.start()
+    spool.drop("q/x", b"ab\n")
+    wait_until(lambda: any("sleep" in run("cat", f"/proc/{process}/comm").stdout.decode()
+                           for process in spool.processes()))
+    script.unlink()
+    spool.reload()
+    assert spool.result("mirror/x") == b"ba\n"
+
+
+def test_the_manuals_example_with_its_history_and_keep(spool):
+    example = (SOURCE / "docs/workflows.md").read_text().split("```ini\n")[1].split("```")[0]
+    spool.configure(example, plugins=None, settle=None, rescan="100ms")
+    spool.start()
+    data = b"b\na\n"
+    put(spool, "partner/north/week 1/x.csv", data)
+    put(spool, "partner/north/week 1/x.csv.sha256", f"{digest(data)}  x.csv".encode())
+    assert gzip.decompress(published(spool, "gz/north/week 1/x.csv.gz")) == b"a\nb\n"
+    records = [json.loads(line) for line in ctl(spool, "log", "--json").stdout.splitlines()]
+    assert [(record["queue"], record["name"]) for record in records] == [
+        ("partner", "north/week 1/x.csv"), ("gz", "north/week 1/x.csv")]
+    assert b"x.csv.gz" in ctl(spool, "log", "gz/north/week 1/x.csv").stdout
+
+    spool.configure(example.replace("next =", "keep = 1s\nnext ="), plugins=None, rescan="100ms")
+    assert spool.reload()
+    wait_until(lambda: spool.files("done/partner") == [])
+
+
+def test_a_long_checksum_holds_up_nothing_and_can_be_cancelled(spool):
+    configure(spool, "marker = .sha256\nmax_input = 64G")
+    spool.start()
+    with open(spool.home / "huge", "wb") as file:
+        file.truncate(64 << 30)
+    (spool.home / "huge").rename(spool.root / "in/q/huge")
+    spool.drop("q/huge.sha256", digest(b"other").encode())
+    await_reasons(spool, "q", "waiting", {"huge": "verifying"})
+    for name, data in {"upper/x": b"a", "q/x": b"a", "q/x.sha256": digest(b"a").encode()}.items():
+        spool.drop(name, data)
+    assert spool.result("upper/x") == spool.result("q/x") == b"A"
+    assert ctl(spool, "cancel", "q/huge").returncode == 0
+    assert "cancelled" in spool.error("q/huge") and spool.files("in") == []
 
 
 # ACLs
