@@ -122,7 +122,7 @@ static int decide(struct calls *calls, const struct seccomp_notif *call, const c
     const __u64 *arguments = call->data.args;
     if (is_among(name, " kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo "))
         return answer_signal(calls, call);
-    if (is_among(name, " chmod fchmod fchmodat utimensat truncate ")) {
+    if (is_among(name, " " FILTER_CHANGING_CALLS " ")) {
         calls->wrote = true;
         return proxy_change(call, calls->scratch);
     }

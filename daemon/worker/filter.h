@@ -16,6 +16,10 @@ enum filter {
     "creat mkdir mkdirat mknod mknodat link linkat symlink symlinkat rename renameat renameat2 " \
     "unlink unlinkat rmdir"
 
+/* Those that change a file out of Landlock's sight. */
+#define FILTER_CHANGING_CALLS \
+    "chmod fchmod fchmodat chown lchown fchown fchownat utimensat truncate"
+
 /* The flags of clone that would take a task out of its supervisor's sight. */
 #define FILTER_FOREIGN_CLONE                                                                      \
     (CLONE_PARENT | CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | \

@@ -27,7 +27,8 @@ static const struct {
     {READING, "{,/usr,/usr/local}/{bin,sbin,lib,lib32,lib64,libexec,share,include,games}"},
     {READING, "/etc/{ld.so.cache,localtime,timezone,locale.alias,nsswitch.conf,magic,mime.types,"
               "papersize,fonts,ghostscript,groff,texmf,xml,sgml,perl,R,libreoffice,gnutls/config,"
-              "gcrypt,ssl/openssl.cnf,ssl/certs,ImageMagick-[67],python3*,java-*}"},
+              "gcrypt,ssl/openssl.cnf,ssl/certs,ImageMagick-[67],python3*,java-*,services,"
+              "protocols,X11/rgb.txt,matplotlibrc}"},
     {READING, "/var/{cache/fontconfig,lib/ghostscript,lib/texmf,lib/xml-core,lib/sgml-base,"
               "lib/aspell,lib/libreoffice}"},
     {READING, "{/sys/devices/system/{cpu,node},/proc/{cpuinfo,meminfo},/dev/{random,urandom}}"},

@@ -60,7 +60,7 @@ static const struct rule rules[] = {
                   "readahead flock getdents getdents64 close close_range dup dup2 dup3 pipe pipe2 "
                   "poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait "
                   "epoll_pwait epoll_pwait2 eventfd eventfd2 recvfrom recvmsg sendto sendmsg "
-                  "getsockname getpeername getsockopt", ALWAYS},
+                  "getsockname getpeername getsockopt sync_file_range", ALWAYS},
     /* Not F_SETOWN, F_SETLEASE or F_NOTIFY, which signal or hold up other processes. */
     {BOTH(ALLOW), "fcntl", {BITS(1, UINT32_MAX & ~7U, F_DUPFD)}}, /* up to F_SETLKW */
     {BOTH(ALLOW), "fcntl", {BITS(1, UINT32_MAX & ~3U, F_OFD_GETLK)}}, /* up to F_OFD_SETLKW */
@@ -83,8 +83,7 @@ static const struct rule rules[] = {
     OPENING(BOTH(FAIL(EACCES)), O_ACCMODE | UNNAMED, O_ACCMODE),
     OPENING(BOTH(ASK), UNNAMED, UNNAMED),
     {WATCHED, FILTER_WRITING_CALLS " memfd_create", ALWAYS},
-    {BOTH(ASK), "chmod fchmod fchmodat utimensat truncate", ALWAYS},
-    {BOTH(FAIL(EPERM)), "chown fchown lchown fchownat", ALWAYS},
+    {BOTH(ASK), FILTER_CHANGING_CALLS, ALWAYS},
     /* fallocate takes disk past the limit on a file's size. */
     {BOTH(FAIL(EOPNOTSUPP)), "fallocate getxattr lgetxattr fgetxattr listxattr llistxattr "
                              "flistxattr setxattr lsetxattr fsetxattr removexattr lremovexattr "
@@ -92,7 +91,7 @@ static const struct rule rules[] = {
 
     /* Memory. A plugin's code comes from files. */
     {BOTH(ALLOW), "brk munmap mremap msync mincore madvise mlock mlock2 munlock membarrier "
-                  "get_mempolicy", ALWAYS},
+                  "munlockall get_mempolicy", ALWAYS},
     {BOTH(ALLOW), "mmap mprotect", {BITS(2, PROT_EXEC, 0)}},
     {BOTH(ALLOW), "mmap", {BITS(2, WRITABLE_CODE, PROT_EXEC), BITS(3, MAP_ANONYMOUS, 0)}},
     {{FAIL(EPERM), ALLOW}, "mmap",
@@ -107,12 +106,15 @@ static const struct rule rules[] = {
                   "getrusage getrlimit setrlimit getpriority getrandom sysinfo uname getcpu getpid "
                   "gettid getppid getpgid getpgrp getsid getuid geteuid getresuid getgid getegid "
                   "getresgid getgroups capget sched_yield sched_getaffinity sched_getparam "
-                  "sched_getscheduler sched_get_priority_min sched_get_priority_max", ALWAYS},
+                  "sched_getscheduler sched_getattr sched_rr_get_interval sched_get_priority_min "
+                  "sched_get_priority_max ioprio_get", ALWAYS},
     {BOTH(ALLOW), "prlimit64 sched_setaffinity", WHEN(0, 0)},
     {BOTH(ALLOW), "prctl", WHEN(0, PR_SET_NAME)},
     {BOTH(ALLOW), "prctl", WHEN(0, PR_GET_NAME)},
-    /* With no capability, these can only set an id to what it is. make and posix_spawn do that. */
-    {BOTH(ALLOW), "setuid setgid setreuid setregid setresuid setresgid", ALWAYS},
+    /* With no capability, these can only set an id to what it is. make does that, by posix_spawn
+     * and setresuid. The service's filter refuses that call, and PRETEND outranks its error. */
+    {BOTH(ALLOW), "setuid setgid setreuid setregid setresgid", ALWAYS},
+    {BOTH(PRETEND), "setresuid", ALWAYS},
 
     /* Threads and processes. clone3 hides its flags from a filter; glibc then uses clone. */
     {BOTH(ALLOW), "futex set_robust_list set_tid_address rseq arch_prctl wait4 waitid exit "
@@ -138,8 +140,9 @@ static const struct rule rules[] = {
     {BOTH(ALLOW), "socketpair", {IS(0, AF_UNIX), BITS(1, 0xf, SOCK_SEQPACKET)}},
     {{FAIL(EPERM), ALLOW}, "shutdown setsockopt", ALWAYS},
 
-    {BOTH(FAIL(ENOSYS)), "inotify_init inotify_init1 shmget semget msgget keyctl pkey_alloc",
-     ALWAYS},
+    /* Libraries try these, and do without. */
+    {BOTH(FAIL(ENOSYS)), "inotify_init inotify_init1 shmget semget msgget keyctl pkey_alloc "
+                         "io_setup name_to_handle_at move_pages sync syncfs", ALWAYS},
 };
 /* clang-format on */
 

@@ -18,14 +18,16 @@
 /* Which argument is what. */
 static const struct shape {
     int call;
-    enum { MODE, TIMES, SIZE } change;
+    enum { MODE, OWNER, LINK_OWNER, TIMES, SIZE } change;
     int fd, path, value, flags;
 } shapes[] = {
 #ifdef SYS_chmod
-    {SYS_chmod, MODE, NONE, 0, 1, NONE},
+    {SYS_chmod, MODE, NONE, 0, 1, NONE},        {SYS_chown, OWNER, NONE, 0, 1, NONE},
+    {SYS_lchown, LINK_OWNER, NONE, 0, 1, NONE},
 #endif
-    {SYS_fchmod, MODE, 0, NONE, 1, NONE}, {SYS_fchmodat, MODE, 0, 1, 2, NONE},
-    {SYS_utimensat, TIMES, 0, 1, 2, 3},   {SYS_truncate, SIZE, NONE, 0, 1, NONE},
+    {SYS_fchown, OWNER, 0, NONE, 1, NONE},      {SYS_fchownat, OWNER, 0, 1, 2, 4},
+    {SYS_fchmod, MODE, 0, NONE, 1, NONE},       {SYS_fchmodat, MODE, 0, 1, 2, NONE},
+    {SYS_utimensat, TIMES, 0, 1, 2, 3},         {SYS_truncate, SIZE, NONE, 0, 1, NONE},
 };
 
 /* Reads up to the first page that is not there. */
@@ -57,7 +59,8 @@ static int open_target(const struct seccomp_notif *call, const struct shape *sha
     SCOPED_FD base = open(start, O_PATH | O_CLOEXEC);
     if (!path[0])
         return base < 0 ? -EBADF : io_take(&base);
-    bool follow = shape->flags == NONE || !(call->data.args[shape->flags] & AT_SYMLINK_NOFOLLOW);
+    bool follow = shape->flags == NONE ? shape->change != LINK_OWNER
+                                       : !(call->data.args[shape->flags] & AT_SYMLINK_NOFOLLOW);
     int fd = openat(base, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW));
     return fd < 0 ? -errno : fd;
 }
@@ -77,12 +80,25 @@ static bool is_in_scratch(int fd, const struct scratch *scratch)
     return false;
 }
 
+/* No owner changes. But for root, cp -a, tar and xz fail unless they may set the one there is. */
+static int keep_owner(int fd, uid_t user, gid_t group)
+{
+    struct stat status;
+    if (fstat(fd, &status) == 0 && (user == (uid_t)-1 || user == status.st_uid) &&
+        (group == (gid_t)-1 || group == status.st_gid))
+        return 0;
+    errno = EPERM;
+    return -1;
+}
+
 /* The descriptor pins the file that was checked, whatever the caller does meanwhile. */
 static int change(const struct seccomp_notif *call, const struct shape *shape, int fd)
 {
     uint64_t value = call->data.args[shape->value];
     if (shape->change == MODE)
         return chmod(io_path(fd).text, value & ACCESSPERMS);
+    if (shape->change == OWNER || shape->change == LINK_OWNER)
+        return keep_owner(fd, (uid_t)value, (gid_t)call->data.args[shape->value + 1]);
     if (shape->change == SIZE)
         return truncate(io_path(fd).text, (off_t)value);
     struct timespec times[2] = {{0}};

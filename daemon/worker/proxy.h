@@ -7,7 +7,7 @@
 
 #include <linux/seccomp.h>
 
-/* Changes a file's mode, times or size if it is in the scratch folder. -ENOSYS for another call. */
+/* Makes one of FILTER_CHANGING_CALLS, if its file is in the scratch folder. */
 int proxy_change(const struct seccomp_notif *call, const struct scratch *scratch);
 
 /* Gives the caller a file without a name, in the scratch folder whatever folder it asked for:

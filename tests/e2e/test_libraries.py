@@ -56,6 +56,10 @@ def test_fontconfig_finds_the_systems_fonts():
     assert answer("fonts", "DejaVu Sans Mono") == "DejaVu Sans Mono"
 
 
+def test_glib_runs_a_pool_of_threads():
+    assert answer("glib", "abc") == str(sum(b"abc"))
+
+
 def test_libarchive_unpacks_with_modes_and_times():
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:xz") as archive:
@@ -67,7 +71,7 @@ def test_libarchive_unpacks_with_modes_and_times():
 
 def test_glibc_has_its_data_files_and_threads():
     assert answer("libc", "lookup").splitlines() == [
-        "При", "É", "09:00 JST", "8 random bytes", "unnamed", "named", "joined"]
+        "При", "É", "09:00 JST", "tcp ssh", "8 random bytes", "unnamed", "named", "joined"]
 
 
 PARALLEL = """

@@ -141,13 +141,22 @@ def test_it_starts_in_an_empty_folder_with_little_environment(spool):
     (BASH, "sleep 99 & kill $!; wait $!; echo $?; timeout 0.1 sleep 99; echo $?", "143\n124\n"),
     (BASH, """mkdir d; echo abc >d/a; chmod 751 d/a; touch -d @86400 d/a; cp -p d/a b; ln -s b c
               touch -h -d @5 c; mv b d/; stat -c '%a %Y' d/b c""", "751 86400\n777 5\n"),
+    (BASH, """set -e; mkdir d e; echo x >d/a; ln -s absent d/l; cp -a d c; tar -c c | tar -xC e
+              chown $UID e/c/a; chown -h $UID e/c/l; ! chown $((UID + 1)) e/c/a && cat e/c/a""",
+     "x\n"),
     (PYTHON, """import asyncio, ctypes, os, subprocess, threading
 open("a", "w").write("abcdef"); os.truncate("a", 2); asyncio.run(asyncio.sleep(0))
 threading.Thread(target=print, args=[bool(ctypes.CDLL(None).tmpfile()), subprocess.check_output(
     ["cat", "a"], start_new_session=True)]).start()""", "True b'ab'\n"),
-], ids=["pipeline", "forks", "signals", "files", "python"])
+], ids=["pipeline", "forks", "signals", "files", "owners", "python"])
 def test_scripts_work_as_they_do_elsewhere(spool, command, script, expected):
     assert output(solve_with(spool, command, script)) == expected
+
+
+def test_make_runs_where_the_unit_forbids_setting_ids(spool):
+    need_program("make")
+    assert output(solve_with(spool, "/usr/bin/make -sf {in}", "all:\n\techo made\n",
+                             preexec_fn=without("setresuid"))) == "made\n"
 
 
 @pytest.mark.parametrize("size", [0, 65536, 65537, 256 << 10, (256 << 10) + 1, 9 << 20])

@@ -15,6 +15,7 @@ endfunction()
 
 spoold_add_packaged_plugin(archive libarchive)
 spoold_add_packaged_plugin(fonts fontconfig)
+spoold_add_packaged_plugin(glib glib-2.0)
 spoold_add_packaged_plugin(icu icu-i18n)
 spoold_add_packaged_plugin(openssl libcrypto)
 spoold_add_packaged_plugin(poppler poppler-glib)

@@ -3,6 +3,7 @@
 
 #include <iconv.h>
 #include <locale.h>
+#include <netdb.h>
 #include <pthread.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -25,6 +26,11 @@ static void use_data(struct spoold_output *output)
     tzset();
     strftime(text, sizeof text, "%R %Z", localtime(&(time_t){0}));
     spoold_printf(output, "%s\n", text);
+
+    const struct protoent *protocol = getprotobynumber(IPPROTO_TCP);
+    const struct servent *service = getservbyport(htons(22), "tcp");
+    spoold_printf(output, "%s %s\n", protocol ? protocol->p_name : "6",
+                  service ? service->s_name : "22");
 
     FILE *random = fopen("/dev/urandom", "re");
     spoold_printf(output, "%zu random bytes\n", random ? fread(text, 1, 8, random) : 0);
