@@ -343,7 +343,7 @@ static void advance(struct job *job)
         queue_place(queue, job, JOB_BEHIND, 0);
     } else if (job_is_drafted(job)) {
         advance_drafted(job);
-    } else if (job->hashing && needs_marker(job) && !checksum_digest(job->checksum)) {
+    } else if (job->hashing && !checksum_digest(job->checksum)) {
         queue_place(queue, job, JOB_UNHASHED, 0);
     } else if (!job->inspected &&
                (queue_is_root(queue) || needs_marker(job) || may_be_resumed(job))) {
