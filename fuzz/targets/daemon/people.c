@@ -306,15 +306,13 @@ void people_act(bool amid_calls)
         flood();
     else if (!upload)
         arrive();
-    else if (upload->chained)
+    else if (upload->chained || deed == 5)
         consume(upload);
     else if (deed == 4 && lacks_marker(upload))
         put_marker(upload,
                    upload->pieces_left == 0 && upload->file->content.size > 0 && choose(4) < 3);
     else if (deed <= 4)
         amend(upload);
-    else if (deed == 5)
-        consume(upload);
     else if (deed == 6)
         change_mode(upload);
     else if (!amid_calls) /* A rename goes by name, and would take a file made in its place. */
