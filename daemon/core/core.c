@@ -256,10 +256,9 @@ static bool offer(struct executor *executor, struct queue *queue, struct call **
                         .solves = solves,
                         .started = queue->core->now};
     list_append(&queue->runs, &run->link);
+    queue->principal->remote_jobs += executor == queue->core->local ? 0 : taken;
     if (counted_in)
         ++*counted_in;
-    else
-        queue->principal->remote_jobs += taken;
     queue->core->workers += counted_in == &queue->principal->workers;
     for (size_t i = 0; i < count; i++) {
         if (!tasks[i]) {

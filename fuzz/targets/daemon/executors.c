@@ -224,6 +224,13 @@ void executors_step(size_t number, enum executor_mishap mishap)
     drop_if_empty(batch);
 }
 
+void executors_check_waiting(void)
+{
+    for (const struct task_batch *batch = batches; batch < batches + executors.batch_count; batch++)
+        for (size_t i = batch->first + 1; i < batch->count; i++)
+            check_start(batch->tasks[i]);
+}
+
 void executors_leave_cluster(void)
 {
     for (size_t i = executors.batch_count; i-- > 0;)

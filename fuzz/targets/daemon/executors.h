@@ -30,4 +30,7 @@ void executors_step(size_t number, enum executor_mishap mishap);
 /* Returns all that the cluster has. */
 void executors_leave_cluster(void);
 
+/* Each job that waits in a worker's batch is about to start, and must be free to. */
+void executors_check_waiting(void);
+
 #endif

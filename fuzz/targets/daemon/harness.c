@@ -435,6 +435,9 @@ static void step(unsigned choice)
 
     if (machine.core && !calls.dead && choice >= 6 && choice != 15)
         turn();
+    if (machine.core && !calls.dead && choice >= 6 && choice != 15 && !has_batches() &&
+        calls.failures == 0)
+        executors_check_waiting();
     if (calls.dead)
         bury();
 }
