@@ -103,7 +103,9 @@ bool policy_may_inspect(const struct queue *queue)
 
 bool policy_is_held_back(const struct queue *queue)
 {
-    return queue->next && queue->next->claimed >= MAX_HANDED_OVER;
+    return queue->next &&
+           queue->next->claimed + count_between(queue, JOB_CLAIMING, JOB_COMMITTING) >=
+               MAX_HANDED_OVER;
 }
 
 static bool takes_no_more(const struct queue *queue, const struct job *next)

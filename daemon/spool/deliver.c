@@ -234,8 +234,9 @@ static int read_acl(struct group *group, struct share *share, struct delivery *d
     (void)group;
     if (share->has_read_acl)
         return 0;
-    int error =
-        acl_read_default(&share->acl, folders_get(&share->folders, delivery->area = AREA_OUT));
+    /* Not the share's own, which would stay open while descriptors may be short. */
+    SCOPED_FOLDERS folders = {.spool = share->folders.spool, .path = share->path};
+    int error = acl_read_default(&share->acl, folders_get(&folders, delivery->area = AREA_OUT));
     share->has_read_acl = !error;
     return error;
 }

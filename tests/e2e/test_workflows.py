@@ -295,8 +295,8 @@ def test_a_full_next_queue_holds_back_the_one_before(quick_spool):
         spool.drop(f"q/{number}", b"1\nquit\n")
     spool.start()
     wait_until(lambda: "next_full" in reasons(spool, "q", "waiting").values())
-    wait_until(lambda: not spool.files("work/jobs/q"))
-    assert 1024 <= len(spool.files("work/jobs/later")) < 2500
+    wait_until(lambda: len(spool.files("done/q")) >= 1024 and not spool.files("work/jobs/q"))
+    assert len(spool.files("in/q")) == 2500 - 1024
     spool.configure("[queue q]\nsolver = blocks\nnext = later\n[queue later]\nsolver = blocks\n",
                     plugins=None)
     assert spool.reload()
