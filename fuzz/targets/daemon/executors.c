@@ -54,8 +54,6 @@ static void finish(struct task *task, enum verdict verdict)
     task->done(task);
 }
 
-static struct content input_of(const struct payload *payload);
-
 static void check_start(const struct task *task)
 {
     char letter = input_of(task->input).head[2];
