@@ -195,6 +195,7 @@ def test_an_unknown_file_system_gets_every_sync_between_any_two_steps(spool):
     def synced(*folders):
         return [f"{call} {folder}" for folder in folders for call in ("syncfs", "fsync")]
     assert steps == [
+        "fsync work/jobs",  # At the start, for a hand-over that the last daemon may have made.
         "renameat2 in/job0", *synced("work/jobs", "in"),
         "fsync work/jobs/.job0", "fsync work/jobs/+job0.out",
         "fsync work/history/", *synced("work/history", "work/jobs"),
