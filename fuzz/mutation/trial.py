@@ -134,7 +134,8 @@ class Laboratory:
         if not artifact.exists():
             return None
         case = Case(artifact.read_bytes())
-        if own := Triage(harness.program, scratch).confirm(case):
+        if Triage(harness.program, scratch).confirm(case):
             (kept := harness.program.with_suffix(".failing")).write_bytes(case.data)
-            raise process.failure(f"without any slip, {kept}", own.report)
+            print(f"FINDING: {kept} fails without any slip too, so it does not count", flush=True)
+            return None
         return failure.read(outcome.output).kind

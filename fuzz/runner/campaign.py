@@ -93,9 +93,10 @@ class Subject:
             for path, case in spool.failed(queue):
                 failed += 1
                 self._triage.encode(case)  # Which refuses options that the solver does not take.
-                if self.findings.check(case, f"running {str(path)!r}"):
+                passes = self.findings.check(case, f"running {str(path)!r}")
+                if passes and len(case.data) <= max(limits.INPUT_BYTES):
                     self.corpus.add_data(self._triage.encode(case))
-                elif self.stopped():
+                if self.stopped():
                     return
             for _, case in spool.solved(queue):
                 solved += 1

@@ -1,5 +1,5 @@
-# The replay of seeds and findings must be able to fail. test_campaign.py needs the engines, and is
-# run by fuzz/ci.
+# The replay of seeds and findings must be able to fail. The tests in Python need the engines, and
+# are run by fuzz/ci.
 add_executable(replay_faulty faulty.c)
 target_link_libraries(replay_faulty PRIVATE harness_replay fuzz_plugin_kit plugin_header)
 add_test(NAME fuzz.replay-can-fail
