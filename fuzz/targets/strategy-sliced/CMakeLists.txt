@@ -1,1 +1,1 @@
-spoold_add_fuzz_target(SOURCES harness.c USES harness_solver solver_strategy)
+spoold_add_fuzz_target(SOURCES harness.c USES solver_strategy)
