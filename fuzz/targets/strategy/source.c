@@ -54,6 +54,11 @@ static bool ends_with(struct buffer *text, const char *end)
            strcasecmp(buffer_text(text) + text->size - strlen(end), end) == 0;
 }
 
+static bool ends_with_move(struct buffer *text)
+{
+    return ends_with(text, "trade.") || ends_with(text, "cheat.");
+}
+
 /* The cursor is after the name's colon. */
 static bool looks_like_program(const char *name, const char *packed, struct cursor cursor)
 {
@@ -88,7 +93,7 @@ static bool take_name(struct cursor *cursor, struct entry *entry)
             buffer_add(&packed, ahead.text.at, 1);
         }
         gap = is_at_blank(&ahead);
-        if (ends_with(&packed, "trade.") || ends_with(&packed, "cheat."))
+        if (ends_with_move(&packed))
             break;
     }
     return true;
@@ -124,6 +129,9 @@ bool source_read(struct source *source, const struct buffer *file)
             source->places[source->letters.size] = cursor.place;
             buffer_add(&source->letters, &(char){(char)tolower((unsigned char)*cursor.text.at)}, 1);
             between = is_at(&cursor, ".");
+            /* No job has such a stop, and going on would search the line again for each. */
+            if (between && !ends_with_move(&source->letters))
+                return false;
             named = false;
             step(&cursor);
             source->size = (size_t)(cursor.text.at - file->data);
