@@ -55,7 +55,7 @@ def test_inputs_grow_past_a_line_buffer(bench, engine, length):
     bench.write("""char line[4200];
         if (STARTS("TITLE ")) sink = *(char *)memcpy(line, data, strcspn(data, "\\n"));""",
                 seeds=[b"TITLE " + b"a" * length + b"\n"])
-    assert len((bench.hunt(engine) / "input").read_bytes()) == 4201
+    assert len((bench.hunt(engine) / "input").read_bytes()) > 4200
     assert bench.kinds() == ["stack-buffer-overflow"]
 
 

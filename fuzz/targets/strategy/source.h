@@ -25,7 +25,7 @@ struct source {
     bool has_names;
 };
 
-/* False for a name that is not allowed. Call source_free() in any case. */
+/* False for a name or a full stop that is not allowed. Call source_free() in any case. */
 bool source_read(struct source *source, const struct buffer *file);
 void source_free(struct source *source);
 
