@@ -270,6 +270,8 @@ void disk_fsync(struct inode *inode)
         if (disk.kind == DISK_JOURNALLED)
             change->stored |=
                 grows || change->from_synced || change->to_synced || change->inode == inode;
+        else if (disk.kind == DISK_BTRFS && change->from == change->to)
+            change->stored |= change->to_synced;
         else if (disk.kind == DISK_BTRFS)
             change->new_name_stored |= change->to_synced;
         else if (disk.kind == DISK_FSYNC_ONLY)

@@ -12,7 +12,7 @@
 enum disk_kind {
     DISK_JOURNALLED, /* Names are stored in order, up to the last change that an fsync concerns. */
     /* In any order, and syncfs stores them all. An fsync of a folder stores the names that were
-     * added to it, and may leave the old ones. */
+     * added to it, and may leave the old ones in other folders. */
     DISK_BTRFS,
     DISK_SYNCFS_ONLY, /* An unknown one, in any order, that ignores the fsync of a folder. */
     DISK_FSYNC_ONLY,  /* An unknown one that ignores syncfs: a rename needs both folders synced. */
