@@ -248,7 +248,8 @@ static void note_folder_problem(struct queue *queue, const char *problem)
 void scan_end(struct queue *queue, const struct scan *scan)
 {
     const char *folder = names_within_queue(scan->path);
-    bool unusable = folder[0] && scan->problem, matters = !scan->whole;
+    /* A listing that broke off may have a download and lack its control file. */
+    bool unusable = !scan->whole || (folder[0] && scan->problem), matters = !scan->whole;
     for (size_t i = 0; i < scan->listing.count; i++) {
         struct path name = names_join(folder, listing_name(&scan->listing, i));
         if (scan->listing.entries[i].is_folder)

@@ -159,3 +159,15 @@ def test_a_result_that_does_not_fit_waits_alone(small_spool):
     (spool.home / "ballast").unlink()
     assert spool.result("puppet/large") == b"x" * 10000000
     assert spool.log().count("No space left") == 1
+
+
+def test_a_listing_that_breaks_off_starts_no_download(quick_spool):
+    spool = quick_spool
+    assert spool.once() == 0
+    names = [f"puppet/{number}" for number in range(20)]
+    # In any order of listing, the first half has a file without its control file.
+    for name in names[:10] + [f"{name}.aria2" for name in names] + names[10:]:
+        spool.drop(name, b"half")
+    spool.once(env=faulty(nth(20, "fail", ("readdir64",), "*/in/puppet", errno.EIO)))
+    assert "cannot use in/puppet: Input/output error" in spool.log()
+    assert not spool.files("out") and len(spool.files("in")) == 40
