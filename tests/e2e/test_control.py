@@ -44,6 +44,11 @@ def test_a_higher_priority_goes_first(quick_spool, job):
     assert spool.once() == 0
     lines = [line for line in spool.log().splitlines() if "solved by" in line]
     order = [line.split("/")[0].split()[-1] for line in lines]
+    if job == b"whoami":
+        # Quick results are published together, in any order. Each says when it was computed.
+        times = {name: int(spool.result(name.removesuffix(".out")).split()[-1])
+                 for name in spool.files("out")}
+        order = [name.split("/")[0] for name in sorted(times, key=times.get)]
     assert order == ["high"] * 5 + ["puppet"] * 5 + ["low"] * 5
 
 
