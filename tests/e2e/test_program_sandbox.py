@@ -92,8 +92,10 @@ def test_the_guards_hold_with_no_right_beyond_landlock_2(spool, kept, tmp_path, 
                  "--config", spool.config, "--solver", "p", env={"ASAN_OPTIONS": "detect_leaks=0"},
                  stdin=ATTEMPT.format(path=str(kept), attempts=CHANGES).encode())
     assert output(result) == "" and fingerprint(kept) == before
-    asked = re.findall(r"\(\{handled_access_fs=(\w+)\}, (\d+)", (tmp_path / "trace").read_text())
-    assert set(asked) == {(hex(rights), "8")}
+    # Newer headers have more fields, which must be 0.
+    asked = re.findall(r"\(\{handled_access_fs=(\w+)(?:, \w+=0)*\}",
+                       (tmp_path / "trace").read_text())
+    assert set(asked) == {hex(rights)}
 
 
 def test_a_readable_tree_still_hides_the_spool_the_settings_and_the_secrets(spool, kept, temporary):
