@@ -58,7 +58,9 @@ def test_a_tree_is_taken_by_events_alone_and_its_folders_stay(quick_spool):
     names = [f"{a}/week {b}/x.txt" for a in range(20) for b in range(5)]
     for name in names:
         write(spool, f"tree/{name}", name.encode())
-    shutil.copytree(spool.home / "own/tree", spool.root / "in/q/copied")
+    # With no `settle` a file may be gone once it is closed, so its mode and times are not copied.
+    shutil.copytree(spool.home / "own/tree", spool.root / "in/q/copied",
+                    copy_function=shutil.copyfile)
     (spool.home / "own/tree").rename(spool.root / "in/q/moved")
     for top, name in itertools.product(("copied", "moved"), names):
         assert spool.result(f"q/{top}/{name}") == name.upper().encode()
