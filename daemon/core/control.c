@@ -79,18 +79,13 @@ int64_t control_deadline(const struct core *core, int64_t deadline)
 
 /* Pauses */
 
-static struct job *job_at(const struct queue *queue, enum job_state state, size_t index)
-{
-    return CONTAINER_OF(queue->jobs[state].nodes[index], struct job, node);
-}
-
 /* A routed file is held by the pause of its solver's queue, and by that of in/ itself. */
 static void update_pause(struct queue *queue)
 {
     const struct requests *requests = &queue->core->control.requests;
-    bool routed = queue->principal != queue;
-    bool paused = requests_pause(requests, queue->principal->name) ||
-                  (routed && requests_pause(requests, ""));
+    bool routed = queue->parent != queue;
+    bool paused =
+        requests_pause(requests, queue->parent->name) || (routed && requests_pause(requests, ""));
     if (paused == queue->paused)
         return;
     queue->paused = paused;
@@ -99,7 +94,7 @@ static void update_pause(struct queue *queue)
     if (!routed)
         log_notice("in/%s is %s", queue->name, paused ? "paused" : "resumed");
     for (size_t i = 0; paused && i < queue_count(queue, JOB_RUNNING); i++)
-        job_recall(job_at(queue, JOB_RUNNING, i), CANCEL_IF_WAITING);
+        job_recall(queue_job(queue, JOB_RUNNING, i), CANCEL_IF_WAITING);
 }
 
 /* An outcome that waits for the disk will be published whatever is paused. */
@@ -109,7 +104,7 @@ static bool is_still(const struct queue *queue)
         if (queue_count(queue, state) > 0)
             return false;
     for (size_t i = 0; i < queue_count(queue, JOB_POSTPONED); i++)
-        if (job_is_drafted(job_at(queue, JOB_POSTPONED, i)))
+        if (job_is_drafted(queue_job(queue, JOB_POSTPONED, i)))
             return false;
     return !retention_is_at_work(queue);
 }
@@ -119,8 +114,8 @@ static bool is_wait_over(const struct core *core, const struct operator_request 
     const char *name = request->label.queue;
     for (size_t i = 0; i < core->queue_count; i++) {
         const struct queue *queue = core->queues[i];
-        bool meant = request->all || strcmp(queue->principal->name, name) == 0 ||
-                     (!name[0] && queue->principal != queue);
+        bool meant = request->all || strcmp(queue->parent->name, name) == 0 ||
+                     (!name[0] && queue->parent != queue);
         if (meant && !is_still(queue))
             return false;
     }

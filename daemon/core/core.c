@@ -119,18 +119,22 @@ static void take_batch(struct core *core, struct lane *lane)
     lane->state = LANE_FREE;
 }
 
+static size_t *workers_of(const struct run *run)
+{
+    return &(run->kind == TASK_SOLVE ? run->queue->parent : run->queue)->workers[run->kind];
+}
+
 static void take_call(struct core *core, struct call *call)
 {
     struct run *run = call->run;
+    bool local = run->executor == core->local;
     list_remove(&call->task.link);
     policy_charge(run->queue, call->task.outcome.nanoseconds);
-    run->queue->principal->remote_jobs -= run->executor != core->local;
+    run->queue->parent->remote_jobs -= !local;
     if (--run->pending > 0)
         return;
-    if (run->counted_in)
-        --*run->counted_in;
-    core->workers -= run->counted_in == &run->queue->principal->workers;
-    core->completers -= run->counted_in == &run->queue->inspectors[LINE_COMPLETES];
+    *workers_of(run) -= local;
+    core->workers[run->kind] -= local;
     list_remove(&run->link);
     free(run);
 }
@@ -163,7 +167,7 @@ static void submit(struct core *core, struct lane *lane)
 
 static void add_checks(struct batch *batch, struct queue *queue)
 {
-    for (bool topping = false; policy_may_claim(queue, topping); topping = true)
+    for (bool refilling = false; policy_may_claim(queue, refilling); refilling = true)
         batch_add_check(batch, job_begin_check(queue_first(queue, JOB_READY)));
     while (policy_may_inspect(queue))
         batch_add_check(batch, job_begin_check(queue_first(queue, JOB_SETTLED)));
@@ -234,32 +238,28 @@ static void start_commit(struct core *core, struct lane *lane, bool large)
 /* The executors */
 
 /* Returns whether it took any. Those that it did are NULL afterwards. */
-static bool offer(struct executor *executor, struct queue *queue, struct call **calls, size_t count,
-                  size_t *counted_in)
+static bool offer(struct executor *executor, struct queue *queue, enum task_kind kind,
+                  struct call **calls, size_t count)
 {
+    struct core *core = queue->core;
     struct task *tasks[EXECUTOR_MAX_BATCH];
-    bool solves = false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         tasks[i] = &calls[i]->task;
-        solves = tasks[i]->kind == TASK_SOLVE;
-    }
-    size_t taken =
-        executor->start(executor, tasks, count, solves ? policy_batch_size(queue) : count);
+    size_t batch_size = kind == TASK_SOLVE ? policy_batch_size(queue) : count;
+    size_t taken = executor->start(executor, tasks, count, batch_size);
     if (taken == 0)
         return false;
 
     struct run *run = memory_zeroed(sizeof *run);
-    *run = (struct run){.queue = queue,
-                        .executor = executor,
-                        .counted_in = counted_in,
-                        .pending = taken,
-                        .solves = solves,
-                        .started = queue->core->now};
+    *run = (struct run){
+        .queue = queue, .executor = executor, .kind = kind, .pending = taken, .started = core->now};
     list_append(&queue->runs, &run->link);
-    queue->principal->remote_jobs += executor == queue->core->local ? 0 : taken;
-    if (counted_in)
-        ++*counted_in;
-    queue->core->workers += counted_in == &queue->principal->workers;
+    if (executor == core->local) {
+        ++*workers_of(run);
+        core->workers[kind]++;
+    } else {
+        queue->parent->remote_jobs += taken;
+    }
     for (size_t i = 0; i < count; i++) {
         if (!tasks[i]) {
             calls[i]->run = run;
@@ -269,19 +269,18 @@ static bool offer(struct executor *executor, struct queue *queue, struct call **
     return true;
 }
 
-static void start_inspection(struct core *core, struct queue *queue, enum line line)
+static void start_inspection(struct queue *queue, enum task_kind kind, struct list *waiting)
 {
     struct call *calls[EXECUTOR_MAX_BATCH];
     size_t count = 0;
-    for (; count < COUNT_OF(calls) && !list_empty(&queue->lines[line]); count++) {
-        calls[count] = call_at(queue->lines[line].next);
+    for (; count < COUNT_OF(calls) && !list_empty(waiting); count++) {
+        calls[count] = call_at(waiting->next);
         list_remove(&calls[count]->task.link);
     }
-    offer(core->local, queue, calls, count, &queue->inspectors[line]);
-    core->completers += line == LINE_COMPLETES;
+    offer(queue->core->local, queue, kind, calls, count);
     while (count-- > 0)
         if (calls[count])
-            list_append(queue->lines[line].next, &calls[count]->task.link);
+            list_append(waiting->next, &calls[count]->task.link);
 }
 
 static void start_jobs(struct core *core, struct executor *executor, struct queue *queue)
@@ -296,8 +295,7 @@ static void start_jobs(struct core *core, struct executor *executor, struct queu
         calls[count] = &job->attempt->call;
         job_started(job);
     }
-    queue->passed_over =
-        !offer(executor, queue, calls, count, local ? &queue->principal->workers : NULL);
+    queue->skipped = !offer(executor, queue, TASK_SOLVE, calls, count);
     for (size_t i = 0; i < count; i++)
         if (calls[i])
             job_call_returned(calls[i]);
@@ -307,12 +305,12 @@ static void fill_executors(struct core *core)
 {
     list_each (link, &core->active) {
         struct queue *queue = queue_at(link);
-        queue->passed_over = false;
-        if (!list_empty(&queue->lines[LINE_PROBES]) && queue->inspectors[LINE_PROBES] == 0)
-            start_inspection(core, queue, LINE_PROBES);
+        queue->skipped = false;
+        if (!list_empty(&queue->probes) && queue->workers[TASK_PROBE] == 0)
+            start_inspection(queue, TASK_PROBE, &queue->probes);
     }
     for (struct queue *queue; (queue = policy_next_to_complete(core));)
-        start_inspection(core, queue, LINE_COMPLETES);
+        start_inspection(queue, TASK_COMPLETE, &queue->completes);
     for (struct queue *queue; (queue = policy_next_to_run(core, core->local));)
         start_jobs(core, core->local, queue);
     for (struct queue *queue; core->remote && (queue = policy_next_to_run(core, core->remote));)
@@ -321,7 +319,7 @@ static void fill_executors(struct core *core)
 
 static bool is_idle(const struct queue *queue)
 {
-    return queue->job_count == 0 && !scan_is_due(queue) && list_empty(&queue->lines[LINE_PROBES]);
+    return queue->job_count == 0 && !scan_is_due(queue) && list_empty(&queue->probes);
 }
 
 int64_t core_run(struct core *core, int64_t now)

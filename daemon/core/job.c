@@ -7,14 +7,15 @@
  *                                                                                        │
  *     in work/jobs/    published ◀─ COMMITTING ◀─ SOLVED ◀─ RUNNING ◀─ CLAIMED ◀─────────┘
  *                                        └──▶ POSTPONED ◀──────┘
+ *                                                 └──▶ READY, or SOLVED if it is on disk
  *
  * A file whose marker holds a digest goes from INSPECTING to UNHASHED and HASHING, a slice at a
  * time, and is then inspected again. A result that has a next queue is published by becoming a job
  * there, which starts at NEW with its id.
  *
  * A file that changes starts again at SETTLING. A job that the machine fails is POSTPONED, never
- * failed, and goes on from READY; or from SOLVED, if its outcome is on disk already. A claimed job
- * never goes back to in/: if it has to settle or be inspected again, it does so in work/jobs/. */
+ * failed. A claimed job never goes back to in/: if it has to settle or be inspected again, it does
+ * so in work/jobs/. */
 #include "core/job.h"
 
 #include "base/log.h"
@@ -117,7 +118,7 @@ bool job_is_drafted(const struct job *job)
     return job->attempt && job->attempt->delivery.step != STEP_DRAFT;
 }
 
-static bool is_away(const struct job *job)
+static bool is_in_flight(const struct job *job)
 {
     return job->state == JOB_CHECKING || job->state == JOB_INSPECTING ||
            job->state == JOB_HASHING || job->state == JOB_CLAIMING;
@@ -214,7 +215,8 @@ static struct job *add_claimed(struct queue *home, const struct label *label)
     job->shortened = label->shortened;
     if (waiting)
         link_name(waiting);
-    if (waiting && waiting->state > JOB_BEHIND && waiting->state < JOB_BLOCKED && !is_away(waiting))
+    if (waiting && waiting->state > JOB_BEHIND && waiting->state < JOB_BLOCKED &&
+        !is_in_flight(waiting))
         advance(waiting);
     return job;
 }
@@ -232,7 +234,7 @@ void job_recover(struct queue *home, const struct delivery *left)
 
 void job_recheck(struct job *job)
 {
-    if (is_away(job))
+    if (is_in_flight(job))
         job->dirty = true;
     else if (job->state != JOB_NEW)
         queue_place(job->queue, job, JOB_NEW, 0);
@@ -292,7 +294,7 @@ static int64_t settle_ends(const struct job *job)
 {
     int64_t settle = needs_marker(job) ? 0 : job->queue->config.settle;
     bool too_short = job->stamp.size == 0 && settle < LEAST_SETTLE_WHEN_EMPTY;
-    return job->still_since + (too_short ? LEAST_SETTLE_WHEN_EMPTY : settle);
+    return job->unchanged_since + (too_short ? LEAST_SETTLE_WHEN_EMPTY : settle);
 }
 
 /* A writer may come back to a file that it made in place, or to an empty placeholder. */
@@ -301,7 +303,7 @@ static bool may_be_resumed(const struct job *job)
     bool vouched_for =
         job->complete || needs_marker(job) || (job->evidence.renamed && job->stamp.size > 0);
     return !job->waited && !vouched_for &&
-           job->core->now < job->still_since + job->queue->config.resume_wait;
+           job->core->now < job->unchanged_since + job->queue->config.resume_wait;
 }
 
 static void wait_until(struct job *job, int64_t due, bool resumable)
@@ -349,7 +351,7 @@ static void advance(struct job *job)
                (queue_is_root(queue) || needs_marker(job) || may_be_resumed(job))) {
         queue_place(queue, job, JOB_SETTLED, turn);
     } else if (may_be_resumed(job)) {
-        wait_until(job, job->still_since + queue->config.resume_wait, true);
+        wait_until(job, job->unchanged_since + queue->config.resume_wait, true);
     } else {
         job->waited = true;
         queue_place(queue, job, JOB_READY, turn);
@@ -415,7 +417,7 @@ void job_wake(struct job *job)
 
 void job_reconsider(struct job *job)
 {
-    if (is_away(job)) {
+    if (is_in_flight(job)) {
         job->outdated = true;
     } else if (!job->id && !scan_accepts(job->home, job->name)) {
         job_free(job);
@@ -512,7 +514,7 @@ static void take_stamp(struct job *job, const struct file_check *check)
         (check->stamp.inode != job->stamp.inode || check->stamp.size != job->stamp.size))
         job->evidence.renamed = false;
     job->stamp = check->stamp;
-    job->still_since = job->core->now;
+    job->unchanged_since = job->core->now;
     job->touched = false;
     forget_inspection(job);
     job->waited = recovered;
@@ -520,7 +522,7 @@ static void take_stamp(struct job *job, const struct file_check *check)
 }
 
 /* For a job that is back from the disk or from its inspection, with more to wait for. */
-static void rest(struct job *job)
+static void requeue(struct job *job)
 {
     clear_probes(job->attempt);
     end_attempt(job, false);
@@ -587,13 +589,13 @@ void job_end_check(struct job *job, struct file_check *check)
             job->waited |= check->marked;
             set_obstacle(job, REASON_QUEUED);
         }
-        rest(job);
+        requeue(job);
         return;
     }
     if (finding == FOUND_UNHASHED) {
         job->hashing = true;
         clear_obstacle(job);
-        rest(job);
+        requeue(job);
         return;
     }
     if (finding == FOUND_ERROR)
@@ -621,7 +623,7 @@ static void finish_inspection(struct job *job)
 {
     job->inspected = true;
     clear_obstacle(job);
-    rest(job);
+    requeue(job);
 }
 
 static void ask_if_complete(struct job *job)
@@ -692,7 +694,7 @@ static void end_inspection_call(struct job *job, const struct task *task)
     if (--job->attempt->pending > 0)
         return;
     if (job->dirty || job->outdated) {
-        rest(job);
+        requeue(job);
     } else if (task->kind == TASK_PROBE) {
         route(job);
     } else if (task->outcome.verdict == VERDICT_POSTPONED) {
@@ -778,7 +780,7 @@ static void solve(struct job *job, uint64_t max_input)
         queue_place(job->queue, job, JOB_CLAIMED, (int64_t)job->id);
     } else {
         job->inspected = false; /* What kept it from being routed has gone. */
-        rest(job);
+        requeue(job);
     }
 }
 
@@ -815,7 +817,7 @@ void job_recall(struct job *job, enum cancel_scope scope)
 
 void job_put_back(struct job *job)
 {
-    rest(job);
+    requeue(job);
 }
 
 void job_cancel(struct job *job)
@@ -824,7 +826,7 @@ void job_cancel(struct job *job)
         job_recall(job, CANCEL_EVEN_IF_STARTED);
     } else if (job->state == JOB_CLAIMED) {
         end_cancelled(job);
-    } else if (!job->cancelled && !is_away(job) && job->state != JOB_NEW &&
+    } else if (!job->cancelled && !is_in_flight(job) && job->state != JOB_NEW &&
                job->state != JOB_SOLVED && job->state != JOB_COMMITTING) {
         /* It is claimed like any other, but at once and unread. */
         forget_inspection(job);

@@ -19,11 +19,11 @@
 #define MAX_POSTPONED 1024
 #define MAX_HANDED_OVER 1024
 
-#define HALF_LIFE 1000 /* ms in which half of a queue's use of the workers is forgiven */
-#define UNKNOWN_COST                                                                   \
-    (60000 * MS)        /* Until one of its jobs has run, a queue is taken to be slow. \
-                         */
+#define HALF_LIFE 1000  /* ms in which half of a queue's use of the workers is forgiven */
 #define BLOCKED_AFTER 5 /* tries */
+
+/* Until one of its jobs has run, a queue is taken to be slow. */
+#define UNKNOWN_COST (60000 * MS)
 
 static uint64_t cost_of(const struct queue *queue)
 {
@@ -69,7 +69,7 @@ static size_t worker_limit(const struct queue *queue)
 
 size_t policy_free_workers(const struct queue *queue)
 {
-    size_t used = queue->principal->workers + queue->principal->remote_jobs;
+    size_t used = queue->parent->workers[TASK_SOLVE] + queue->parent->remote_jobs;
     return used < worker_limit(queue) ? worker_limit(queue) - used : 0;
 }
 
@@ -114,7 +114,7 @@ static bool takes_no_more(const struct queue *queue, const struct job *next)
                                 (!next->id && queue_count(queue, JOB_POSTPONED) >= MAX_POSTPONED));
 }
 
-bool policy_may_claim(const struct queue *queue, bool topping)
+bool policy_may_claim(const struct queue *queue, bool refilling)
 {
     const struct core *core = queue->core;
     const struct job *next = queue_first(queue, JOB_READY);
@@ -132,7 +132,7 @@ bool policy_may_claim(const struct queue *queue, bool topping)
         held < worker_limit(queue))
         return true;
     /* Only once half the window is free, or claims would come one by one. */
-    return held < (topping ? window : window / 2) &&
+    return held < (refilling ? window : window / 2) &&
            bytes_between(queue, JOB_CLAIMING, JOB_RUNNING) + next->stamp.size <= MAX_PREFETCH_BYTES;
 }
 
@@ -144,7 +144,7 @@ static uint64_t usage_of(const struct queue *queue)
     list_each (link, &queue->runs) {
         const struct run *run = CONTAINER_OF(link, struct run, link);
         uint64_t elapsed = (uint64_t)(queue->core->now - run->started) * MS;
-        usage += run->solves && elapsed < cost_of(queue) ? cost_of(queue) : elapsed;
+        usage += run->kind == TASK_SOLVE && elapsed < cost_of(queue) ? cost_of(queue) : elapsed;
     }
     return usage;
 }
@@ -181,8 +181,8 @@ struct queue *policy_next_to_run(const struct core *core, struct executor *execu
         struct queue *queue = CONTAINER_OF(link, struct queue, link);
         const struct job *next = queue_first(queue, JOB_CLAIMED);
         queue->throttled = bytes_between(queue, JOB_SOLVED, JOB_COMMITTING) > MAX_UNWRITTEN_BYTES;
-        if (queue->throttled || queue->passed_over || policy_free_workers(queue) == 0 ||
-            (local && queue->principal->workers >= core->workers_per_queue))
+        if (queue->throttled || queue->skipped || policy_free_workers(queue) == 0 ||
+            (local && queue->parent->workers[TASK_SOLVE] >= core->workers_per_queue))
             continue;
         if (next && executor->has_room(executor, next->attempt->call.task.config))
             consider(&claimed, queue);
@@ -195,17 +195,17 @@ struct queue *policy_next_to_run(const struct core *core, struct executor *execu
         return NULL;
     bool reserved = claimed.queue && claiming.queue && goes_before(&claiming, &claimed) &&
                     prefetch_window(claimed.queue) == 0;
-    return reserved && core->workers + 1 >= executor->capacity ? NULL : claimed.queue;
+    return reserved && core->workers[TASK_SOLVE] + 1 >= executor->capacity ? NULL : claimed.queue;
 }
 
 struct queue *policy_next_to_complete(const struct core *core)
 {
     struct choice best = {0};
-    if (core->completers > core->local->capacity + 1)
+    if (core->workers[TASK_COMPLETE] > core->local->capacity + 1)
         return NULL;
     list_each (link, &core->active) {
         struct queue *queue = CONTAINER_OF(link, struct queue, link);
-        if (!list_empty(&queue->lines[LINE_COMPLETES]) && queue->inspectors[LINE_COMPLETES] == 0)
+        if (!list_empty(&queue->completes) && queue->workers[TASK_COMPLETE] == 0)
             consider(&best, queue);
     }
     return best.queue;
@@ -216,16 +216,15 @@ struct queue *policy_next_to_complete(const struct core *core)
 bool policy_is_blocked(const struct queue *queue)
 {
     for (enum job_state state = 0; state < JOB_STATE_COUNT; state++) {
-        const struct heap *heap = &queue->jobs[state];
+        size_t count = queue_count(queue, state);
         if (queue->backoffs >= BLOCKED_AFTER &&
             (state == JOB_READY || state == JOB_CLAIMING || state >= JOB_BLOCKED))
             continue;
         if (state == JOB_BEHIND || (state == JOB_SETTLED && is_held(queue)) ||
-            (state == JOB_READY && heap->count > 0 &&
-             takes_no_more(queue, queue_first(queue, state))))
+            (state == JOB_READY && count > 0 && takes_no_more(queue, queue_first(queue, state))))
             continue;
-        for (size_t i = 0; i < heap->count; i++)
-            if (CONTAINER_OF(heap->nodes[i], struct job, node)->retries < BLOCKED_AFTER)
+        for (size_t i = 0; i < count; i++)
+            if (queue_job(queue, state, i)->retries < BLOCKED_AFTER)
                 return false;
     }
     return !scan_is_due(queue);

@@ -14,10 +14,10 @@ void policy_charge(struct queue *queue, uint64_t nanoseconds);
 /* Lets what the queues have used fade. Call it whenever time has passed. */
 void policy_tick(struct core *core);
 
-/* Whether the queue may now take the first of its jobs in JOB_SETTLED, and in JOB_READY. `topping`
- * says that it has just taken the one before. */
+/* Whether the queue may now take the first of its jobs in JOB_SETTLED, and in JOB_READY.
+ * `refilling` says that it has just taken the one before. */
 bool policy_may_inspect(const struct queue *queue);
-bool policy_may_claim(const struct queue *queue, bool topping);
+bool policy_may_claim(const struct queue *queue, bool refilling);
 
 /* Whether it starts no job because the next queue of its chain is full. */
 bool policy_is_held_back(const struct queue *queue);

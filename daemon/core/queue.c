@@ -46,15 +46,15 @@ struct queue *queue_named(struct core *core, const char *name)
         return queue;
     queue = memory_zeroed(sizeof *queue);
     queue->core = core;
-    queue->principal = queue;
+    queue->parent = queue;
     memccpy(queue->name, name, '\0', sizeof queue->name - 1);
     memccpy(queue->config.name, name, '\0', sizeof queue->config.name - 1);
     list_init(&queue->link);
     list_init(&queue->runs);
     list_init(&queue->announced);
     list_init(&queue->walk.folders);
-    for (enum line line = 0; line < LINE_COUNT; line++)
-        list_init(&queue->lines[line]);
+    list_init(&queue->probes);
+    list_init(&queue->completes);
     queue_configure(queue, NULL);
 
     size_t place = place_of(core, name);
@@ -69,13 +69,13 @@ struct queue *queue_routed(struct core *core, const char *solver)
     char name[1 + MANIFEST_NAME_SIZE] = "/";
     memccpy(name + 1, solver, '\0', MANIFEST_NAME_SIZE - 1);
     struct queue *queue = queue_named(core, name);
-    queue->principal = queue_named(core, solver);
+    queue->parent = queue_named(core, solver);
     return queue;
 }
 
 void queue_configure(struct queue *queue, const struct queue_config *config)
 {
-    queue->draining = !config || queue->principal != queue;
+    queue->draining = !config || queue->parent != queue;
     if (config) {
         /* Without its solver the new keys are unknown, and jobs that are running need the old. */
         struct workflow workflow = config->problem ? queue->config.workflow : config->workflow;
@@ -151,7 +151,7 @@ void queue_place(struct queue *queue, struct job *job, enum job_state state, int
 void queue_add_call(struct queue *queue, struct call *call)
 {
     call->queue = queue;
-    list_append(&queue->lines[call->task.kind == TASK_PROBE ? LINE_PROBES : LINE_COMPLETES],
+    list_append(call->task.kind == TASK_PROBE ? &queue->probes : &queue->completes,
                 &call->task.link);
     queue_activate(queue);
 }

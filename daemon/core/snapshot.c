@@ -6,9 +6,8 @@
 
 #include <stdlib.h>
 
-#define MAX_EXAMINED                                                            \
-    2048 /* Of each state. The front of its heap holds the jobs that are first. \
-          */
+/* Of each state. The front of its heap holds the jobs that are first. */
+#define MAX_EXAMINED 2048
 
 const struct bound snapshot_bounds[SNAPSHOT_BUCKETS] = {
     {"0.0001", 100000}, {"0.001", 1000000},  {"0.01", 10000000},  {"0.1", 100000000},
@@ -21,25 +20,25 @@ static bool is_verifying(const struct job *job)
            job->obstacle == REASON_QUEUED;
 }
 
-static void add_remark(struct queue_snapshot *part, const struct job *job, int64_t time)
+static void add_waiter(struct queue_snapshot *part, const struct job *job, int64_t time)
 {
-    if (part->remark_count == SNAPSHOT_REMARKS)
+    if (part->waiter_count == SNAPSHOT_WAITERS)
         return;
-    if (!part->remarks)
-        part->remarks = memory_resize(NULL, SNAPSHOT_REMARKS, sizeof *part->remarks);
-    struct remark *remark = &part->remarks[part->remark_count++];
-    *remark = (struct remark){.name = job->name, .id = job->id, .reason = job->obstacle};
+    if (!part->waiters)
+        part->waiters = memory_resize(NULL, SNAPSHOT_WAITERS, sizeof *part->waiters);
+    struct waiter *waiter = &part->waiters[part->waiter_count++];
+    *waiter = (struct waiter){.name = job->name, .id = job->id, .reason = job->obstacle};
     if (job->state == JOB_SETTLING) {
-        remark->reason = job->resumable ? REASON_RESUME_WAIT : REASON_SETTLING;
-        remark->until = time + job->node.key - job->core->now;
+        waiter->reason = job->resumable ? REASON_RESUME_WAIT : REASON_SETTLING;
+        waiter->until = time + job->node.key - job->core->now;
     } else if (job->obstacle == REASON_STUCK || job->obstacle == REASON_CHECKSUM) {
-        remark->cause = job->cause;
+        waiter->cause = job->cause;
     } else if (is_verifying(job)) {
-        remark->reason = REASON_VERIFYING;
+        waiter->reason = REASON_VERIFYING;
     } else if (job->obstacle == REASON_MARKER) {
-        remark->cause = job->home->config.workflow.marker;
+        waiter->cause = job->home->config.workflow.marker;
     } else if (job->obstacle == REASON_QUEUED) {
-        remark->reason = REASON_PAUSED;
+        waiter->reason = REASON_PAUSED;
     }
 }
 
@@ -53,9 +52,8 @@ static bool is_told_as_paused(const struct job *job)
 /* A routed job is told of under the queue whose folder has it. */
 static void examine(struct snapshot *snapshot, const struct queue *queue, enum job_state state)
 {
-    const struct heap *heap = &queue->jobs[state];
-    for (size_t i = 0; i < heap->count && i < MAX_EXAMINED; i++) {
-        const struct job *job = CONTAINER_OF(heap->nodes[i], struct job, node);
+    for (size_t i = 0; i < queue_count(queue, state) && i < MAX_EXAMINED; i++) {
+        const struct job *job = queue_job(queue, state, i);
         struct queue_snapshot *part = &snapshot->queues[queue_index(job->home)];
         /* The time of change, since a file that is moved in keeps its time of modification. */
         int64_t age = job->id              ? job->core->now - job->claimed_at
@@ -64,18 +62,18 @@ static void examine(struct snapshot *snapshot, const struct queue *queue, enum j
         part->oldest = age > part->oldest ? age : part->oldest;
         if (job->obstacle != REASON_QUEUED || state == JOB_SETTLING || is_verifying(job) ||
             is_told_as_paused(job))
-            add_remark(part, job, snapshot->time);
+            add_waiter(part, job, snapshot->time);
     }
 }
 
 static void add_folders(struct queue_snapshot *part, const struct table *unusable)
 {
     if (unusable->count > 0)
-        part->folders = memory_resize(NULL, SNAPSHOT_REMARKS, sizeof *part->folders);
-    for (struct table_node *entry = NULL; part->folders && part->folder_count < SNAPSHOT_REMARKS &&
+        part->folders = memory_resize(NULL, SNAPSHOT_WAITERS, sizeof *part->folders);
+    for (struct table_node *entry = NULL; part->folders && part->folder_count < SNAPSHOT_WAITERS &&
                                           (entry = table_next(unusable, entry));) {
         const struct sub_folder *folder = CONTAINER_OF(entry, struct sub_folder, entry);
-        part->folders[part->folder_count++] = (struct remark){
+        part->folders[part->folder_count++] = (struct waiter){
             .name = folder->path, .reason = REASON_UNUSABLE_FOLDER, .cause = folder->problem};
     }
 }
@@ -103,16 +101,16 @@ struct snapshot snapshot_take(const struct core *core, int64_t time)
         for (size_t i = 0; i < core->queue_count; i++)
             examine(&snapshot, core->queues[i], state);
     for (size_t i = 0; i < core->queue_count; i++)
-        snapshot.queues[i].all_remarks =
-            snapshot.queues[i].remark_count < SNAPSHOT_REMARKS &&
-            snapshot.queues[i].remark_count >= core->queues[i]->blocked + core->queues[i]->settling;
+        snapshot.queues[i].all_waiters =
+            snapshot.queues[i].waiter_count < SNAPSHOT_WAITERS &&
+            snapshot.queues[i].waiter_count >= core->queues[i]->blocked + core->queues[i]->settling;
     return snapshot;
 }
 
 void snapshot_free(struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->queue_count; i++) {
-        free(snapshot->queues[i].remarks);
+        free(snapshot->queues[i].waiters);
         free(snapshot->queues[i].folders);
     }
     free(snapshot->queues);

@@ -6,7 +6,7 @@
 #include "core/core.h"
 #include "core/reason.h"
 
-#define SNAPSHOT_REMARKS 100 /* For each queue. */
+#define SNAPSHOT_WAITERS 100 /* For each queue. */
 #define SNAPSHOT_ERRORS 10
 
 /* Each bucket of the durations counts the jobs that took at most its bound. */
@@ -25,7 +25,7 @@ struct totals {
 };
 
 /* Why one file or job waits, if it is for more than its turn. */
-struct remark {
+struct waiter {
     const char *name;
     uint64_t id; /* 0 for a file in in/. */
     enum reason reason;
@@ -39,11 +39,11 @@ struct queue_snapshot {
     size_t waiting, claimed, blocked;
     int64_t oldest; /* The longest that one of its files has lain or jobs has run, in ms. */
     const struct totals *totals;
-    struct remark *remarks;
-    size_t remark_count;
-    bool all_remarks;
+    struct waiter *waiters;
+    size_t waiter_count;
+    bool all_waiters;
     bool held_back;         /* By the next queue. */
-    struct remark *folders; /* Sub-folders that it cannot use. */
+    struct waiter *folders; /* Sub-folders that it cannot use. */
     size_t folder_count;
 };
 

@@ -1,4 +1,5 @@
-/* The core's data, for its own files only: a job, a queue, and the core that has the queues. */
+/* The core's data: a job, a queue, and the core that has the queues. Only the core's own files use
+ * it, and the simulation, to audit it. */
 #ifndef CORE_STATE_H
 #define CORE_STATE_H
 
@@ -27,14 +28,15 @@ enum job_state {
 };
 #define JOB_STATE_COUNT (JOB_POSTPONED + 1)
 
+#define JOB_TASK_KINDS (TASK_COMPLETE + 1) /* Those that a job may need. */
+
 /* Tasks that an executor took together, and that are not all back. */
 struct run {
     struct list link;
     struct queue *queue;
     struct executor *executor;
-    size_t *counted_in; /* One of the queue's counts of workers, or NULL. */
+    enum task_kind kind;
     size_t pending;
-    bool solves; /* Or else it inspects. */
     int64_t started;
 };
 
@@ -42,7 +44,7 @@ struct run {
 struct call {
     struct task task;
     struct job *job;
-    struct queue *queue; /* In whose line it waits, if it inspects. */
+    struct queue *queue; /* Whose solver it asks, if it inspects. */
     struct run *run;
 };
 
@@ -71,7 +73,7 @@ struct job {
 
     uint64_t id; /* 0 until it is claimed. */
     struct stamp stamp;
-    int64_t still_since, claimed_at;
+    int64_t unchanged_since, claimed_at;
     struct evidence evidence;
     bool shortened : 1;  /* `name` is the shortened form of its name. */
     bool behind : 1;     /* It is not the first job of its name. */
@@ -98,9 +100,6 @@ struct job {
     char name[];
 };
 
-/* Calls that wait to inspect a file. One worker at a time serves each line. */
-enum line { LINE_PROBES, LINE_COMPLETES, LINE_COUNT };
-
 /* One pass over a queue's folder and, if it is recursive, all below it. See scan.c. */
 struct walk {
     struct list folders; /* Still to be listed. */
@@ -121,7 +120,7 @@ struct retention {
 struct queue {
     char name[1 + MANIFEST_NAME_SIZE]; /* Empty for in/ itself. Also see queue_routed(). */
     struct workflow workflow;          /* A copy for the intake batch, which no reload changes. */
-    struct queue *principal;           /* Whose limit on workers it shares: mostly itself. */
+    struct queue *parent;              /* Whose limit on workers it shares: mostly itself. */
     struct list link;                  /* In core->active, while it has jobs or wants a scan. */
     struct core *core;
     struct queue *next;         /* In its chain, or NULL. */
@@ -133,15 +132,15 @@ struct queue {
     struct heap jobs[JOB_STATE_COUNT];
     uint64_t bytes[JOB_STATE_COUNT];
     size_t job_count;
-    struct list lines[LINE_COUNT];
+    struct list probes, completes; /* Calls that wait. One worker at a time serves each list. */
     struct list runs;
-    size_t workers, inspectors[LINE_COUNT]; /* Local workers that it is using. */
+    size_t workers[JOB_TASK_KINDS]; /* Local ones that it is using. Its parent counts TASK_SOLVE. */
     size_t remote_jobs;
     uint64_t used;    /* Worker time of late, in ns. */
     uint64_t cost;    /* What a job takes, in ns; 0 until one has run. */
     bool throttled;   /* Too many of its results wait for the disk. */
     bool all_checked; /* Its last batch left no new file unchecked, so it knows its oldest. */
-    bool passed_over; /* The executor that is being filled takes none of its jobs. */
+    bool skipped;     /* The executor that is being filled takes none of its jobs. */
 
     /* Its folders, and the jobs whose `home` it is. */
     struct table names;
@@ -196,9 +195,8 @@ struct core {
     size_t queue_count;
     struct list active; /* Queues, in the order of their turns at the disk. */
     struct lane lanes[LANE_COUNT];
-    struct list done, returned; /* Tasks that have come back from an executor. */
-    size_t workers;             /* Local ones that are solving. */
-    size_t completers;          /* Workers on a LINE_COMPLETES. */
+    struct list done, returned;     /* Tasks that have come back from an executor. */
+    size_t workers[JOB_TASK_KINDS]; /* Local ones that are in use. */
     int64_t next_scan, decayed_at;
     int64_t next_expiry; /* No queue's retention is due before this. */
     struct control control;
@@ -220,6 +218,11 @@ static inline struct job *queue_first(const struct queue *queue, enum job_state 
 {
     struct heap_node *node = heap_first(&queue->jobs[state]);
     return node ? CONTAINER_OF(node, struct job, node) : NULL;
+}
+
+static inline struct job *queue_job(const struct queue *queue, enum job_state state, size_t index)
+{
+    return CONTAINER_OF(queue->jobs[state].nodes[index], struct job, node);
 }
 
 static inline bool queue_is_root(const struct queue *queue)

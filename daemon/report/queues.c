@@ -16,17 +16,17 @@ static void describe_totals(json_t *queue, const struct totals *totals)
     value_set_count(durations, "count", totals->durations[SNAPSHOT_BUCKETS - 1]);
 }
 
-static void describe_remark(json_t *to, const struct remark *remark)
+static void describe_waiter(json_t *to, const struct waiter *waiter)
 {
-    if (remark->id)
-        value_set_id(to, remark->id);
+    if (waiter->id)
+        value_set_id(to, waiter->id);
     else
-        value_set_text(to, "name", remark->name);
-    value_set_text(to, "reason", reason_word(remark->reason));
-    if (remark->cause)
-        value_set_text(to, "cause", remark->cause);
-    if (remark->until)
-        value_set_count(to, "until", (uint64_t)(remark->until + 999) / 1000);
+        value_set_text(to, "name", waiter->name);
+    value_set_text(to, "reason", reason_word(waiter->reason));
+    if (waiter->cause)
+        value_set_text(to, "cause", waiter->cause);
+    if (waiter->until)
+        value_set_count(to, "until", (uint64_t)(waiter->until + 999) / 1000);
 }
 
 static void describe_workflow(json_t *queue, const struct queue_snapshot *part)
@@ -39,7 +39,7 @@ static void describe_workflow(json_t *queue, const struct queue_snapshot *part)
     value_set(queue, "held_back", json_boolean(part->held_back));
     json_t *folders = value_set(queue, "folders", value_array());
     for (size_t i = 0; i < part->folder_count; i++)
-        describe_remark(value_append(folders, value_object()), &part->folders[i]);
+        describe_waiter(value_append(folders, value_object()), &part->folders[i]);
 }
 
 static json_t *describe_queue(const struct queue_snapshot *part)
@@ -61,11 +61,11 @@ static json_t *describe_queue(const struct queue_snapshot *part)
 
     json_t *files = value_set(queue, "files", value_array());
     json_t *postponed = value_set(queue, "postponed", value_array());
-    for (size_t i = 0; i < part->remark_count; i++) {
-        const struct remark *remark = &part->remarks[i];
-        describe_remark(value_append(remark->id ? postponed : files, value_object()), remark);
+    for (size_t i = 0; i < part->waiter_count; i++) {
+        const struct waiter *waiter = &part->waiters[i];
+        describe_waiter(value_append(waiter->id ? postponed : files, value_object()), waiter);
     }
-    value_set(queue, "all_files", json_boolean(part->all_remarks));
+    value_set(queue, "all_files", json_boolean(part->all_waiters));
     describe_workflow(queue, part);
     describe_totals(queue, part->totals);
     return queue;

@@ -303,13 +303,13 @@ static void check_snapshot(void)
          queue < snapshot.queues + snapshot.queue_count; queue++) {
         stats.waiting -= queue->waiting;
         stats.claimed -= queue->claimed;
-        REQUIRE(queue->all_remarks && queue->blocked <= queue->waiting + queue->claimed &&
-                    queue->remark_count <= queue->waiting + queue->claimed,
+        REQUIRE(queue->all_waiters && queue->blocked <= queue->waiting + queue->claimed &&
+                    queue->waiter_count <= queue->waiting + queue->claimed,
                 "the counts of the queue '%s' do not add up", queue->config->name);
-        for (size_t i = 0; i < queue->remark_count; i++)
-            REQUIRE(queue->remarks[i].reason != REASON_QUEUED &&
-                        (queue->remarks[i].reason != REASON_STUCK || queue->remarks[i].cause),
-                    "%s waits for no reason", queue->remarks[i].name);
+        for (size_t i = 0; i < queue->waiter_count; i++)
+            REQUIRE(queue->waiters[i].reason != REASON_QUEUED &&
+                        (queue->waiters[i].reason != REASON_STUCK || queue->waiters[i].cause),
+                    "%s waits for no reason", queue->waiters[i].name);
     }
     REQUIRE(stats.waiting == 0 && stats.claimed == 0, "the snapshot and the stats differ");
     snapshot_free(&snapshot);
