@@ -391,6 +391,9 @@ static void block_for_error(struct job *job, int error, enum area area)
           : whole_disk || !job->id
               ? memory_string(strerror(-error))
               : memory_format("%s/%s: %s", folder, job->home->name, strerror(-error)));
+    struct executor *local = job->core->local;
+    if ((error == -EMFILE || error == -ENFILE) && local->shrink)
+        local->shrink(local);
     if (!job->id && (whole_disk || job->home->folder_problem))
         queue_back_off(job->queue);
     else if (!job->id && queue_count(job->queue, JOB_BLOCKED) == MANY_BLOCKED)

@@ -26,6 +26,9 @@ struct executor {
      * its batch may be returned with it. */
     void (*cancel)(struct executor *executor, struct task *task, enum cancel_scope scope);
 
+    /* Gives back the descriptors and processes that it holds and is not using. May be NULL. */
+    void (*shrink)(struct executor *executor);
+
     /* The owner sets these. It gets back tasks that must be started anew, and empties the list. */
     void (*returned)(void *owner, struct list *tasks);
     void *owner;

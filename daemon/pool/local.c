@@ -190,6 +190,11 @@ static void cancel(struct executor *executor, struct task *task, enum cancel_sco
         worker_cancel(slot_at(link)->worker, task, scope == CANCEL_EVEN_IF_STARTED);
 }
 
+static void shrink(struct executor *executor)
+{
+    stop_idle(CONTAINER_OF(executor, struct local, executor), 0);
+}
+
 bool local_cancel(struct local *local, const struct task *task)
 {
     list_each (link, &local->busy) {
@@ -220,8 +225,9 @@ struct executor *local_executor(struct local *local)
 struct local *local_open(uv_loop_t *loop, const char *program)
 {
     struct local *local = memory_zeroed(sizeof *local);
-    *local = (struct local){.executor = {.has_room = has_room, .start = start, .cancel = cancel},
-                            .program = program};
+    *local = (struct local){
+        .executor = {.has_room = has_room, .start = start, .cancel = cancel, .shrink = shrink},
+        .program = program};
     list_init(&local->busy);
     list_init(&local->idle);
     uv_timer_init(loop, &local->idle_timer);

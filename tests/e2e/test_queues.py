@@ -13,6 +13,7 @@ from timing import held_still
 
 OTHER = "[queue other]\nsolver = puppet\n"
 FOR_EVER = b"sleep 10000000"
+BEFORE_IDLE_TIMEOUT = 28  # s. After 30, an idle worker is stopped in any case.
 
 
 @pytest.fixture
@@ -173,13 +174,22 @@ def one_job_for_each_solver(spool):
         spool.drop(source.name, source.read_bytes())
 
 
+# Not by --once, which may give up while a stopped worker is still on its way out.
 @pytest.mark.parametrize("descriptors", range(26, 36, 3))
 def test_idle_workers_give_way_when_descriptors_are_short(spool, descriptors):
-    spool.configure(plugins=None)
+    spool.configure(plugins=None, rescan="200ms")
     assert spool.once() == 0
     one_job_for_each_solver(spool)
-    assert spool.once(wrapper=("prlimit", f"--nofile={descriptors}")) == 0
-    assert len(spool.files("done")) == 8
+    spool.start(wrapper=("prlimit", f"--nofile={descriptors}"))
+    wait_until(lambda: len(spool.files("done")) == 8, patience=BEFORE_IDLE_TIMEOUT)
+
+
+def test_idle_workers_give_way_when_the_spool_lacks_descriptors(spool):
+    spool.start(env=faulty(rule("fail", ("openat64",), "*/in/puppet/b", errno.EMFILE)))
+    spool.drop("puppet/a", b"text")
+    assert spool.result("puppet/a") == b"text" and spool.workers()
+    spool.drop("puppet/b", b"text")
+    wait_until(lambda: not spool.workers(), patience=BEFORE_IDLE_TIMEOUT)
 
 
 @needs_root
@@ -187,15 +197,15 @@ def test_idle_workers_give_way_when_descriptors_are_short(spool, descriptors):
 @pytest.mark.parametrize("processes", [7, 9])
 def test_idle_workers_give_way_when_processes_are_short(quick_spool, processes):
     spool, user = quick_spool, 3_000_000 + os.getpid()
-    spool.configure(plugins=None)
+    spool.configure(plugins=None, rescan="200ms")
     assert spool.once() == 0
     one_job_for_each_solver(spool)
     for part in ("bin", "lib"):
         shutil.copytree(SPOOLD.parents[1] / part, spool.home / part)
     spool.program = spool.home / "bin/spoold"
     assert run("chown", "-R", f"{user}:{user}", spool.home).returncode == 0
-    assert spool.once(wrapper=("prlimit", f"--nproc={processes}"), user=user, group=user) == 0
-    assert len(spool.files("done")) == 8
+    spool.start(wrapper=("prlimit", f"--nproc={processes}"), user=user, group=user)
+    wait_until(lambda: len(spool.files("done")) == 8, patience=BEFORE_IDLE_TIMEOUT)
 
 
 def test_a_missing_program_backs_its_whole_queue_off(quick_spool):
