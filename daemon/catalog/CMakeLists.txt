@@ -1,2 +1,2 @@
-spoold_add_module(catalog SOURCES catalog.c known.c origin.c queues.c router.c sealed_copy.c
-                  USES pool settings spool)
+spoold_add_module(catalog SOURCES candidates.c catalog.c known.c loader.c origin.c queues.c
+                  router.c sealed_copy.c USES pool settings spool)

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OWN_PREFIX                                                                \
-    "queue." /* Before a key, says that it is the queue's and no solver's option. \
-              */
+/* Before a key, says that it is the queue's and no solver's option. */
+#define OWN_PREFIX "queue."
+
 #define RESUME_WAIT_IN_SETTLES 15
 #define MAX_PRIORITY 1000000
 #define MAX_WORKERS 1000000

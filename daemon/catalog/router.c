@@ -5,7 +5,7 @@
 
 static bool starts_blank(const struct payload *input)
 {
-    for (size_t i = 0; i < input->held && i < SPOOLD_PROBE_SIZE; i++)
+    for (size_t i = 0; i < payload_probe_size(input); i++)
         if (!isspace((unsigned char)input->data[i]))
             return false;
     return true;
@@ -33,11 +33,8 @@ void route_add(struct route *route, const struct queue_config *queue, const stru
     if (outcome->verdict == VERDICT_POSTPONED) {
         route->postponed = outcome;
     } else if (outcome->diagnostic) {
-        /* No setting gives a probe more time, so that advice is left out. */
-        const char *cause = outcome->diagnostic->message;
-        size_t size = strcspn(cause, outcome->verdict == VERDICT_TIMED_OUT ? ";" : "");
-        buffer_format(&route->failures, " (the probe of %s failed: %.*s)", queue->name, (int)size,
-                      cause);
+        buffer_format(&route->failures, " (the probe of %s failed: %s)", queue->name,
+                      outcome->diagnostic->message);
     } else if (outcome->score > 0 && outcome->score >= route->score) {
         if (outcome->score > route->score)
             route->takers = route->names.size = 0;

@@ -39,6 +39,12 @@ struct limits limits_default(void)
     return limits;
 }
 
+bool limits_share_worker(const struct limits *one, const struct limits *other)
+{
+    return one->memory == other->memory && one->max_input == other->max_input &&
+           one->max_output == other->max_output && one->jobs_per_worker == other->jobs_per_worker;
+}
+
 const struct limit_row *limits_find(const char *key)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)

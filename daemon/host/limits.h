@@ -27,6 +27,9 @@ extern const struct limit_row limit_rows[];
 struct limits limits_default(void);
 const struct limit_row *limits_find(const char *key);
 
+/* A worker takes a `timeout` with each job, and the other limits only as it starts. */
+bool limits_share_worker(const struct limits *one, const struct limits *other);
+
 int64_t limits_get(const struct limits *limits, const struct limit_row *row);
 void limits_put(struct limits *limits, const struct limit_row *row, int64_t value);
 

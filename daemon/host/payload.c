@@ -33,6 +33,11 @@ int payload_load(struct payload *payload, int fd, uint64_t size)
     return error;
 }
 
+size_t payload_probe_size(const struct payload *payload)
+{
+    return payload->held < SPOOLD_PROBE_SIZE ? payload->held : SPOOLD_PROBE_SIZE;
+}
+
 void payload_free(struct payload *payload)
 {
     free(payload->data);

@@ -25,6 +25,9 @@ struct payload {
  * Returns 0 or a negative errno, which is -EAGAIN if the file has become shorter. */
 MUST_USE int payload_load(struct payload *payload, int fd, uint64_t size);
 
+/* How many bytes of `data` a probe sees. */
+size_t payload_probe_size(const struct payload *payload);
+
 /* Leaves PAYLOAD_NONE. */
 void payload_free(struct payload *payload);
 

@@ -6,16 +6,9 @@
 
 #include <linux/limits.h>
 
-struct solver;
-
 struct layout {
     char worker[PATH_MAX];
     char plugins[PATH_MAX];
-
-    /* These are for an author's tools; the daemon leaves them zero. */
-    bool prefers_own; /* One of the settings' plugins replaces an installed file of its name. */
-    bool (*read_manifest)(struct solver *solver,
-                          struct problem *problem); /* In place of a worker. */
 };
 
 /* Call it at start: after an upgrade, the running program's own path no longer exists. */

@@ -7,11 +7,14 @@
 #define IDLE_TIMEOUT 30000 /* ms */
 #define SPARE_WORKERS 16   /* Idle ones kept beyond the capacity, so that turns cost no starts. */
 
+/* A worker's first task decides it. */
+enum role { ROLE_NONE, ROLE_SOLVES, ROLE_INSPECTS };
+
 struct slot {
     struct list link;
     struct local *local;
     struct worker *worker;
-    bool solves; /* Or else it inspects. */
+    enum role role;
     bool busy;
     uint64_t idle_since;
 };
@@ -30,19 +33,19 @@ static struct slot *slot_at(struct list *link)
     return CONTAINER_OF(link, struct slot, link);
 }
 
-static void unlist(struct slot *slot)
+static void remove_slot(struct slot *slot)
 {
-    slot->local->stats.busy -= slot->busy && slot->solves;
+    slot->local->stats.busy -= slot->busy && slot->role == ROLE_SOLVES;
     slot->local->idle_count -= !slot->busy;
     list_remove(&slot->link);
 }
 
-static void enlist(struct slot *slot, bool busy)
+static void add_slot(struct slot *slot, bool busy)
 {
     struct local *local = slot->local;
     slot->busy = busy;
     slot->idle_since = uv_now(local->idle_timer.loop);
-    local->stats.busy += busy && slot->solves;
+    local->stats.busy += busy && slot->role == ROLE_SOLVES;
     local->idle_count += !busy;
     list_append(busy ? &local->busy : &local->idle, &slot->link);
 }
@@ -50,7 +53,7 @@ static void enlist(struct slot *slot, bool busy)
 static void stop_slot(struct slot *slot)
 {
     worker_stop(slot->worker);
-    unlist(slot);
+    remove_slot(slot);
     free(slot);
 }
 
@@ -91,48 +94,52 @@ static void on_returned(void *owner, struct list *tasks)
 
 static void on_idle(void *owner)
 {
-    unlist(owner);
-    enlist(owner, false);
-}
-
-static void on_greeted(void *owner, const struct greeting *greeting)
-{
-    (void)owner, (void)greeting;
+    remove_slot(owner);
+    add_slot(owner, false);
 }
 
 static void on_ended(void *owner, bool lost, const char *cause)
 {
     (void)cause; /* The tasks that waited for it have been told. */
     struct slot *slot = owner;
-    slot->local->stats.lost += lost && slot->solves;
-    unlist(slot);
+    slot->local->stats.lost += lost && slot->role == ROLE_SOLVES;
+    remove_slot(slot);
     free(slot);
 }
 
-static bool solves(const struct task *task)
+static const struct worker_events events = {
+    .finished = on_finished, .returned = on_returned, .idle = on_idle, .ended = on_ended};
+
+static enum role role_for(const struct task *task)
 {
-    return task->kind != TASK_PROBE && task->kind != TASK_COMPLETE;
+    return task_inspects(task) ? ROLE_INSPECTS : ROLE_SOLVES;
 }
 
 static struct slot *start_slot(struct local *local, const struct task *task,
                                struct problem *problem)
 {
-    static const struct worker_events events = {on_greeted, on_finished, on_returned, on_idle,
-                                                on_ended};
     if (local->idle_count >= local->executor.capacity + SPARE_WORKERS)
         stop_slot(slot_at(local->idle.next));
     struct slot *slot = memory_zeroed(sizeof *slot);
-    *slot = (struct slot){.local = local, .solves = solves(task)};
+    *slot = (struct slot){.local = local, .role = role_for(task)};
     slot->worker =
         worker_start(local->idle_timer.loop, local->program, task->config, &events, slot, problem);
     if (!slot->worker) {
         free(slot);
         return NULL;
     }
-    local->stats.started += slot->solves;
+    local->stats.started += slot->role == ROLE_SOLVES;
     if (uv_timer_get_due_in(&local->idle_timer) == 0)
         uv_timer_start(&local->idle_timer, on_idle_timer, IDLE_TIMEOUT / 6, IDLE_TIMEOUT / 6);
     return slot;
+}
+
+void local_adopt(struct local *local, struct worker *worker)
+{
+    struct slot *slot = memory_zeroed(sizeof *slot);
+    *slot = (struct slot){.local = local, .worker = worker, .role = ROLE_NONE};
+    worker_set_owner(worker, &events, slot);
+    add_slot(slot, false);
 }
 
 /* The one that worked last, so that the others can age and be stopped. */
@@ -140,8 +147,10 @@ static struct slot *take_idle(struct local *local, const struct task *task)
 {
     for (struct list *link = local->idle.previous; link != &local->idle; link = link->previous) {
         struct slot *slot = slot_at(link);
-        if (slot->solves == solves(task) && worker_serves(slot->worker, task->config)) {
-            unlist(slot);
+        if ((slot->role == ROLE_NONE || slot->role == role_for(task)) &&
+            worker_serves(slot->worker, task->config)) {
+            remove_slot(slot);
+            slot->role = role_for(task);
             return slot;
         }
     }
@@ -167,7 +176,7 @@ static size_t start(struct executor *executor, struct task **tasks, size_t count
         finish(local, first);
         return 1;
     }
-    enlist(slot, true);
+    add_slot(slot, true);
 
     struct list offered;
     size_t taken = 0;

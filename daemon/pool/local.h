@@ -11,6 +11,7 @@
 #include <uv.h>
 
 struct local;
+struct worker;
 
 /* Of the workers that solve. */
 struct worker_stats {
@@ -25,6 +26,9 @@ struct executor *local_executor(struct local *local);
 
 /* Sets the capacity, and ends the idle workers, which may hold plugins that are out of date. */
 void local_configure(struct local *local, size_t workers);
+
+/* Takes over a worker that has loaded its solver and has had no task. */
+void local_adopt(struct local *local, struct worker *worker);
 
 /* Kills the worker that has this task and no other. Returns whether there was one: the task is
  * then forgotten. Not from inside a task's `done`. */

@@ -48,6 +48,7 @@ static void on_returned(void *owner, struct list *tasks)
 void pool_submit(struct pool *pool, struct task *task)
 {
     list_append(&pool->waiting, &task->link);
+    uv_ref((uv_handle_t *)&pool->dispatcher);
 }
 
 bool pool_withdraw(struct pool *pool, struct task *task)
@@ -76,6 +77,11 @@ void pool_resize(struct pool *pool, size_t size)
     local_configure(pool->local, size);
 }
 
+void pool_adopt(struct pool *pool, struct worker *worker)
+{
+    local_adopt(pool->local, worker);
+}
+
 struct worker_stats pool_stats(const struct pool *pool)
 {
     return local_stats(pool->local);
@@ -92,6 +98,7 @@ struct pool *pool_open(uv_loop_t *loop, const char *program, size_t size)
     uv_idle_init(loop, &pool->waker);
     uv_prepare_init(loop, &pool->dispatcher);
     uv_prepare_start(&pool->dispatcher, dispatch);
+    uv_unref((uv_handle_t *)&pool->dispatcher); /* Until the first task, the loop may run out. */
     return pool;
 }
 

@@ -10,8 +10,9 @@ struct pool;
 /* `program` is the worker's path, and must outlast the pool. At most `size` tasks run at once. */
 struct pool *pool_open(uv_loop_t *loop, const char *program, size_t size);
 
-/* As local_configure(). */
+/* As local_configure() and local_adopt(). */
 void pool_resize(struct pool *pool, size_t size);
+void pool_adopt(struct pool *pool, struct worker *worker);
 
 /* task->done is called later, on the loop, exactly once unless the pool is stopped first. */
 void pool_submit(struct pool *pool, struct task *task);

@@ -1,8 +1,8 @@
 #include "pool/process.h"
 
-#include "base/escape.h"
 #include "base/io.h"
 #include "base/memory.h"
+#include "pool/capture.h"
 #include "wire/socket.h"
 
 #include <errno.h>
@@ -12,17 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PIPE_SIZE 65536
-#define TAIL_SIZE ((size_t)16 << 10)
-#define MOST_SHOWN ((size_t)1 << 20)
 #define EXIT_TIMEOUT 700   /* ms for a worker to clean up. Another removes what it then leaves. */
 #define READS_IN_A_TURN 16 /* A large result must not keep the loop from its other work. */
-
-#ifdef SPOOLD_SANITIZE
-#define SANITIZED true
-#else
-#define SANITIZED false
-#endif
 
 struct process {
     uv_process_t child;
@@ -30,10 +21,7 @@ struct process {
     uv_timer_t deadline;
     int open_handles;
     int socket, printed; /* `printed` is the far end of its standard output and error. */
-    struct buffer tail;  /* The end of what it has printed. */
-    uint64_t printed_size;
-    bool echo;
-    struct buffer unshown; /* The start of a line. */
+    struct capture capture;
     int watched;
     bool exited;
 
@@ -45,14 +33,6 @@ struct process {
     bool has_plugin;
 };
 
-/* In a sanitized build, a worker's report must reach whoever runs the tests. */
-static void pass_on_report(const char *text, size_t size)
-{
-    if (SANITIZED &&
-        (memmem(text, size, "Sanitizer", 9) || memmem(text, size, "runtime error:", 14)))
-        fwrite(text, 1, size, stderr);
-}
-
 static void on_closed(uv_handle_t *handle)
 {
     struct process *process = handle->data;
@@ -62,8 +42,7 @@ static void on_closed(uv_handle_t *handle)
     io_close(&process->printed);
     replies_free(&process->replies);
     buffer_free(&process->unsent);
-    buffer_free(&process->tail);
-    buffer_free(&process->unshown);
+    capture_free(&process->capture);
     io_close(&process->received_file);
     free(process);
 }
@@ -151,17 +130,16 @@ static void on_poll(uv_poll_t *poll, int status, int events)
     process_receive(process);
 }
 
-void process_send(struct process *process, struct buffer *messages, int file)
+void process_send(struct process *process, const struct buffer *messages, int file)
 {
     buffer_add(&process->unsent, messages->data, messages->size);
-    messages->size = 0;
     process->unsent_file = file;
     flush(process);
 }
 
 void process_echo(struct process *process)
 {
-    process->echo = true;
+    capture_echo(&process->capture);
 }
 
 int process_take_file(struct process *process)
@@ -176,11 +154,11 @@ bool process_amid_result(const struct process *process)
 
 uint64_t process_printed(const struct process *process)
 {
-    return process->printed_size;
+    return process->capture.size;
 }
 
 /* Leaves `text` empty if there is no such file. */
-static void read_about(pid_t pid, const char *name, char text[static 512])
+static void read_proc_file(pid_t pid, const char *name, char text[static 512])
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, pid, name);
@@ -194,10 +172,10 @@ struct process_activity process_activity(const struct process *process)
     char text[512];
     pid_t pid = process->child.pid;
     for (int depth = 0; depth < 2; depth++) { /* The supervisor's child, and a zygote's. */
-        read_about(pid, "children", text);
+        read_proc_file(pid, "children", text);
         pid = text[0] ? (pid_t)strtol(text, NULL, 10) : pid;
     }
-    read_about(pid, "stat", text);
+    read_proc_file(pid, "stat", text);
     const char *name_end = strrchr(text, ')');
     clockid_t clock;
     struct timespec used;
@@ -211,76 +189,12 @@ struct process_activity process_activity(const struct process *process)
     };
 }
 
-static void show_lines(struct buffer *unshown)
-{
-    SCOPED_BUFFER(shown);
-    char *start = buffer_text(unshown), *end = start + unshown->size;
-    for (char *line_end; (line_end = memchr(start, '\n', (size_t)(end - start)));
-         start = line_end + 1) {
-        escape_bytes(&shown, start, (size_t)(line_end - start));
-        buffer_add_text(&shown, "\n");
-    }
-    fputs(buffer_text(&shown), stderr);
-    buffer_drop_front(unshown, (size_t)(start - unshown->data));
-}
-
-/* Takes all that the pipe holds. Returns whether more may come. */
-static bool read_printed(struct process *process)
-{
-    char text[PIPE_SIZE];
-    ssize_t count = read(process->printed, text, sizeof text);
-    if (count <= 0)
-        return count < 0 && errno == EAGAIN;
-    struct buffer *tail = &process->tail;
-    if (tail->size > 2 * TAIL_SIZE)
-        buffer_drop_front(tail, tail->size - TAIL_SIZE);
-    buffer_add(tail, text, (size_t)count);
-    process->printed_size += (size_t)count;
-    if (process->echo) {
-        buffer_add(&process->unshown, text, (size_t)count);
-        if (process->printed_size > MOST_SHOWN) {
-            buffer_add_text(&process->unshown,
-                            "\n(the rest of what the solver prints is left out)\n");
-            process->echo = false;
-        }
-        show_lines(&process->unshown);
-    }
-    return true;
-}
-
 static void on_printing(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
-    if (!read_printed(poll->data))
+    struct process *process = poll->data;
+    if (!capture_read(&process->capture, process->printed))
         uv_poll_stop(poll);
-}
-
-static const char *last_line(struct buffer *tail)
-{
-    enum { SHOWN = 300 };
-    char *text = buffer_text(tail), *end = text + tail->size;
-    while (end > text && end[-1] == '\n')
-        end--;
-    char *previous = memrchr(text, '\n', (size_t)(end - text));
-    char *line = previous ? previous + 1 : text;
-    *(end - line > SHOWN ? line + SHOWN : end) = '\0';
-    return line;
-}
-
-/* Takes a supervisor's report off the end of what was printed. */
-static void take_report(struct process *process, struct death *death)
-{
-    struct buffer *tail = &process->tail;
-    char *text = buffer_text(tail), *stack = memrchr(text, '\0', tail->size);
-    char *cause = stack ? memrchr(text, '\0', (size_t)(stack - text)) : NULL;
-    int64_t verdict = death->status - MESSAGE_EXIT_BASE;
-    if (!cause || verdict <= VERDICT_SOLVED || verdict > VERDICT_POSTPONED)
-        return;
-    death->verdict = (enum verdict)verdict;
-    death->cause = cause + 1;
-    death->stack = stack + 1;
-    process->unshown.size -= MIN(process->unshown.size, tail->size - (size_t)(cause - text));
-    tail->size = (size_t)(cause - text);
 }
 
 static void on_child_exit(uv_process_t *child, int64_t status, int signal)
@@ -291,15 +205,9 @@ static void on_child_exit(uv_process_t *child, int64_t status, int signal)
     uv_close((uv_handle_t *)&process->deadline, on_closed);
     while (process_receive(process))
         continue;
-    read_printed(process);
-    pass_on_report(buffer_text(&process->tail), process->tail.size);
-    struct death death = {status, signal, VERDICT_CRASHED, .stack = ""};
-    take_report(process, &death);
-    death.last_line = last_line(&process->tail);
-    if (process->unshown.size > 0) {
-        buffer_add_text(&process->unshown, "\n");
-        show_lines(&process->unshown);
-    }
+    capture_read(&process->capture, process->printed);
+    struct death death = {.status = status, .signal = signal};
+    capture_finish(&process->capture, &death);
     if (process->events)
         process->events->died(process->owner, &death);
 }

@@ -23,11 +23,11 @@ MUST_USE int process_start(uv_loop_t *loop, const char *program, int plugin, uin
                            const struct process_events *events, void *owner,
                            struct process **started);
 
-/* Sends the messages, and leaves `messages` empty. `file` is a descriptor to send with them, or
- * -1; it may only be given when the worker has read all that went before. */
-void process_send(struct process *process, struct buffer *messages, int file);
+/* `file` is a descriptor to send with the messages, or -1. It may only be given when the worker has
+ * read all that went before. */
+void process_send(struct process *process, const struct buffer *messages, int file);
 
-/* From now on, the first 1M that it prints is shown on standard error, escaped. */
+/* As capture_echo(). */
 void process_echo(struct process *process);
 
 /* Hands over the descriptor that came with the last reply, or -1. No plugin can send one. */

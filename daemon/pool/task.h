@@ -61,4 +61,9 @@ struct task {
     bool suspect; /* It has ended a worker, and gets one more try in a new one. */
 };
 
+static inline bool task_inspects(const struct task *task)
+{
+    return task->kind == TASK_PROBE || task->kind == TASK_COMPLETE;
+}
+
 #endif

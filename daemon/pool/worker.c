@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "pool/blame.h"
 #include "pool/process.h"
+#include "pool/request.h"
 #include "pool/stopwatch.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@
 #define BATCH_TIMEOUT 20        /* ms that the rest of a batch waits behind one task */
 
 /* A larger result ends its batch, so that the pool can pause before more of them pile up. */
-#define BULKY_RESULT ((uint64_t)1 << 20)
+#define LARGE_RESULT ((uint64_t)1 << 20)
 
 /* However small `max_output` is, a solver may print this much for debugging. */
 #define LEAST_PRINTING ((int64_t)16 << 20)
@@ -30,7 +31,7 @@ struct worker {
 
     bool ready;
     bool one_job;
-    bool spent; /* It was sent tasks that have been taken back, so it cannot be used again. */
+    bool retiring; /* It ends with the running task. It may have been sent others, in vain. */
     struct list tasks;
     uint64_t answered; /* Also the serial number of the running task. */
     bool copying; /* The running task's large input is being read, and the plugin is yet to run. */
@@ -73,21 +74,19 @@ static struct task *running(const struct worker *worker)
     return list_first(&worker->tasks, struct task, link);
 }
 
-static bool is_inspection(const struct task *task)
-{
-    return task->kind == TASK_PROBE || task->kind == TASK_COMPLETE;
-}
-
-/* In ms, for what it is doing now. The solver's time is not spent on moving its input or result. */
+/* In ms, for what it is doing now. The solver's time is not retiring on moving its input or result.
+ */
 static uint64_t time_limit(const struct worker *worker)
 {
     if (!worker->ready)
         return LOADING_TIMEOUT;
     const struct task *task = running(worker);
     uint64_t own =
-        is_inspection(task) ? INSPECTION_TIMEOUT : (uint64_t)task->config->limits.timeout;
+        task_inspects(task) ? INSPECTION_TIMEOUT : (uint64_t)task->config->limits.timeout;
     uint64_t transfer = MAX(own, TRANSFER_TIMEOUT);
-    return worker->copying ? transfer : process_amid_result(worker->process) ? own + transfer : own;
+    if (worker->copying)
+        return transfer;
+    return process_amid_result(worker->process) ? own + transfer : own;
 }
 
 static void finish_running(struct worker *worker)
@@ -119,8 +118,8 @@ static void fail_loading(struct worker *worker, const char *cause, bool unusable
 static void fail(struct worker *worker, struct outcome *failure, bool killed)
 {
     bool shortage = failure->verdict == VERDICT_POSTPONED;
-    bool doubtful = killed || (worker->answered > 0 && !worker->config->code->program &&
-                               failure->verdict != VERDICT_TIMED_OUT && !shortage);
+    bool used = worker->answered > 0 && !worker->config->code->program;
+    bool retry = killed || (used && failure->verdict != VERDICT_TIMED_OUT && !shortage);
     if (!worker->ready) {
         fail_loading(worker, failure->diagnostic->message, !killed && !shortage, !shortage);
         outcome_free(failure);
@@ -128,7 +127,7 @@ static void fail(struct worker *worker, struct outcome *failure, bool killed)
     }
     if (list_empty(&worker->tasks)) {
         outcome_free(failure);
-    } else if (doubtful && !running(worker)->suspect) {
+    } else if (retry && !running(worker)->suspect) {
         running(worker)->suspect = true;
         outcome_free(failure);
     } else {
@@ -138,10 +137,10 @@ static void fail(struct worker *worker, struct outcome *failure, bool killed)
     retire(worker, true, NULL);
 }
 
-static void fail_at_limit(struct worker *worker, enum verdict verdict)
+static void fail_for_memory(struct worker *worker)
 {
     struct outcome failure = {0};
-    blame_limit(&failure, verdict, &worker->config->limits);
+    blame_limit(&failure, VERDICT_NO_MEMORY, &worker->config->limits);
     fail(worker, &failure, false);
 }
 
@@ -152,36 +151,37 @@ static void time_out(struct worker *worker)
         diagnostic_set(outcome_fail(&failure, VERDICT_TIMED_OUT), "timed out while loading");
     else if (worker->copying)
         diagnostic_set(outcome_fail(&failure, VERDICT_POSTPONED), "timed out reading the input");
-    else if (is_inspection(running(worker)))
+    else if (task_inspects(running(worker)))
         blame_inspection_time(&failure, INSPECTION_TIMEOUT);
     else
         blame_limit(&failure, VERDICT_TIMED_OUT, &running(worker)->config->limits);
     fail(worker, &failure, worker->ready && !worker->copying && worker->activity.stopped);
 }
 
-static void fail_with(struct worker *worker, void (*blame)(struct outcome *))
+static void fail_for_garbage(struct worker *worker)
 {
     struct outcome failure = {0};
-    blame(&failure);
+    blame_garbage(&failure);
     fail(worker, &failure, false);
 }
 
 static void on_timer(uv_timer_t *timer);
 
-static bool has_company(const struct worker *worker)
+/* Whether any task waits behind the running one. */
+static bool has_waiting(const struct worker *worker)
 {
-    return worker->tasks.next->next != &worker->tasks;
+    return worker->tasks.next != worker->tasks.previous;
 }
 
 bool worker_has_only(const struct worker *worker, const struct task *task)
 {
-    return worker->tasks.next == &task->link && !has_company(worker);
+    return worker->tasks.next == &task->link && !has_waiting(worker);
 }
 
 static void set_timer(struct worker *worker)
 {
     uint64_t limit = time_limit(worker);
-    if (worker->ready && has_company(worker))
+    if (worker->ready && has_waiting(worker))
         limit = MIN(limit, BATCH_TIMEOUT);
     uv_update_time(worker->timer.loop);
     uv_timer_start(&worker->timer, on_timer,
@@ -201,7 +201,7 @@ static void start_clock(struct worker *worker)
 static uint64_t read_clock(struct worker *worker)
 {
     struct process_activity before = worker->activity;
-    if (!worker->ready || worker->copying || is_inspection(running(worker)))
+    if (!worker->ready || worker->copying || task_inspects(running(worker)))
         worker->activity = process_activity(worker->process);
     uint64_t most = worker->activity.runnable && before.processor_time > 0
                         ? worker->activity.processor_time - before.processor_time
@@ -209,14 +209,13 @@ static uint64_t read_clock(struct worker *worker)
     return stopwatch_read(&worker->stopwatch, uv_hrtime(), most) / MILLISECOND;
 }
 
-/* The running task is a slow one, and the rest of its batch should not wait for it. */
-static void return_company(struct worker *worker)
+static void return_waiting(struct worker *worker)
 {
-    struct task *slow = running(worker);
-    list_remove(&slow->link);
+    struct task *first = running(worker);
+    list_remove(&first->link);
     return_tasks(worker);
-    list_append(&worker->tasks, &slow->link);
-    worker->spent = true;
+    list_append(&worker->tasks, &first->link);
+    worker->retiring = true;
 }
 
 void worker_cancel(struct worker *worker, const struct task *task, bool even_running)
@@ -227,7 +226,7 @@ void worker_cancel(struct worker *worker, const struct task *task, bool even_run
     if (!has_it)
         return;
     if (worker->ready && task != running(worker))
-        return_company(worker);
+        return_waiting(worker);
     else if (!worker->ready || even_running)
         retire(worker, false, NULL);
 }
@@ -242,8 +241,9 @@ static void on_timer(uv_timer_t *timer)
         (worker->ready && list_empty(&worker->tasks)))
         return;
 
-    if (worker->ready && has_company(worker))
-        return_company(worker);
+    /* The running task is a first one, and the rest of its batch should not wait for it. */
+    if (worker->ready && has_waiting(worker))
+        return_waiting(worker);
     int64_t most_printed = MAX(worker->config->limits.max_output, LEAST_PRINTING);
     if (process_printed(worker->process) - worker->printed > (uint64_t)most_printed) {
         struct outcome failure = {0};
@@ -264,45 +264,13 @@ static void on_idle_timer(uv_timer_t *timer)
     process_send(worker->process, &message, -1);
 }
 
-static bool is_large(const struct task *task)
-{
-    return (task->kind == TASK_SOLVE || task->kind == TASK_COMPLETE) && task->input->fd >= 0;
-}
-
-static void put_text(struct buffer *to, enum message_type type, const char *text)
-{
-    message_put_header(to, (struct message_header){type, 0, FIELD_NUMBER_SIZE + strlen(text)});
-    field_put_text(to, text);
-}
-
 static void put_options(struct buffer *to, struct worker *worker, const char *options)
 {
     if (strcmp(worker->options, options) == 0)
         return;
     free(worker->options);
     worker->options = memory_string(options);
-    put_text(to, MESSAGE_OPTIONS, options);
-}
-
-static void put_request(struct buffer *to, const struct task *task, uint64_t serial)
-{
-    const struct payload *input = task->input;
-    bool solve = task->kind == TASK_SOLVE;
-    if (task->kind == TASK_GENERATE) {
-        message_put_header(
-            to, (struct message_header){MESSAGE_GENERATE, serial, 2 * FIELD_NUMBER_SIZE});
-        field_put_number(to, task->seed);
-        field_put_number(to, task->size);
-    } else if (task->kind == TASK_PROBE) {
-        message_put(to, MESSAGE_PROBE, serial, input->data,
-                    input->held < SPOOLD_PROBE_SIZE ? input->held : SPOOLD_PROBE_SIZE);
-    } else if (is_large(task)) {
-        enum message_type type = solve ? MESSAGE_SOLVE_FILE : MESSAGE_COMPLETE_FILE;
-        message_put_header(to, (struct message_header){type, serial, FIELD_NUMBER_SIZE});
-        field_put_number(to, input->size);
-    } else {
-        message_put(to, solve ? MESSAGE_SOLVE : MESSAGE_COMPLETE, serial, input->data, input->held);
-    }
+    request_put_text(to, MESSAGE_OPTIONS, options);
 }
 
 static void send_tasks(struct worker *worker)
@@ -312,23 +280,21 @@ static void send_tasks(struct worker *worker)
     list_each (link, &worker->tasks) {
         const struct task *task = CONTAINER_OF(link, struct task, link);
         if (worker->config->code->program)
-            put_text(&requests, MESSAGE_NAME, task->name ? task->name : "");
+            request_put_text(&requests, MESSAGE_NAME, task->name ? task->name : "");
         else if (task->kind == TASK_SOLVE)
             put_options(&requests, worker, task->config->options);
-        put_request(&requests, task, serial++);
+        request_put_task(&requests, task, serial++);
     }
     const struct task *first = running(worker);
-    worker->copying = is_large(first);
+    worker->copying = request_has_file(first);
     process_send(worker->process, &requests, worker->copying ? first->input->fd : -1);
     start_clock(worker);
 }
 
 bool worker_serves(const struct worker *worker, const struct solver_config *config)
 {
-    const struct limits *own = &worker->config->limits, *other = &config->limits;
-    return worker->config->code == config->code && own->memory == other->memory &&
-           own->max_input == other->max_input && own->max_output == other->max_output &&
-           own->jobs_per_worker == other->jobs_per_worker;
+    return worker->config->code == config->code &&
+           limits_share_worker(&worker->config->limits, &config->limits);
 }
 
 static uint64_t jobs_left(const struct worker *worker)
@@ -339,11 +305,13 @@ static uint64_t jobs_left(const struct worker *worker)
 
 void worker_give(struct worker *worker, struct list *tasks, size_t most)
 {
+    if (worker->config->code->echo)
+        process_echo(worker->process);
     uint64_t left = jobs_left(worker);
     size_t bytes = 0;
     for (size_t count = 0; count < most && count < left && !list_empty(tasks); count++) {
         struct task *task = list_first(tasks, struct task, link);
-        bool alone = is_large(task) || task->suspect;
+        bool alone = request_has_file(task) || task->suspect;
         if (count > 0 && (alone || bytes > PAYLOAD_SMALL))
             break;
         list_move_to_end(&worker->tasks, &task->link);
@@ -366,19 +334,22 @@ static void take_greeting(struct worker *worker, const struct greeting *greeting
     }
     worker->ready = true;
     worker->one_job = greeting->one_job;
-    if (worker->one_job && !list_empty(&worker->tasks) && has_company(worker))
-        return_company(worker);
+    if (worker->one_job && has_waiting(worker))
+        return_waiting(worker);
     uv_timer_stop(&worker->timer);
     if (!list_empty(&worker->tasks))
         send_tasks(worker);
-    worker->events->greeted(worker->owner, greeting);
+    if (worker->events->greeted)
+        worker->events->greeted(worker->owner, greeting);
 }
 
 static void advance(struct worker *worker)
 {
+    if (running(worker)->outcome.size > LARGE_RESULT && has_waiting(worker))
+        worker->retiring = true;
     finish_running(worker);
     worker->answered++;
-    if (worker->spent || jobs_left(worker) == 0) {
+    if (worker->retiring || jobs_left(worker) == 0) {
         retire(worker, false, NULL);
     } else if (!list_empty(&worker->tasks)) {
         start_clock(worker);
@@ -391,22 +362,22 @@ static void advance(struct worker *worker)
 static void take_failure(struct worker *worker, const struct reply *reply)
 {
     struct outcome *outcome = &running(worker)->outcome;
-    if (is_inspection(running(worker)) && reply->verdict != VERDICT_POSTPONED) {
-        fail_with(worker, blame_garbage);
+    if (task_inspects(running(worker)) && reply->verdict != VERDICT_POSTPONED) {
+        fail_for_garbage(worker);
         return;
     }
     switch (reply->verdict) {
     case VERDICT_NO_MEMORY:
-        fail_at_limit(worker, reply->verdict);
+        fail_for_memory(worker);
         return;
     case VERDICT_OUTPUT_TOO_LARGE:
         blame_limit(outcome, reply->verdict, &worker->config->limits);
-        worker->spent = true; /* It exits, since the plugin might print for ever. */
+        worker->retiring = true; /* It exits, since the plugin might print for ever. */
         break;
     case VERDICT_POSTPONED:
         /* Once the plugin runs this could be its word, and the job would come back for ever. */
         if (!worker->copying) {
-            fail_with(worker, blame_garbage);
+            fail_for_garbage(worker);
             return;
         }
         __attribute__((fallthrough));
@@ -415,7 +386,7 @@ static void take_failure(struct worker *worker, const struct reply *reply)
         *outcome_fail(outcome, reply->verdict) = reply->diagnostic;
         break;
     default:
-        fail_with(worker, blame_garbage);
+        fail_for_garbage(worker);
         return;
     }
     advance(worker);
@@ -429,7 +400,6 @@ static void take_file(struct worker *worker, size_t size)
         diagnostic_set(outcome_fail(outcome, VERDICT_POSTPONED), "no descriptor for the result");
     else
         *outcome = (struct outcome){.size = size, .in_file = true, .file = file};
-    worker->spent |= size > BULKY_RESULT && has_company(worker);
     advance(worker);
 }
 
@@ -439,14 +409,13 @@ static void on_reply(void *owner, struct reply *reply)
     enum message_type type = reply->header.type;
     bool answers =
         worker->ready && !list_empty(&worker->tasks) && reply->header.serial == worker->answered;
-    if (type == MESSAGE_RESULT && answers && !is_inspection(running(worker))) {
+    if (type == MESSAGE_RESULT && answers && !task_inspects(running(worker))) {
         running(worker)->outcome =
             (struct outcome){.result = reply->result, .size = (size_t)reply->header.size};
-        worker->spent |= reply->header.size > BULKY_RESULT && has_company(worker);
         advance(worker);
     } else if (type == MESSAGE_RESULT_FILE && answers && worker->config->code->program) {
         take_file(worker, (size_t)reply->number);
-    } else if (type == MESSAGE_SCORE && answers && is_inspection(running(worker))) {
+    } else if (type == MESSAGE_SCORE && answers && task_inspects(running(worker))) {
         running(worker)->outcome = (struct outcome){.score = (int)reply->number};
         advance(worker);
     } else if (type == MESSAGE_FAILURE && answers) {
@@ -461,14 +430,14 @@ static void on_reply(void *owner, struct reply *reply)
     } else {
         if (type == MESSAGE_RESULT)
             free(reply->result);
-        fail_with(worker, blame_garbage);
+        fail_for_garbage(worker);
     }
 }
 
 static void on_break(void *owner, enum replies_status status)
 {
     if (status == REPLIES_GARBLED) {
-        fail_with(owner, blame_garbage);
+        fail_for_garbage(owner);
         return;
     }
     struct outcome failure = {0};
@@ -487,29 +456,10 @@ static void on_death(void *owner, const struct death *death)
     fail(worker, &failure, death->signal == SIGKILL);
 }
 
-static void send_setup(struct worker *worker)
+void worker_set_owner(struct worker *worker, const struct worker_events *events, void *owner)
 {
-    const struct solver *solver = worker->config->code;
-    const struct limits *limits = &worker->config->limits;
-    struct setup setup = {
-        .hidden = solver->hidden,
-        .memory = (uint64_t)limits->memory,
-        .max_input = (uint64_t)limits->max_input,
-        .max_output = (uint64_t)limits->max_output,
-    };
-    if (solver->program)
-        setup.program = *solver->program;
-    const char *temporary = getenv("TMPDIR");
-    snprintf(setup.path, sizeof setup.path, "%s", solver->path);
-    snprintf(setup.temporary, sizeof setup.temporary, "%s",
-             temporary && temporary[0] == '/' ? temporary : P_tmpdir);
-    snprintf(setup.results, sizeof setup.results, "%s", solver->results ? solver->results : "");
-
-    SCOPED_BUFFER(body);
-    SCOPED_BUFFER(message);
-    message_put_setup(&body, &setup);
-    message_put(&message, MESSAGE_SETUP, 0, body.data, body.size);
-    process_send(worker->process, &message, -1);
+    worker->events = events;
+    worker->owner = owner;
 }
 
 struct worker *worker_start(uv_loop_t *loop, const char *program, struct solver_config *config,
@@ -527,14 +477,13 @@ struct worker *worker_start(uv_loop_t *loop, const char *program, struct solver_
     }
     worker->config = solver_config_hold(config);
     worker->options = memory_string("");
-    worker->events = events;
-    worker->owner = owner;
+    worker_set_owner(worker, events, owner);
     list_init(&worker->tasks);
     uv_timer_init(loop, &worker->timer);
     worker->timer.data = worker;
-    if (config->code->echo)
-        process_echo(worker->process);
     start_clock(worker);
-    send_setup(worker);
+    SCOPED_BUFFER(setup);
+    request_put_setup(&setup, config);
+    process_send(worker->process, &setup, -1);
     return worker;
 }

@@ -11,9 +11,10 @@
 
 struct worker;
 
-/* None of these is called from inside a call to the worker, and only `greeted` may stop it. */
+/* None of these is called from inside a call to the worker, and only `greeted` may stop it or give
+ * it to another owner. */
 struct worker_events {
-    /* The plugin is loaded. */
+    /* The plugin is loaded. May be NULL. */
     void (*greeted)(void *owner, const struct greeting *greeting);
     /* The task has its outcome. */
     void (*finished)(void *owner, struct task *task);
@@ -21,7 +22,7 @@ struct worker_events {
     void (*returned)(void *owner, struct list *tasks);
     /* The batch is over, and the worker can take another. */
     void (*idle)(void *owner);
-    /* The worker is gone and must not be used again: `lost` to a failure, or else worn out.
+    /* The worker is gone and must not be used again: `lost` to a failure, or else retired.
      * `cause` says why the plugin did not load, and is NULL if it did. A cause without `lost` is a
      * shortage on the machine. */
     void (*ended)(void *owner, bool lost, const char *cause);
@@ -33,6 +34,9 @@ MUST_USE struct worker *worker_start(uv_loop_t *loop, const char *program,
                                      struct solver_config *config,
                                      const struct worker_events *events, void *owner,
                                      struct problem *problem);
+
+/* For a worker that has no tasks. */
+void worker_set_owner(struct worker *worker, const struct worker_events *events, void *owner);
 
 /* Whether it can run tasks of this config: one with the same code and the same limits, apart from
  * `timeout`. That and the options come from each task's own config. */

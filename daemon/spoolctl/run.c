@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "catalog/router.h"
 #include "pool/blame.h"
-#include "pool/pool.h"
 #include "spoolctl/source.h"
 #include "spoolctl/unconfined.h"
 
@@ -13,7 +12,6 @@
 
 struct run {
     struct runner runner;
-    struct pool *pool;
     const struct run_request *request;
     struct queues *queues;
     struct payload input;
@@ -68,7 +66,7 @@ static void submit(struct run *run, struct awaited *awaited, struct task task)
         return;
     }
     run->pending++;
-    pool_submit(run->pool, &awaited->task);
+    pool_submit(run->runner.pool, &awaited->task);
 }
 
 static void route(struct run *run)
@@ -189,31 +187,35 @@ static int report(const struct outcome *outcome, const char *name)
     return outcome->verdict == VERDICT_POSTPONED ? EXIT_TROUBLE : EXIT_JOB_FAILED;
 }
 
+static bool has_default_limits(const struct run_request *request)
+{
+    struct limits limits = limits_default(), defaults = limits;
+    SCOPED_BUFFER(none);
+    return !request->config &&
+           apply_assignments(request, NULL, &limits, &none, &(struct problem){0}) &&
+           limits_share_worker(&limits, &defaults);
+}
+
 int run_job(const struct run_request *request, struct outcome *outcome)
 {
     struct run run = {.request = request, .input = PAYLOAD_NONE};
     const struct runner_request needs = {request->config, request->plugins, request->solver,
-                                         request->unconfined};
-    const char *name = request->kind == TASK_GENERATE ? request->solver : request->path;
-    int status = EXIT_TROUBLE;
-    if (runner_open(&run.runner, &needs)) {
-        struct problem problem;
-        run.pool = pool_open(&run.runner.loop, run.runner.layout.worker,
-                             run.runner.catalog->solver_count + 1);
-        bool ran = attempt(&run, &problem);
-        pool_stop(run.pool);
-        uv_run(&run.runner.loop, UV_RUN_DEFAULT); /* The solver's last lines come first. */
-        if (ran)
-            status = report(&run.outcome, name ? name : "<stdin>");
-        else
-            log_error("%s", problem.text);
-        pool_free(run.pool);
-        queues_release(run.queues);
-        runner_close(&run.runner);
-    }
+                                         request->unconfined, has_default_limits(request)};
+    *outcome = (struct outcome){0};
+    if (!runner_open(&run.runner, &needs))
+        return EXIT_TROUBLE;
+    struct problem problem;
+    bool ran = attempt(&run, &problem);
+    queues_release(run.queues);
+    runner_close(&run.runner); /* The solver's last lines come before the report. */
     payload_free(&run.input);
     *outcome = run.outcome;
-    return status;
+    if (!ran) {
+        log_error("%s", problem.text);
+        return EXIT_TROUBLE;
+    }
+    const char *name = request->kind == TASK_GENERATE ? request->solver : request->path;
+    return report(outcome, name ? name : "<stdin>");
 }
 
 int run_and_print(const struct run_request *request)

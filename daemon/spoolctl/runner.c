@@ -6,34 +6,51 @@
 #include "settings/file.h"
 #include "spoolctl/unconfined.h"
 
-static struct catalog *load(struct runner *runner, const struct runner_request *request,
+/* One worker in place of one for each plugin. NULL on any failure, which a full load explains. */
+static struct catalog *load_bundled(struct runner *runner, struct catalog_request request)
+{
+    if (!manifest_name_valid(request.solver))
+        return NULL;
+    request.bundled_only = true;
+    struct catalog *catalog = catalog_load_now(&runner->loop, &request, &(struct problem){0});
+    if (catalog && catalog_find(catalog, request.solver, NULL))
+        return catalog;
+    catalog_free(catalog);
+    return NULL;
+}
+
+static struct catalog *load(struct runner *runner, const struct runner_request *needs,
                             struct problem *problem)
 {
     struct settings *settings = runner->settings =
-        request->config ? settings_read(request->config, problem) : settings_default();
+        needs->config ? settings_read(needs->config, problem) : settings_default();
     if (!settings || !layout_find(&runner->layout, problem))
         return NULL;
-    if (request->plugins) {
+    if (needs->plugins) {
         free(settings->plugins);
-        settings->plugins = memory_string(request->plugins);
-        runner->layout.prefers_own = true;
+        settings->plugins = memory_string(needs->plugins);
     }
-    if (request->unconfined) {
+    if (needs->unconfined)
         log_warning("outside the sandbox: each plugin runs with all your rights, and no limit on "
                     "time or memory");
-        runner->layout.read_manifest = unconfined_read_manifest;
-    }
+    const struct catalog_request request = {
+        .layout = &runner->layout,
+        .settings = settings,
+        .solver = needs->solver,
+        .prefers_own = needs->plugins != NULL,
+        .read_manifest = needs->unconfined ? unconfined_read_manifest : NULL,
+        .pool = needs->default_limits ? runner->pool : NULL,
+    };
     struct catalog *catalog =
-        request->solver && !settings->plugins && !request->config
-            ? catalog_load_bundled_now(&runner->loop, &runner->layout, request->solver)
-            : NULL;
-    return catalog ? catalog : catalog_load_now(&runner->loop, &runner->layout, settings, problem);
+        needs->solver && !needs->plugins && !needs->config ? load_bundled(runner, request) : NULL;
+    return catalog ? catalog : catalog_load_now(&runner->loop, &request, problem);
 }
 
 bool runner_open(struct runner *runner, const struct runner_request *request)
 {
     if (!event_loop_init(&runner->loop))
         return false;
+    runner->pool = pool_open(&runner->loop, runner->layout.worker, 1);
 
     struct problem problem;
     runner->catalog = load(runner, request, &problem);
@@ -51,6 +68,9 @@ bool runner_open(struct runner *runner, const struct runner_request *request)
 
 void runner_close(struct runner *runner)
 {
+    pool_stop(runner->pool);
+    uv_run(&runner->loop, UV_RUN_DEFAULT);
+    pool_free(runner->pool);
     catalog_free(runner->catalog);
     settings_free(runner->settings);
     uv_loop_close(&runner->loop);

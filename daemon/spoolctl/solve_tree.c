@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "catalog/router.h"
 #include "pool/blame.h"
-#include "pool/pool.h"
 #include "spoolctl/outputs.h"
 
 #include <errno.h>
@@ -22,7 +21,6 @@ struct solving {
     struct queues *queues;
     const struct queue_config *queue; /* NULL if the content decides. */
     struct solver_config **configs;   /* For each of the queues, once it is needed. */
-    struct pool *pool;
     struct outputs outputs;
     size_t load; /* The weight of the files that are open. */
     size_t finished;
@@ -85,7 +83,7 @@ static void submit(struct file *file, struct call *call, enum task_kind kind,
                            .done = done,
                            .name = file->path + file->solving->outputs.tree.prefix},
                           file};
-    pool_submit(file->solving->pool, &call->task);
+    pool_submit(file->solving->runner.pool, &call->task);
 }
 
 static struct solver_config *config_of(struct solving *solving, const struct queue_config *queue,
@@ -191,33 +189,27 @@ static size_t fill_window(struct solving *solving, size_t next, size_t window)
     return next;
 }
 
-static int solve_all(struct solving *solving, const char *output)
+static void solve_all(struct solving *solving)
 {
     struct runner *runner = &solving->runner;
-    if (!outputs_open(&solving->outputs, NULL, output, solving->request->path,
-                      runner->settings->ignore))
-        return EXIT_TROUBLE;
     /* A daemon that leaves all to its cluster has none. */
     size_t workers = runner->settings->workers > 0 ? (size_t)runner->settings->workers
                                                    : uv_available_parallelism();
     size_t window = workers * WINDOW_PER_WORKER;
-    solving->pool = pool_open(&runner->loop, runner->layout.worker, workers);
+    pool_resize(runner->pool, workers);
     for (size_t next = 0; solving->finished < solving->outputs.tree.paths.count;) {
         if (solving->load <= window / 2)
             next = fill_window(solving, next, window);
         if (solving->load > 0)
             uv_run(&runner->loop, UV_RUN_ONCE);
     }
-    pool_stop(solving->pool);
-    uv_run(&runner->loop, UV_RUN_DEFAULT);
-    pool_free(solving->pool);
-    return outputs_close(&solving->outputs);
 }
 
 int solve_tree(const struct run_request *request, const char *output)
 {
     struct solving solving = {.request = request};
-    const struct runner_request needs = {request->config, request->plugins, request->solver, false};
+    const struct runner_request needs = {
+        .config = request->config, .plugins = request->plugins, .solver = request->solver};
     if (!runner_open(&solving.runner, &needs))
         return EXIT_TROUBLE;
 
@@ -229,12 +221,15 @@ int solve_tree(const struct run_request *request, const char *output)
     ready = ready && (!solving.queue || config_of(&solving, solving.queue, &problem));
     if (!ready)
         log_error("%s", problem.text);
-    int status = ready ? solve_all(&solving, output) : EXIT_TROUBLE;
+    ready = ready && outputs_open(&solving.outputs, NULL, output, request->path,
+                                  solving.runner.settings->ignore);
+    if (ready)
+        solve_all(&solving);
 
     for (size_t i = 0; i < count; i++)
         solver_config_release(solving.configs[i]);
     free(solving.configs);
     queues_release(solving.queues);
     runner_close(&solving.runner);
-    return status;
+    return ready ? outputs_close(&solving.outputs) : EXIT_TROUBLE;
 }

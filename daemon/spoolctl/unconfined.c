@@ -13,8 +13,8 @@
 
 bool unconfined_read_manifest(struct solver *solver, struct problem *problem)
 {
-    if (!dlopen(LIBM_SO,
-                RTLD_NOW | RTLD_GLOBAL)) /* A worker has it, so plugins need not link it. */
+    /* A worker has it, so plugins need not link it. */
+    if (!dlopen(LIBM_SO, RTLD_NOW | RTLD_GLOBAL))
         return problem_set(problem, "%s", dlerror());
     struct host *host = memory_zeroed(sizeof *host);
     bool loaded = host_load(host, solver->path, problem);
@@ -29,9 +29,7 @@ static void call(struct host *host, struct task *task)
     const struct payload *input = task->input;
     struct outcome *outcome = &task->outcome;
     bool probe = task->kind == TASK_PROBE;
-    size_t size = !probe                            ? (size_t)input->size
-                  : input->held < SPOOLD_PROBE_SIZE ? input->held
-                                                    : SPOOLD_PROBE_SIZE;
+    size_t size = probe ? payload_probe_size(input) : (size_t)input->size;
     char *data = memory_zeroed(size + 1);
     enum verdict verdict = VERDICT_SOLVED;
     if (size <= input->held)

@@ -78,6 +78,8 @@ struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *
                                 origin->join};
     loading->configuration->settings = settings;
     loading->configuration->access = access;
-    return catalog_load(loop, &origin->layout, settings, previous ? previous->catalog : NULL,
-                        on_catalog, loading);
+    const struct catalog_request request = {.layout = &origin->layout,
+                                            .settings = settings,
+                                            .previous = previous ? previous->catalog : NULL};
+    return catalog_load(loop, &request, on_catalog, loading);
 }

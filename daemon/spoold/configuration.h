@@ -3,6 +3,7 @@
 #ifndef SPOOLD_CONFIGURATION_H
 #define SPOOLD_CONFIGURATION_H
 
+#include "catalog/loader.h"
 #include "catalog/queues.h"
 #include "cluster/access.h"
 

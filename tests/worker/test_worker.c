@@ -1,7 +1,7 @@
 /* Tasks of every kind and config, on one real worker that holds the witness plugin. */
 #include "base/io.h"
 #include "base/memory.h"
-#include "catalog/catalog.h"
+#include "catalog/loader.h"
 #include "pool/worker.h"
 #include "support/unit.h"
 
@@ -19,11 +19,6 @@ struct bench {
     struct payload inputs[8];
     size_t count;
 };
-
-static void on_greeted(void *owner, const struct greeting *greeting)
-{
-    (void)owner, (void)greeting;
-}
 
 static void on_finished(void *owner, struct task *task)
 {
@@ -49,8 +44,9 @@ static void on_ended(void *owner, bool lost, const char *cause)
 static struct catalog *load(struct bench *bench)
 {
     static const struct layout layout = {.worker = WORKER, .plugins = PLUGINS};
+    const struct catalog_request request = {.layout = &layout, .settings = &(struct settings){0}};
     struct problem problem;
-    return catalog_load_now(&bench->loop, &layout, &(struct settings){0}, &problem);
+    return catalog_load_now(&bench->loop, &request, &problem);
 }
 
 static int open_bench(void **state)
@@ -107,11 +103,8 @@ static struct task *add(struct bench *bench, enum task_kind kind, const char *op
 /* On a busy machine a batch may be cut short, and its rest take a second worker. */
 static void run(struct bench *bench, size_t batch)
 {
-    static const struct worker_events events = {.greeted = on_greeted,
-                                                .finished = on_finished,
-                                                .returned = on_returned,
-                                                .idle = on_idle,
-                                                .ended = on_ended};
+    static const struct worker_events events = {
+        .finished = on_finished, .returned = on_returned, .idle = on_idle, .ended = on_ended};
     while (!list_empty(&bench->waiting)) {
         struct problem problem;
         if (!bench->worker)
