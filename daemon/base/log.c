@@ -20,7 +20,7 @@
 #define FLUSH_TIMEOUT 500000000L      /* ns */
 
 /* Set once at start, then only read. */
-static enum { TO_USER, TO_FILE, TO_JOURNAL } audience;
+static enum { TO_USER, TO_FILE, TO_JOURNAL } destination;
 static bool has_writer;
 
 /* Lines on their way to the writer thread. */
@@ -37,9 +37,9 @@ static struct {
 
 static void add_prefix(struct buffer *line, int priority)
 {
-    if (audience == TO_JOURNAL) {
+    if (destination == TO_JOURNAL) {
         buffer_format(line, "<%d>", priority);
-    } else if (audience == TO_FILE) {
+    } else if (destination == TO_FILE) {
         buffer_format(line, "%s ", quantity_show_time(time(NULL)).text);
     } else {
         buffer_format(line, "%s: ", program_invocation_short_name);
@@ -113,7 +113,7 @@ int log_as_daemon(void)
     if (fstat(STDERR_FILENO, &stream) == 0)
         snprintf(identity, sizeof identity, "%ju:%ju", (uintmax_t)stream.st_dev,
                  (uintmax_t)stream.st_ino);
-    audience = journal && strcmp(journal, identity) == 0 ? TO_JOURNAL : TO_FILE;
+    destination = journal && strcmp(journal, identity) == 0 ? TO_JOURNAL : TO_FILE;
 
     /* A file waits for no reader, and a thread would count against `ulimit -u`. */
     if (!S_ISFIFO(stream.st_mode) && !S_ISSOCK(stream.st_mode) && !isatty(STDERR_FILENO))

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -71,21 +72,13 @@ static bool add_plugins(struct candidates *candidates, const struct catalog_requ
            add_folder(candidates, own, NULL, problem);
 }
 
-/* A worker has another working folder. */
-static char *absolute(const char *path)
-{
-    char here[PATH_MAX];
-    return path[0] != '/' && getcwd(here, sizeof here) ? memory_format("%s/%s", here, path)
-                                                       : memory_string(path);
-}
-
 static void add_program(struct candidates *candidates, const struct program_section *section,
                         const char *spool)
 {
     struct solver *solver = add(candidates, section->program.command.data);
     solver->program = memory_zeroed(sizeof *solver->program);
     *solver->program = section->program;
-    char *root = absolute(spool);
+    char *root = path_absolute(spool); /* A worker has another working folder. */
     solver->results = memory_format("%s/work", root);
     free(root);
 
@@ -103,7 +96,7 @@ static bool find_secrets(struct words *hidden, const struct settings *settings,
                                    settings->cluster.credentials_file, settings->cluster.key_file};
     bool fit = true;
     for (size_t i = 0; i < COUNT_OF(secrets) && fit; i++) {
-        char *path = secrets[i] ? absolute(secrets[i]) : NULL;
+        char *path = secrets[i] ? path_absolute(secrets[i]) : NULL;
         fit = !path || words_add(hidden, path, problem);
         free(path);
     }

@@ -5,8 +5,6 @@
 #include "host/manifest.h"
 #include "host/program.h"
 
-#define PROGRAMS_MAX 200
-
 struct program_section {
     char name[MANIFEST_NAME_SIZE];
     unsigned line;

@@ -84,11 +84,11 @@ static bool check_spool(const char *path, const struct queues *queues)
     return (!changed || seteuid(0) == 0) && usable;
 }
 
-int check_run(const struct origin *origin, const struct configuration *configuration)
+int check_run(const struct arguments *arguments, const struct configuration *configuration)
 {
     const struct catalog *catalog = configuration->catalog;
     bool usable =
-        origin->join || check_spool(configuration->settings->spool, configuration->queues);
+        arguments->join || check_spool(configuration->settings->spool, configuration->queues);
     if (!usable || catalog->broken_count > 0 || catalog->unusable_count > 0)
         return EXIT_TROUBLE;
     printf("The settings and plugins are in order: %zu solvers, %zu queues.\n",

@@ -5,6 +5,6 @@
 #include "spoold/configuration.h"
 
 /* Logs what would keep a start from working, and changes nothing. Returns the exit status. */
-int check_run(const struct origin *origin, const struct configuration *configuration);
+int check_run(const struct arguments *arguments, const struct configuration *configuration);
 
 #endif

@@ -54,20 +54,20 @@ static void override(char **setting, const char *flag)
     *setting = memory_string(flag);
 }
 
-struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *origin,
+struct catalog_loader *configuration_load(uv_loop_t *loop, const struct arguments *arguments,
                                           const struct configuration *previous,
                                           configuration_loaded *loaded, void *context)
 {
     struct problem problem;
     struct settings *settings =
-        origin->config ? settings_read(origin->config, &problem) : settings_default();
+        arguments->config ? settings_read(arguments->config, &problem) : settings_default();
     if (settings) {
-        override(&settings->spool, origin->spool);
-        override(&settings->plugins, origin->plugins);
+        override(&settings->spool, arguments->spool);
+        override(&settings->plugins, arguments->plugins);
     }
     struct access access;
     if (!settings || !settings_check_paths(settings, &problem) ||
-        !access_make(&access, settings, origin->join, &problem)) {
+        !access_make(&access, settings, arguments->join, &problem)) {
         settings_free(settings);
         loaded(context, NULL, &problem);
         return NULL;
@@ -75,10 +75,10 @@ struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *
 
     struct loading *loading = memory_zeroed(sizeof *loading);
     *loading = (struct loading){memory_zeroed(sizeof(struct configuration)), loaded, context,
-                                origin->join};
+                                arguments->join};
     loading->configuration->settings = settings;
     loading->configuration->access = access;
-    const struct catalog_request request = {.layout = &origin->layout,
+    const struct catalog_request request = {.layout = &arguments->layout,
                                             .settings = settings,
                                             .previous = previous ? previous->catalog : NULL};
     return catalog_load(loop, &request, on_catalog, loading);

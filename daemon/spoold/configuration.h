@@ -7,10 +7,10 @@
 #include "catalog/queues.h"
 #include "cluster/access.h"
 
-/* Where a configuration comes from. A flag that was not given is NULL. */
-struct origin {
+/* The command line, and where the programs are. A flag that was not given is NULL. */
+struct arguments {
     const char *config, *spool, *plugins;
-    bool join;
+    bool join, once;
     struct layout layout;
 };
 
@@ -27,7 +27,7 @@ typedef void configuration_loaded(void *context, struct configuration *configura
 
 /* `loaded` is called at once, and NULL returned; or later on the loop, and until then the loader
  * may be cancelled. Plugins that fail are logged. `previous` is the one in force, or NULL. */
-struct catalog_loader *configuration_load(uv_loop_t *loop, const struct origin *origin,
+struct catalog_loader *configuration_load(uv_loop_t *loop, const struct arguments *arguments,
                                           const struct configuration *previous,
                                           configuration_loaded *loaded, void *context);
 

@@ -16,14 +16,14 @@ static bool reconfigure(void *state, const struct configuration *configuration,
     return true;
 }
 
-static void *start(struct service *service, uv_loop_t *loop, const struct origin *origin,
+static void *start(struct service *service, uv_loop_t *loop, const struct arguments *arguments,
                    const struct configuration *configuration, struct problem *problem)
 {
     (void)service;
     log_notice("spoold %s is joining %s: %zu solvers, %" PRId64 " workers", cli_version(),
                url_show(&configuration->access.url).text, configuration->catalog->solver_count,
                configuration->settings->workers);
-    struct machine *machine = machine_open(loop, origin->layout.worker, &configuration->access);
+    struct machine *machine = machine_open(loop, arguments->layout.worker, &configuration->access);
     reconfigure(machine, configuration, problem);
     return machine;
 }

@@ -34,28 +34,30 @@ static void prepare_process(void)
 int main(int argc, char **argv)
 {
     service_hold_signals();
-    struct origin origin = {0};
-    bool once = false, check = false;
+    struct arguments arguments = {0};
+    bool check = false;
     const struct cli_flag flags[] = {
         {.name = "config",
          .argument = "FILE",
          .help = "read these settings",
-         .value = &origin.config},
+         .value = &arguments.config},
         {.name = "spool",
          .argument = "DIR",
          .help = "use this spool, not " SETTINGS_DEFAULT_SPOOL,
-         .value = &origin.spool},
+         .value = &arguments.spool},
         {.name = "plugins",
          .argument = "DIR",
          .help = "also load the *.so files in DIR",
-         .value = &origin.plugins},
-        {.name = "once", .help = "exit when the files that are there are done", .given = &once},
+         .value = &arguments.plugins},
+        {.name = "once",
+         .help = "exit when the files that are there are done",
+         .given = &arguments.once},
         {.name = "check",
          .help = "test the settings, plugins and spool, and exit",
          .given = &check},
         {.name = "join",
          .help = "keep no spool, and solve jobs for the [cluster]",
-         .given = &origin.join},
+         .given = &arguments.join},
         {0},
     };
     const struct cli_command command = {
@@ -65,19 +67,17 @@ int main(int argc, char **argv)
         "out/, exactly once. SIGTERM stops it, and SIGHUP reloads the settings and plugins.",
         flags, 0};
     cli_parse(&command, argc, argv);
-    if (once && check)
+    if (arguments.once && check)
         cli_misuse(command.name, "--once and --check do not go together");
-    if (origin.join && (once || origin.spool))
+    if (arguments.join && (arguments.once || arguments.spool))
         cli_misuse(command.name, "--join keeps no spool, so it takes neither --once nor --spool");
 
     prepare_process();
     struct problem problem;
-    if (!layout_find(&origin.layout, &problem)) {
+    if (!layout_find(&arguments.layout, &problem)) {
         log_error("%s", problem.text);
         return EXIT_TROUBLE;
     }
-    return cli_finish(service_run(&origin, check         ? NULL
-                                           : origin.join ? &join_role
-                                           : once        ? &server_once_role
-                                                         : &server_role));
+    const struct role *role = arguments.join ? &join_role : &server_role;
+    return cli_finish(service_run(&arguments, check ? NULL : role));
 }

@@ -8,7 +8,7 @@ struct service;
 
 struct role {
     /* Returns the role's own state, or NULL. It may leave handles closing on the loop. */
-    void *(*start)(struct service *service, uv_loop_t *loop, const struct origin *origin,
+    void *(*start)(struct service *service, uv_loop_t *loop, const struct arguments *arguments,
                    const struct configuration *configuration, struct problem *problem);
     /* A configuration lasts until the next is accepted. One that is refused must change nothing. */
     bool (*reconfigure)(void *state, const struct configuration *configuration,

@@ -191,7 +191,7 @@ static bool is_one_mount(const struct spool *spool, const struct configuration *
     return true;
 }
 
-static void *start(struct service *service, uv_loop_t *uv, const struct origin *origin,
+static void *start(struct service *service, uv_loop_t *uv, const struct arguments *arguments,
                    const struct configuration *configuration, struct problem *problem)
 {
     const struct settings *settings = configuration->settings;
@@ -206,8 +206,9 @@ static void *start(struct service *service, uv_loop_t *uv, const struct origin *
     pairing_restore(spool);
 
     struct server *server = memory_zeroed(sizeof *server);
-    *server = (struct server){.service = service, .uv = uv, .spool = spool};
-    server->local = local_open(uv, origin->layout.worker);
+    *server =
+        (struct server){.service = service, .uv = uv, .spool = spool, .once = arguments->once};
+    server->local = local_open(uv, arguments->layout.worker);
     server->loop = loop_open(uv, spool, local_executor(server->local), on_core_ran, server);
     server->core = loop_core(server->loop);
     server->reporter = reporter_open(uv, spool, server->core, describe_executors, server);
@@ -222,15 +223,4 @@ static void *start(struct service *service, uv_loop_t *uv, const struct origin *
     return server;
 }
 
-static void *start_once(struct service *service, uv_loop_t *uv, const struct origin *origin,
-                        const struct configuration *configuration, struct problem *problem)
-{
-    struct server *server = start(service, uv, origin, configuration, problem);
-    if (server)
-        server->once = true;
-    return server;
-}
-
 const struct role server_role = {start, reconfigure, stop_idle, tick, describe, stop, free_server};
-const struct role server_once_role = {start_once, reconfigure, stop_idle,  tick,
-                                      describe,   stop,        free_server};

@@ -4,9 +4,7 @@
 
 #include "spoold/role.h"
 
+/* With --once it finishes when nothing more can become ready by settling. */
 extern const struct role server_role;
-
-/* The same, but it finishes once nothing more can become ready by settling. */
-extern const struct role server_once_role;
 
 #endif

@@ -12,8 +12,8 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#define POOL_THREADS \
-    "3" /* Unless UV_THREADPOOL_SIZE says otherwise. Each counts against `ulimit -u`. */
+/* Unless UV_THREADPOOL_SIZE says otherwise. Each counts against `ulimit -u`. */
+#define POOL_THREADS "3"
 #define NO_THREAD \
     "cannot start a thread; raise the limit on processes (ulimit -u, TasksMax=) or on memory"
 #define RELOAD_GAP 250 /* ms after a reload in which further requests are merged into one */
@@ -27,12 +27,12 @@ struct service {
     uv_idle_t stopper;
     uv_work_t first_work;
 
-    const struct origin *origin;
+    const struct arguments *arguments;
     const struct role *role;
     void *state; /* The role's, once it has started. */
     struct configuration *configuration;
     struct catalog_loader *loader; /* While loading. */
-    bool resting, load_again, stopping, signalled;
+    bool in_reload_gap, load_again, stopping, signalled;
     int status;
 };
 
@@ -62,11 +62,11 @@ void service_finish(struct service *service, int status)
     uv_idle_start(&service->stopper, stop);
 }
 
-static void notify(struct service *service, const char *news)
+static void notify(struct service *service, const char *state)
 {
     SCOPED_BUFFER(status);
     service->role->describe(service->state, &status);
-    sd_notifyf(0, "%sSTATUS=%s", news, buffer_text(&status));
+    sd_notifyf(0, "%sSTATUS=%s", state, buffer_text(&status));
 }
 
 static void on_tick(uv_timer_t *ticker)
@@ -99,9 +99,9 @@ static void start(struct service *service, struct configuration *configuration,
     if (configuration)
         adopt(service, configuration);
     if (configuration && !service->role) {
-        service_finish(service, check_run(service->origin, configuration));
+        service_finish(service, check_run(service->arguments, configuration));
     } else if (configuration &&
-               (service->state = service->role->start(service, &service->loop, service->origin,
+               (service->state = service->role->start(service, &service->loop, service->arguments,
                                                       configuration, problem))) {
         notify(service, "READY=1\n");
     } else {
@@ -126,10 +126,10 @@ static void reload(struct service *service, struct configuration *configuration,
 
 static void load(struct service *service);
 
-static void on_rested(uv_timer_t *reloader)
+static void on_reload_gap_over(uv_timer_t *reloader)
 {
     struct service *service = reloader->loop->data;
-    service->resting = false;
+    service->in_reload_gap = false;
     if (service->load_again)
         load(service);
 }
@@ -140,9 +140,9 @@ static void on_loaded(void *context, struct configuration *configuration,
     struct service *service = context;
     struct problem problem = *failure;
     service->loader = NULL;
-    service->resting = service->state && !service->stopping;
-    if (service->resting)
-        uv_timer_start(&service->reloader, on_rested, RELOAD_GAP, 0);
+    service->in_reload_gap = service->state && !service->stopping;
+    if (service->in_reload_gap)
+        uv_timer_start(&service->reloader, on_reload_gap_over, RELOAD_GAP, 0);
     if (service->stopping)
         configuration_free(configuration);
     else if (service->state)
@@ -156,14 +156,14 @@ static void on_loaded(void *context, struct configuration *configuration,
 static void load(struct service *service)
 {
     /* The files may have changed since they were read. */
-    service->load_again = service->loader || service->resting;
+    service->load_again = service->loader || service->in_reload_gap;
     if (service->load_again || service->stopping)
         return;
     if (service->state) {
         sd_notify(0, "RELOADING=1");
         service->role->stop_idle(service->state);
     }
-    service->loader = configuration_load(&service->loop, service->origin, service->configuration,
+    service->loader = configuration_load(&service->loop, service->arguments, service->configuration,
                                          on_loaded, service);
 }
 
@@ -251,9 +251,9 @@ static void open_handles(struct service *service)
         uv_timer_start(&service->watchdog, on_watchdog, 0, microseconds / 3000 + 1);
 }
 
-int service_run(const struct origin *origin, const struct role *role)
+int service_run(const struct arguments *arguments, const struct role *role)
 {
-    struct service service = {.origin = origin, .role = role};
+    struct service service = {.arguments = arguments, .role = role};
     if (!event_loop_init(&service.loop) || (role && !start_threads(&service)))
         return EXIT_TROUBLE;
     open_handles(&service);

@@ -8,7 +8,7 @@
 void service_hold_signals(void);
 
 /* Returns the exit status. Without a role it only checks the configuration. */
-int service_run(const struct origin *origin, const struct role *role);
+int service_run(const struct arguments *arguments, const struct role *role);
 
 /* For a role that is done. It is stopped on the loop's next turn. */
 void service_finish(struct service *service, int status);

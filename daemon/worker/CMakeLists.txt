@@ -10,8 +10,8 @@ if(NOT EXISTS ${backtrace})
 endif()
 get_filename_component(backtrace_folder ${backtrace} DIRECTORY)
 
-add_executable(spoold-worker calls.c confine.c crash_handler.c filters.c invocation.c landlock.c
-               link.c main.c plugin.c program.c proxy.c scratch.c server.c supervisor.c usage.c
+add_executable(spoold-worker calls.c channel.c confine.c crash_handler.c filters.c invocation.c
+               landlock.c main.c plugin.c program.c proxy.c scratch.c server.c supervisor.c usage.c
                zygote.c)
 # AddressSanitizer opens /proc when instrumented code leaves a handler's own stack for good.
 set_source_files_properties(crash_handler.c PROPERTIES COMPILE_OPTIONS

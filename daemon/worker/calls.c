@@ -16,9 +16,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* An answer is what the call returns, a negative errno, or one of these. To go on is safe only when
- * the decision rests on arguments in registers, which the caller cannot change meanwhile. */
-enum { GO_ON = INT_MIN, FORBID, NO_ANSWER };
+/* An answer is what the call returns, a negative errno, or one of these. To continue is safe only
+ * when the decision rests on arguments in registers, which the caller cannot change meanwhile. */
+enum { CONTINUE = INT_MIN, FORBID, NO_ANSWER };
 
 /* From here on the numbers are the same on every processor, and libraries expect ENOSYS. */
 #define FIRST_NEW_CALL 424
@@ -39,28 +39,28 @@ static void note_forbidden(struct calls *calls, int number)
     free(name);
 }
 
-static int take_notice(struct calls *calls, enum notice notice, int value)
+static int handle_event(struct calls *calls, enum event event, int value)
 {
-    bool failed = notice == NOTICE_JOB_DIED || (notice == NOTICE_JOB_ENDED && value);
+    bool failed = event == EVENT_JOB_DIED || (event == EVENT_JOB_ENDED && value);
     if (failed && calls->wrote && scratch_disk_full(calls->scratch))
         return postpone(calls, "write in the scratch folder", ENOSPC);
-    switch (notice) {
-    case NOTICE_LOADED:
+    switch (event) {
+    case EVENT_LOADED:
         calls->forks = calls->loaded ? calls->forks : value;
         calls->loaded = true;
         return 0;
-    case NOTICE_JOB_ENDED:
-        if (calls->wrote && calls->scratch->root >= 0 && !scratch_clear(calls->scratch))
+    case EVENT_JOB_ENDED:
+        if (calls->wrote && !scratch_clear(calls->scratch))
             return postpone(calls, "empty the scratch folder", errno);
         calls->wrote = false;
         return 0;
-    case NOTICE_JOB_DIED:
+    case EVENT_JOB_DIED:
         calls->job_died = true;
         calls->job_status = value;
         return NO_ANSWER;
-    case NOTICE_NO_FORK:
+    case EVENT_NO_FORK:
         return postpone(calls, "start a process", value);
-    case NOTICE_TRAPPED:
+    case EVENT_TRAPPED:
         note_forbidden(calls, value);
         return 0;
     }
@@ -83,7 +83,7 @@ static int answer_signal(const struct calls *calls, const struct seccomp_notif *
      * has given it one. */
     if (group == calls->leader || target == -calls->leader ||
         (target == 0 && (pid_t)call->pid == calls->leader))
-        return GO_ON;
+        return CONTINUE;
     return calls->program ? -EPERM : FORBID;
 }
 
@@ -95,16 +95,16 @@ static int answer_writing(struct calls *calls)
     if (calls->scratch->root < 0)
         return postpone(calls, "make a scratch folder", -calls->scratch->root);
     calls->grew = calls->wrote = true;
-    return GO_ON;
+    return CONTINUE;
 }
 
 static int answer_open(struct calls *calls, const struct seccomp_notif *call, int flags)
 {
     /* Only a kernel without Landlock asks about reading. */
     if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)))
-        return calls->loaded ? FORBID : GO_ON;
+        return calls->loaded ? FORBID : CONTINUE;
     int answer = answer_writing(calls);
-    if (answer == GO_ON && (flags & O_TMPFILE) == O_TMPFILE)
+    if (answer == CONTINUE && (flags & O_TMPFILE) == O_TMPFILE)
         return proxy_open_unnamed(calls->listener, call, flags, calls->scratch);
     return answer;
 }
@@ -134,12 +134,12 @@ static int decide(struct calls *calls, const struct seccomp_notif *call, const c
         (call->data.nr == SYS_clone && !(arguments[0] & FILTER_FOREIGN_CLONE) &&
          ((arguments[0] & CLONE_THREAD) || is_zygote(calls, call)))) {
         calls->grew = true;
-        return GO_ON;
+        return CONTINUE;
     }
-    if (call->data.nr == SYS_prctl && arguments[0] == CALLS_NOTICE &&
-        (arguments[1] == NOTICE_TRAPPED || is_zygote(calls, call) ||
-         (arguments[1] == NOTICE_LOADED && (pid_t)call->pid == calls->leader)))
-        return take_notice(calls, (enum notice)arguments[1], (int)arguments[2]);
+    if (call->data.nr == SYS_prctl && arguments[0] == CALLS_EVENT &&
+        (arguments[1] == EVENT_TRAPPED || is_zygote(calls, call) ||
+         (arguments[1] == EVENT_LOADED && (pid_t)call->pid == calls->leader)))
+        return handle_event(calls, (enum event)arguments[1], (int)arguments[2]);
 
     /* These do many things, and their callers expect that some are not on offer. */
     if (is_among(name, " prctl fcntl "))
@@ -170,7 +170,7 @@ void calls_answer(struct calls *calls)
         return;
 
     struct seccomp_notif_resp response = {.id = call.id};
-    if (answer == GO_ON)
+    if (answer == CONTINUE)
         response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
     else if (answer < 0)
         response.error = answer;

@@ -6,15 +6,15 @@
 
 #include <sys/types.h>
 
-/* A plugin's process tells its supervisor of these by prctl(CALLS_NOTICE, notice, value). It runs
- * the plugin's code, so no notice may loosen a limit. */
-#define CALLS_NOTICE 0x73706f6f
-enum notice {
-    NOTICE_LOADED,    /* Whether it will fork for each job. */
-    NOTICE_JOB_ENDED, /* Whether it failed. The scratch folder is to be emptied. */
-    NOTICE_JOB_DIED,  /* The wait status of a job that gave no answer. */
-    NOTICE_NO_FORK,   /* An errno. */
-    NOTICE_TRAPPED,   /* The number of a forbidden call. Any thread may give this one. */
+/* A plugin's process tells its supervisor of these by prctl(CALLS_EVENT, event, value). It runs
+ * the plugin's code, so no event may loosen a limit. */
+#define CALLS_EVENT 0x73706f6f
+enum event {
+    EVENT_LOADED,    /* Whether it will fork for each job. */
+    EVENT_JOB_ENDED, /* Whether it failed. The scratch folder is to be emptied. */
+    EVENT_JOB_DIED,  /* The wait status of a job that gave no answer. */
+    EVENT_NO_FORK,   /* An errno. */
+    EVENT_TRAPPED,   /* The number of a forbidden call. Any thread may give this one. */
 };
 
 /* Set the first five fields, and zero the rest. */

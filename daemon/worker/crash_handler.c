@@ -80,13 +80,13 @@ static int on_frame(void *context, uintptr_t address, const char *file, int line
 static enum crash classify(const siginfo_t *info)
 {
     if (errno == ENOMEM && (info->si_signo == SIGSEGV || info->si_signo == SIGABRT))
-        return CRASH_STARVED;
+        return CRASH_NO_MEMORY;
     if (info->si_signo != SIGSEGV || info->si_code != SEGV_MAPERR)
         return CRASH_PLAIN;
     /* The program's name is the topmost thing on its stack. */
     uintptr_t depth = getauxval(AT_EXECFN) - (uintptr_t)info->si_addr;
-    return depth < LIMITS_STACK - PATH_MAX      ? CRASH_STARVED
-           : depth < LIMITS_STACK + STACK_GUARD ? CRASH_OVERFLOWED
+    return depth < LIMITS_STACK - PATH_MAX      ? CRASH_NO_MEMORY
+           : depth < LIMITS_STACK + STACK_GUARD ? CRASH_STACK_OVERFLOW
                                                 : CRASH_PLAIN;
 }
 
@@ -95,17 +95,17 @@ static void on_crash(int signal, siginfo_t *info, void *context)
     (void)context;
     note((char[]){(char)classify(info), '\0'});
     if (signal == SIGSYS && info->si_code > 0) /* From the filter, and not the supervisor. */
-        prctl(CALLS_NOTICE, NOTICE_TRAPPED, info->si_syscall);
+        prctl(CALLS_EVENT, EVENT_TRAPPED, info->si_syscall);
     raise(signal); /* The default action is back, and ends the process on return. */
 }
 
 static void on_crash_with_stack(int signal, siginfo_t *info, void *context)
 {
-    bool starved = classify(info) == CRASH_STARVED;
+    bool no_memory = classify(info) == CRASH_NO_MEMORY;
     on_crash(signal, info, context);
     struct trace trace = {.state = backtrace_create_state(NULL, false, on_error, NULL)};
     /* The frames of this handler and of the signal are skipped. */
-    if (trace.state && !starved)
+    if (trace.state && !no_memory)
         backtrace_full(trace.state, 2, on_frame, on_error, &trace);
 }
 

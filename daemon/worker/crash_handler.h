@@ -7,8 +7,8 @@
 
 enum crash {
     CRASH_PLAIN = 'P',
-    CRASH_STARVED = 'M',   /* It followed a failed allocation. */
-    CRASH_OVERFLOWED = 'S' /* It ran out of stack. */
+    CRASH_NO_MEMORY = 'M',     /* It followed a failed allocation. */
+    CRASH_STACK_OVERFLOW = 'S' /* It ran out of stack. */
 };
 
 /* Names in a stack take reading the code's files, so without `may_open` there is no stack. */

@@ -22,31 +22,29 @@ static const char *extension(const char *name)
     return found;
 }
 
-/* Makes the path when it is first needed. Returns how much of `text` it has replaced. */
-static size_t fill_in(struct buffer *to, const char *text, const char *mark, char **path,
-                      const char *folder, const char *name)
+static bool starts_with(const char *text, const char *start)
 {
-    if (strncmp(text, mark, strlen(mark)) != 0)
-        return 0;
-    if (!*path)
-        *path =
-            memory_format("%s/%.*sput%s", folder, (int)strlen(mark) - 2, mark + 1, extension(name));
-    buffer_add_text(to, *path);
-    return strlen(mark);
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
-static char *make_argument(struct invocation *invocation, const char *word, const char *folder,
-                           const char *name)
+/* Notes which of the two paths the word uses. */
+static char *make_argument(struct invocation *invocation, const char *word)
 {
     struct buffer argument = {0};
-    for (const char *next = word; *next;) {
-        size_t size = fill_in(&argument, next, "{in}", &invocation->in, folder, name) +
-                      fill_in(&argument, next, "{out}", &invocation->out, folder, name);
-        if (size == 0) {
-            size = strncmp(next, "${", 2) == 0 ? 2 : 1; /* ${in} is a variable of a shell's. */
-            buffer_add(&argument, next, size);
+    while (*word) {
+        if (starts_with(word, "{in}")) {
+            buffer_add_text(&argument, invocation->in);
+            invocation->uses_in = true;
+            word += strlen("{in}");
+        } else if (starts_with(word, "{out}")) {
+            buffer_add_text(&argument, invocation->out);
+            invocation->uses_out = true;
+            word += strlen("{out}");
+        } else {
+            size_t size = starts_with(word, "${") ? 2 : 1; /* ${in} is a variable of a shell's. */
+            buffer_add(&argument, word, size);
+            word += size;
         }
-        next += size;
     }
     return buffer_text(&argument);
 }
@@ -68,17 +66,21 @@ static char **make_list(const struct words *words, size_t more)
 struct invocation invocation_make(const struct program *program, const struct scratch *scratch,
                                   const char *job_name)
 {
-    const char *home = scratch->paths[SCRATCH_HOME];
+    const char *home = scratch->paths[SCRATCH_HOME], *files = scratch->paths[SCRATCH_FILES];
     const char *const variables[][2] = {{"PATH", "/usr/local/bin:/usr/bin:/bin"},
                                         {"LANG", "C.UTF-8"},
                                         {"HOME", home},
                                         {"TMPDIR", home},
                                         {"SPOOLD_JOB", job_name}};
-    struct invocation invocation = {.arguments = make_list(&program->command, 0),
-                                    .environment = make_list(&program->env, COUNT_OF(variables))};
+    struct invocation invocation = {
+        .arguments = make_list(&program->command, 0),
+        .environment = make_list(&program->env, COUNT_OF(variables)),
+        .in = memory_format("%s/input%s", files, extension(job_name)),
+        .out = memory_format("%s/output%s", files, extension(job_name)),
+    };
     char **argument = invocation.arguments;
     words_each (word, &program->command)
-        *argument++ = make_argument(&invocation, word, scratch->paths[SCRATCH_FILES], job_name);
+        *argument++ = make_argument(&invocation, word);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         invocation.environment[i] = memory_format("%s=%s", variables[i][0], variables[i][1]);
     words_each (entry, &program->env)

@@ -7,7 +7,8 @@
 
 struct invocation {
     char **arguments, **environment;
-    char *in, *out; /* The paths of {in} and {out}, or NULL for one that is not used. */
+    char *in, *out; /* The paths of {in} and {out}. */
+    bool uses_in, uses_out;
 };
 
 struct invocation invocation_make(const struct program *program, const struct scratch *scratch,

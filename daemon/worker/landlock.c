@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 #define RIGHT(name) LANDLOCK_ACCESS_FS_##name
+#define RIGHTS_OF_ABI_1 (RIGHT(REFER) - 1)
 #define OF_A_FILE (RIGHT(EXECUTE) | RIGHT(READ_FILE) | RIGHT(WRITE_FILE))
 #define READING (RIGHT(EXECUTE) | RIGHT(READ_FILE) | RIGHT(READ_DIR))
 #define WRITING (~(RIGHT(MAKE_CHAR) | RIGHT(MAKE_BLOCK) | RIGHT(MAKE_SOCK)))
@@ -27,7 +29,7 @@ static const struct {
     {READING, "{,/usr,/usr/local}/{bin,sbin,lib,lib32,lib64,libexec,share,include,games}"},
     {READING, "/etc/{ld.so.cache,localtime,timezone,locale.alias,nsswitch.conf,magic,mime.types,"
               "papersize,fonts,ghostscript,groff,texmf,xml,sgml,perl,R,libreoffice,gnutls/config,"
-              "gcrypt,ssl/openssl.cnf,ssl/certs,ImageMagick-[67],python3*,java-*,services,"
+              "gcrypt,ssl/openssl.cnf,ssl/certs,ImageMagick-{6,7},python3*,java-*,services,"
               "protocols,X11/rgb.txt,matplotlibrc}"},
     {READING, "/var/{cache/fontconfig,lib/ghostscript,lib/texmf,lib/xml-core,lib/sgml-base,"
               "lib/aspell,lib/libreoffice}"},
@@ -52,16 +54,10 @@ static void add_rule(struct rules *rules, int fd, uint64_t rights)
         rules->error = errno;
 }
 
-static bool is_within(const char *path, const char *folder)
-{
-    size_t size = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(path, folder, size) == 0 && (path[size] == '\0' || path[size] == '/');
-}
-
 static bool is_hidden(const struct rules *rules, const char *path)
 {
     words_each (hidden, &rules->hidden)
-        if (is_within(path, hidden))
+        if (path_is_within(path, hidden))
             return true;
     return strstr(path, "/" SCRATCH_PREFIX) != NULL;
 }
@@ -74,10 +70,10 @@ static void allow(struct rules *rules, const char *path, uint64_t rights)
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0 || S_ISLNK(status.st_mode) || is_hidden(rules, path))
         return;
-    bool whole = !is_within(rules->scratch, path), listable = whole;
+    bool whole = !path_is_within(rules->scratch, path), listable = whole;
     words_each (hidden, &rules->hidden) {
         struct stat secret;
-        if (is_within(hidden, path)) {
+        if (path_is_within(hidden, path)) {
             whole = false;
             listable &= stat(hidden, &secret) == 0 && !S_ISDIR(secret.st_mode);
         }
@@ -120,7 +116,7 @@ bool landlock_prepare(int *ruleset, int code, const struct words *readable,
     *ruleset = -1;
     if (abi < 1)
         return true;
-    struct rules rules = {.handled = (abi > 1 ? RIGHT(REFER) << 1 : RIGHT(REFER)) - 1,
+    struct rules rules = {.handled = abi > 1 ? RIGHTS_OF_ABI_1 | RIGHT(REFER) : RIGHTS_OF_ABI_1,
                           .scratch = scratch->path};
     const struct landlock_ruleset_attr handled = {.handled_access_fs = rules.handled};
     rules.ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
@@ -142,7 +138,7 @@ bool landlock_prepare(int *ruleset, int code, const struct words *readable,
     allow_system(&rules);
     if (code >= 0)
         add_rule(&rules, code, RIGHT(READ_FILE));
-    for (size_t i = 0; i < SCRATCH_FOLDERS && scratch->root >= 0; i++)
+    for (size_t i = 0; i < scratch->count; i++)
         add_rule(&rules, scratch->folders[i], WRITING);
     return !rules.error || problem_set(problem, "Landlock failed: %s", strerror(rules.error));
 }

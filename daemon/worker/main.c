@@ -1,7 +1,7 @@
 /* spoold-worker: runs the jobs of one solver, confined, for the program that started it. */
 #include "base/log.h"
 #include "base/memory.h"
-#include "worker/link.h"
+#include "worker/channel.h"
 #include "worker/plugin.h"
 #include "worker/program.h"
 
@@ -16,10 +16,10 @@ int main(void)
         log_error("only spoold and spoolctl start this program");
         return 2;
     }
-    struct link *link = link_open();
+    struct channel *channel = channel_open();
     struct setup *setup = memory_zeroed(sizeof *setup);
     struct message_header header;
-    struct cursor body = link_receive(link, &header);
+    struct cursor body = channel_receive(channel, &header);
     message_get_setup(&body, setup);
     if (header.type != MESSAGE_SETUP || !field_finished(&body)) {
         log_error("the worker did not understand its setup");
@@ -34,6 +34,6 @@ int main(void)
         dup3(STDIN_FILENO, fd, O_CLOEXEC);
 
     if (program)
-        program_serve(link, setup);
-    plugin_serve(link, setup);
+        program_serve(channel, setup);
+    plugin_serve(channel, setup);
 }

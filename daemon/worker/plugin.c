@@ -71,7 +71,7 @@ static _Noreturn void run_child(struct server *server, const struct supervisor *
     greeting->manifest = server->host.manifest;
     greeting->one_job = !greeting->manifest.reusable && has_threads();
     bool forks = !greeting->manifest.reusable && !greeting->one_job;
-    if (prctl(CALLS_NOTICE, NOTICE_LOADED, forks) != 0) {
+    if (prctl(CALLS_EVENT, EVENT_LOADED, forks) != 0) {
         problem_set(&problem, "the supervisor does not answer: %s", strerror(errno));
         server_give_up(server, &problem);
     }
@@ -92,9 +92,9 @@ static _Noreturn void report_end(struct supervisor *supervisor)
 
     if (supervisor->verdict != VERDICT_SOLVED)
         supervisor_quit(supervisor, supervisor->verdict, "%s", supervisor->diagnostic.message);
-    if (crash == CRASH_STARVED)
+    if (crash == CRASH_NO_MEMORY)
         supervisor_quit(supervisor, VERDICT_NO_MEMORY, "out of memory");
-    if (crash == CRASH_OVERFLOWED)
+    if (crash == CRASH_STACK_OVERFLOW)
         supervisor_quit(supervisor, VERDICT_CRASHED,
                         "crashed: stack overflow (SIGSEGV); a solver's stack holds %s",
                         quantity_show(QUANTITY_SIZE, LIMITS_STACK).text);
@@ -102,7 +102,7 @@ static _Noreturn void report_end(struct supervisor *supervisor)
     supervisor_quit(supervisor, VERDICT_CRASHED, "%s", supervisor->diagnostic.message);
 }
 
-void plugin_serve(struct link *link, const struct setup *setup)
+void plugin_serve(struct channel *channel, const struct setup *setup)
 {
     /* A stack is read from the worker's own file too, unless an upgrade has removed that. */
     struct words readable = {0};
@@ -114,7 +114,7 @@ void plugin_serve(struct link *link, const struct setup *setup)
     struct supervisor *supervisor = memory_zeroed(sizeof *supervisor);
     supervisor_open(supervisor, setup, FILTER_PLUGIN, &readable);
     /* Before the limits, since all later memory counts as the job's. */
-    struct server *server = server_open(link, setup, &problem);
+    struct server *server = server_open(channel, setup, &problem);
     if (!server)
         supervisor_quit(supervisor, VERDICT_REFUSED, "%s", problem.text);
     if (supervisor_fork(supervisor, (int[]){STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}))

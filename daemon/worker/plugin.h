@@ -4,10 +4,10 @@
 #ifndef WORKER_PLUGIN_H
 #define WORKER_PLUGIN_H
 
-#include "worker/link.h"
+#include "worker/channel.h"
 #include "worker/supervisor.h"
 
 /* With an empty path it loads nothing, and only proves that the sandbox works. */
-_Noreturn void plugin_serve(struct link *link, const struct setup *setup);
+_Noreturn void plugin_serve(struct channel *channel, const struct setup *setup);
 
 #endif

@@ -27,7 +27,7 @@ enum { INPUT, OUTPUT, ERRORS, STREAMS };
 
 struct job {
     struct supervisor *supervisor;
-    struct link *link;
+    struct channel *channel;
     uint64_t serial;
     struct invocation invocation;
     struct pollfd pipes[STREAMS]; /* Our ends, each -1 once closed. */
@@ -43,13 +43,13 @@ struct job {
     struct buffer errors; /* The end of its standard error. */
 };
 
-static _Noreturn void postpone(const struct job *job, const char *failed_to)
+static _Noreturn void postpone(const struct job *job, const char *failed_to, int error)
 {
     supervisor_quit(job->supervisor, VERDICT_POSTPONED, "cannot %s: %s", failed_to,
-                    strerror(errno));
+                    strerror(error));
 }
 
-/* Returns false when `to` is full, or closed. */
+/* Returns whether there is more, and `to` is still open. */
 static bool feed(struct job *job, int to)
 {
     ssize_t count = sendfile(to, job->input, &job->fed, (size_t)(job->input_size - job->fed));
@@ -57,17 +57,17 @@ static bool feed(struct job *job, int to)
         supervisor_quit(job->supervisor, VERDICT_POSTPONED,
                         "cannot read the input: it has become shorter");
     if (count < 0 && errno != EAGAIN && errno != EPIPE)
-        postpone(job, "copy the input");
-    return count >= 0;
+        postpone(job, "copy the input", errno);
+    return (count >= 0 || errno == EAGAIN) && job->fed < job->input_size;
 }
 
 static void copy_input(struct job *job)
 {
     SCOPED_FD copy = open(job->invocation.in, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (copy < 0)
-        postpone(job, "copy the input");
-    while (job->fed < job->input_size)
-        feed(job, copy);
+        postpone(job, "copy the input", errno);
+    while (feed(job, copy))
+        continue;
 }
 
 /* In the spool, the file can become the result without being copied again. */
@@ -77,9 +77,10 @@ static void write_piece(struct job *job)
     const struct supervisor *supervisor = job->supervisor;
     if (job->file < 0 && (job->file = open(supervisor->setup->results, flags, 0640)) < 0 &&
         (job->file = openat(supervisor->scratch.root, ".", flags | O_EXCL, 0600)) < 0)
-        postpone(job, "keep the result");
-    if ((errno = -io_write(job->file, job->piece, job->held)))
-        postpone(job, "keep the result");
+        postpone(job, "keep the result", errno);
+    int error = io_write(job->file, job->piece, job->held);
+    if (error)
+        postpone(job, "keep the result", -error);
     job->written += (off_t)job->held;
     job->held = 0;
     if (job->written % WRITE_BEHIND == 0 && supervisor->setup->results[0])
@@ -94,7 +95,7 @@ static bool collect_result(struct job *job, int from)
         write_piece(job);
     ssize_t count = read(from, job->piece + job->held, PIECE - job->held);
     if (count < 0)
-        postpone(job, "read the result");
+        postpone(job, "read the result", errno);
     job->held += (size_t)count;
     if ((uint64_t)job->written + job->held <= job->supervisor->setup->max_output)
         return count > 0;
@@ -116,10 +117,11 @@ static bool collect_errors(struct job *job, int from)
 static void serve_pipe(struct job *job, int stream)
 {
     int *fd = &job->pipes[stream].fd;
-    bool more = stream == OUTPUT ? collect_result(job, *fd)
-                : stream == ERRORS
-                    ? collect_errors(job, *fd)
-                    : (feed(job, *fd) || errno == EAGAIN) && job->fed < job->input_size;
+    bool more;
+    if (stream == INPUT)
+        more = feed(job, *fd);
+    else
+        more = stream == OUTPUT ? collect_result(job, *fd) : collect_errors(job, *fd);
     if (!more)
         io_close(fd);
 }
@@ -142,15 +144,16 @@ static void start(struct job *job)
     for (int stream = 0; stream < STREAMS; stream++) {
         int ends[2];
         if (pipe2(ends, O_CLOEXEC) != 0)
-            postpone(job, "make a pipe");
-        theirs[stream] = ends[stream != INPUT];
-        job->pipes[stream] = (struct pollfd){ends[stream == INPUT], POLLIN | POLLOUT, 0};
+            postpone(job, "make a pipe", errno);
+        theirs[stream] = stream == INPUT ? ends[0] : ends[1];
+        job->pipes[stream] = stream == INPUT ? (struct pollfd){.fd = ends[1], .events = POLLOUT}
+                                             : (struct pollfd){.fd = ends[0], .events = POLLIN};
         if (job->input_size > LARGE_PIPE && stream != ERRORS)
             fcntl(ends[0], F_SETPIPE_SZ, LARGE_PIPE); /* Only a hint. */
     }
     fcntl(job->pipes[INPUT].fd, F_SETFL, O_NONBLOCK);
     serve_pipe(job, INPUT);
-    const int standard[] = {theirs[INPUT], theirs[job->invocation.out ? ERRORS : OUTPUT],
+    const int standard[] = {theirs[INPUT], theirs[job->invocation.uses_out ? ERRORS : OUTPUT],
                             theirs[ERRORS]};
     if (supervisor_fork(job->supervisor, standard))
         execute(job);
@@ -209,7 +212,7 @@ static void add_errors(struct diagnostic *diagnostic, struct buffer *errors)
                  cut ? "..." : "", cut ? end - ERRORS_SHOWN : start);
 }
 
-static enum verdict judge(struct job *job)
+static enum verdict find_verdict(struct job *job)
 {
     struct supervisor *supervisor = job->supervisor;
     struct diagnostic *diagnostic = &supervisor->diagnostic;
@@ -220,13 +223,12 @@ static enum verdict judge(struct job *job)
         supervisor->note[0] = '\0';
         supervisor_quit(supervisor, VERDICT_POSTPONED, "%s", diagnostic->message);
     }
-    bool has_result = !job->invocation.out || collect_out(job);
+    bool has_result = !job->invocation.uses_out || collect_out(job);
     if (supervisor->verdict != VERDICT_SOLVED || (status == 0 && has_result))
         return supervisor->verdict;
 
-    errno = ENOSPC;
     if (scratch_disk_full(&supervisor->scratch))
-        postpone(job, "write in the scratch folder");
+        postpone(job, "write in the scratch folder", ENOSPC);
     if (WIFSIGNALED(status))
         diagnostic_set_death(diagnostic, status);
     else
@@ -256,30 +258,41 @@ static void reply(struct job *job, enum verdict verdict)
     if (verdict == VERDICT_SOLVED && job->errors.size > 0)
         fwrite(job->errors.data, 1, job->errors.size, stderr);
     header.size = body.size;
-    link_send(job->link, header, body.data, body.size, job->file);
+    channel_send(job->channel, header, body.data, body.size, job->file);
 }
 
-static void serve_job(struct job *job, enum message_type type, struct cursor *body,
-                      const char *name)
+/* A small input goes into a file in memory, so that every input is fed in the same way. */
+static void open_input(struct job *job, bool large, struct cursor *body)
+{
+    if (large) {
+        job->input = io_take(&job->channel->file);
+        job->input_size = (off_t)field_get_number(body, SSIZE_MAX);
+        return;
+    }
+    job->input = memfd_create("input", MFD_CLOEXEC);
+    job->input_size = (off_t)body->size;
+    int error = job->input < 0 ? -errno : io_write(job->input, body->data, body->size);
+    if (error)
+        postpone(job, "copy the input", -error);
+}
+
+static void serve_job(struct job *job, bool large, struct cursor *body, const char *name)
 {
     struct supervisor *supervisor = job->supervisor;
-    if ((errno = -supervisor->scratch.root) > 0)
-        postpone(job, "make a scratch folder");
-    bool large = type == MESSAGE_SOLVE_FILE;
-    job->input = large ? io_take(&job->link->file) : memfd_create("input", MFD_CLOEXEC);
-    job->input_size = (off_t)(large ? field_get_number(body, SSIZE_MAX) : body->size);
-    if (!large && (job->input < 0 || (errno = -io_write(job->input, body->data, body->size))))
-        postpone(job, "copy the input");
+    if (supervisor->scratch.root < 0)
+        postpone(job, "make a scratch folder", -supervisor->scratch.root);
+    open_input(job, large, body);
     job->invocation = invocation_make(&supervisor->setup->program, &supervisor->scratch, name);
-    if (job->invocation.in)
+    if (job->invocation.uses_in)
         copy_input(job);
     if (large)
-        link_send(job->link, (struct message_header){MESSAGE_COPIED, job->serial, 0}, "", 0, -1);
+        channel_send(job->channel, (struct message_header){MESSAGE_COPIED, job->serial, 0}, "", 0,
+                     -1);
 
     run(job);
-    enum verdict verdict = judge(job);
+    enum verdict verdict = find_verdict(job);
     if (!scratch_clear(&supervisor->scratch))
-        postpone(job, "empty the scratch folder");
+        postpone(job, "empty the scratch folder", errno);
     reply(job, verdict);
 
     invocation_free(&job->invocation);
@@ -311,7 +324,7 @@ static bool check_program(const char *path, struct problem *problem)
            problem_prefix(problem, "its interpreter %s", interpreter);
 }
 
-static struct supervisor *start_supervisor(struct link *link, const struct setup *setup)
+static struct supervisor *start_supervisor(struct channel *channel, const struct setup *setup)
 {
     struct problem problem;
     struct words readable = setup->program.read;
@@ -327,22 +340,23 @@ static struct supervisor *start_supervisor(struct link *link, const struct setup
     *greeting = (struct greeting){.manifest = {.name = "program"}, .has_landlock = true};
     message_put_greeting(&body, greeting);
     free(greeting);
-    link->scratch = &supervisor->scratch;
-    link_send(link, (struct message_header){MESSAGE_READY, 0, body.size}, body.data, body.size, -1);
+    channel->scratch = &supervisor->scratch;
+    channel_send(channel, (struct message_header){MESSAGE_READY, 0, body.size}, body.data,
+                 body.size, -1);
     return supervisor;
 }
 
-void program_serve(struct link *link, const struct setup *setup)
+void program_serve(struct channel *channel, const struct setup *setup)
 {
-    struct supervisor *supervisor = start_supervisor(link, setup);
+    struct supervisor *supervisor = start_supervisor(channel, setup);
     char *piece = memory_zeroed(PIECE), name[PATH_MAX] = "";
     for (;;) {
         struct message_header request;
-        struct cursor body = link_receive(link, &request);
-        struct job job = {supervisor, link, request.serial, .piece = piece, .file = -1};
+        struct cursor body = channel_receive(channel, &request);
+        struct job job = {supervisor, channel, request.serial, .piece = piece, .file = -1};
         if (request.type == MESSAGE_NAME)
             field_get_text(&body, name, sizeof name);
         else if (request.type == MESSAGE_SOLVE || request.type == MESSAGE_SOLVE_FILE)
-            serve_job(&job, request.type, &body, name);
+            serve_job(&job, request.type == MESSAGE_SOLVE_FILE, &body, name);
     }
 }

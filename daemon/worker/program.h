@@ -3,8 +3,8 @@
 #ifndef WORKER_PROGRAM_H
 #define WORKER_PROGRAM_H
 
-#include "worker/link.h"
+#include "worker/channel.h"
 
-_Noreturn void program_serve(struct link *link, const struct setup *setup);
+_Noreturn void program_serve(struct channel *channel, const struct setup *setup);
 
 #endif

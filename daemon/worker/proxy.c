@@ -16,11 +16,11 @@
 #define NONE (-1)
 
 /* Which argument is what. */
-static const struct shape {
+static const struct signature {
     int call;
     enum { MODE, OWNER, LINK_OWNER, TIMES, SIZE } change;
     int fd, path, value, flags;
-} shapes[] = {
+} signatures[] = {
 #ifdef SYS_chmod
     {SYS_chmod, MODE, NONE, 0, 1, NONE},        {SYS_chown, OWNER, NONE, 0, 1, NONE},
     {SYS_lchown, LINK_OWNER, NONE, 0, 1, NONE},
@@ -39,15 +39,15 @@ static ssize_t read_memory(const struct seccomp_notif *call, int argument, void 
 }
 
 /* Finds the file as the caller would. Returns a descriptor, or a negative errno. */
-static int open_target(const struct seccomp_notif *call, const struct shape *shape)
+static int open_target(const struct seccomp_notif *call, const struct signature *signature)
 {
     char given[PATH_MAX + 1] = "", start[64];
-    if (shape->path != NONE && call->data.args[shape->path] &&
-        read_memory(call, shape->path, given, PATH_MAX) < 0)
+    if (signature->path != NONE && call->data.args[signature->path] &&
+        read_memory(call, signature->path, given, PATH_MAX) < 0)
         return -errno;
 
     const char *path = given, self[] = "/proc/self/";
-    int from = shape->fd == NONE ? AT_FDCWD : (int)call->data.args[shape->fd];
+    int from = signature->fd == NONE ? AT_FDCWD : (int)call->data.args[signature->fd];
     if (strncmp(path, self, strlen(self)) == 0) {
         path += strlen(self);
         snprintf(start, sizeof start, "/proc/%u", call->pid);
@@ -59,8 +59,9 @@ static int open_target(const struct seccomp_notif *call, const struct shape *sha
     SCOPED_FD base = open(start, O_PATH | O_CLOEXEC);
     if (!path[0])
         return base < 0 ? -EBADF : io_take(&base);
-    bool follow = shape->flags == NONE ? shape->change != LINK_OWNER
-                                       : !(call->data.args[shape->flags] & AT_SYMLINK_NOFOLLOW);
+    bool follow = signature->flags == NONE
+                      ? signature->change != LINK_OWNER
+                      : !(call->data.args[signature->flags] & AT_SYMLINK_NOFOLLOW);
     int fd = openat(base, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW));
     return fd < 0 ? -errno : fd;
 }
@@ -70,14 +71,7 @@ static int open_target(const struct seccomp_notif *call, const struct shape *sha
 static bool is_in_scratch(int fd, const struct scratch *scratch)
 {
     char path[PATH_MAX] = "";
-    if (scratch->root < 0 || readlink(io_path(fd).text, path, sizeof path - 1) < 0)
-        return false;
-    for (size_t i = 0; i < SCRATCH_FOLDERS; i++) {
-        size_t size = strlen(scratch->paths[i]);
-        if (strncmp(path, scratch->paths[i], size) == 0 && (path[size] == '/' || !path[size]))
-            return true;
-    }
-    return false;
+    return readlink(io_path(fd).text, path, sizeof path - 1) > 0 && scratch_contains(scratch, path);
 }
 
 /* No owner changes. But for root, cp -a, tar and xz fail unless they may set the one there is. */
@@ -92,32 +86,33 @@ static int keep_owner(int fd, uid_t user, gid_t group)
 }
 
 /* The descriptor pins the file that was checked, whatever the caller does meanwhile. */
-static int change(const struct seccomp_notif *call, const struct shape *shape, int fd)
+static int change(const struct seccomp_notif *call, const struct signature *signature, int fd)
 {
-    uint64_t value = call->data.args[shape->value];
-    if (shape->change == MODE)
+    uint64_t value = call->data.args[signature->value];
+    if (signature->change == MODE)
         return chmod(io_path(fd).text, value & ACCESSPERMS);
-    if (shape->change == OWNER || shape->change == LINK_OWNER)
-        return keep_owner(fd, (uid_t)value, (gid_t)call->data.args[shape->value + 1]);
-    if (shape->change == SIZE)
+    if (signature->change == OWNER || signature->change == LINK_OWNER)
+        return keep_owner(fd, (uid_t)value, (gid_t)call->data.args[signature->value + 1]);
+    if (signature->change == SIZE)
         return truncate(io_path(fd).text, (off_t)value);
     struct timespec times[2] = {{0}};
-    if (value && read_memory(call, shape->value, times, sizeof times) < 0)
+    if (value && read_memory(call, signature->value, times, sizeof times) < 0)
         return -1;
     return utimensat(AT_FDCWD, io_path(fd).text, value ? times : NULL, 0);
 }
 
 int proxy_change(const struct seccomp_notif *call, const struct scratch *scratch)
 {
-    for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
-        if (shape->call != call->data.nr)
+    for (const struct signature *signature = signatures;
+         signature < signatures + COUNT_OF(signatures); signature++) {
+        if (signature->call != call->data.nr)
             continue;
-        SCOPED_FD fd = open_target(call, shape);
+        SCOPED_FD fd = open_target(call, signature);
         if (fd < 0)
             return fd;
         if (!is_in_scratch(fd, scratch))
             return -EPERM;
-        return change(call, shape, fd) == 0 ? 0 : -errno;
+        return change(call, signature, fd) == 0 ? 0 : -errno;
     }
     return -ENOSYS;
 }
@@ -128,8 +123,8 @@ int proxy_open_unnamed(int listener, const struct seccomp_notif *call, int flags
     SCOPED_FD file =
         openat(scratch->folders[SCRATCH_HOME], ".",
                O_TMPFILE | O_CLOEXEC | (flags & (O_ACCMODE | O_APPEND | O_EXCL)), 0600);
-    struct seccomp_notif_addfd gift = {
+    struct seccomp_notif_addfd addition = {
         .id = call->id, .srcfd = (uint32_t)file, .newfd_flags = (uint32_t)flags & O_CLOEXEC};
-    int fd = file < 0 ? -1 : ioctl(listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+    int fd = file < 0 ? -1 : ioctl(listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
     return fd < 0 ? -errno : fd;
 }

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -93,14 +94,15 @@ static void remove_abandoned(const char *parent)
         closedir(folder);
 }
 
-static int make_folders(struct scratch *scratch, const char *parent)
+static int make_folders(struct scratch *scratch, const char *parent, size_t count)
 {
     snprintf(scratch->path, sizeof scratch->path, "%.4000s/" SCRATCH_PREFIX "XXXXXX", parent);
     if (!mkdtemp(scratch->path))
         return -errno;
     scratch->root = open(scratch->path, O_RDONLY | FOLDER);
     bool made = scratch->root >= 0 && flock(scratch->root, LOCK_EX) == 0;
-    for (size_t i = 0; i < SCRATCH_FOLDERS && made; i++) {
+    for (size_t i = 0; i < count && made; i++) {
+        scratch->count++;
         scratch->paths[i] = memory_format("%s/%s", scratch->path, names[i]);
         made = mkdirat(scratch->root, names[i], S_IRWXU) == 0 &&
                (scratch->folders[i] = openat(scratch->root, names[i], O_RDONLY | FOLDER)) >= 0;
@@ -111,7 +113,7 @@ static int make_folders(struct scratch *scratch, const char *parent)
     return error;
 }
 
-void scratch_open(struct scratch *scratch, const char *parent)
+void scratch_open(struct scratch *scratch, const char *parent, bool with_files)
 {
     *scratch = (struct scratch){.root = -1, .folders = {-1, -1}};
     char real[PATH_MAX];
@@ -123,18 +125,18 @@ void scratch_open(struct scratch *scratch, const char *parent)
     /* Until it is locked, another worker may take the new folder for an abandoned one. */
     int error = -ENOENT;
     for (int tries = 0; tries < 10 && error == -ENOENT; tries++)
-        error = make_folders(scratch, real);
+        error = make_folders(scratch, real, with_files ? SCRATCH_FOLDERS : 1);
     if (error)
         scratch->root = error;
 }
 
 void scratch_close(struct scratch *scratch)
 {
-    for (size_t i = 0; i < SCRATCH_FOLDERS; i++) {
+    for (size_t i = 0; i < scratch->count; i++) {
         io_close(&scratch->folders[i]);
         free(scratch->paths[i]);
-        scratch->paths[i] = NULL;
     }
+    scratch->count = 0;
     if (scratch->root >= 0 && make_empty(scratch->root))
         rmdir(scratch->path);
     io_close(&scratch->root);
@@ -142,7 +144,7 @@ void scratch_close(struct scratch *scratch)
 
 bool scratch_clear(const struct scratch *scratch)
 {
-    for (size_t i = 0; i < SCRATCH_FOLDERS; i++) {
+    for (size_t i = 0; i < scratch->count; i++) {
         int folder = scratch->folders[i];
         struct stat status;
         if (fstat(folder, &status) != 0 ||
@@ -151,6 +153,14 @@ bool scratch_clear(const struct scratch *scratch)
             return false;
     }
     return true;
+}
+
+bool scratch_contains(const struct scratch *scratch, const char *path)
+{
+    for (size_t i = 0; i < scratch->count; i++)
+        if (path_is_within(path, scratch->paths[i]))
+            return true;
+    return false;
 }
 
 static void measure(int parent, const char *name, int depth, struct scratch_usage *usage)
@@ -174,7 +184,7 @@ static void measure(int parent, const char *name, int depth, struct scratch_usag
 struct scratch_usage scratch_measure(const struct scratch *scratch)
 {
     struct scratch_usage usage = {0};
-    for (size_t i = 0; i < SCRATCH_FOLDERS; i++)
+    for (size_t i = 0; i < scratch->count; i++)
         measure(scratch->root, names[i], 0, &usage);
     return usage;
 }

@@ -21,8 +21,8 @@ static void leave_socket(struct server *server)
 static void reply(struct server *server, enum message_type type)
 {
     struct buffer *body = &server->body;
-    link_send(server->link, (struct message_header){type, server->serial, body->size}, body->data,
-              body->size, -1);
+    channel_send(server->channel, (struct message_header){type, server->serial, body->size},
+                 body->data, body->size, -1);
     memset(body->data, 0, body->size);
     body->size = 0;
 }
@@ -33,11 +33,12 @@ static void reply_result(struct server *server)
     const size_t piece = (size_t)4 << 20;
     struct output *output = &server->host.output;
     size_t sent = output->size <= MESSAGE_MAX_BODY ? output->size : 0;
-    link_send(server->link, (struct message_header){MESSAGE_RESULT, server->serial, output->size},
-              output->arena.data, sent, -1);
+    channel_send(server->channel,
+                 (struct message_header){MESSAGE_RESULT, server->serial, output->size},
+                 output->arena.data, sent, -1);
     while (sent < output->size) {
         size_t size = output->size - sent < piece ? output->size - sent : piece;
-        link_send_more(server->link, output->arena.data + sent, size);
+        channel_send_more(server->channel, output->arena.data + sent, size);
         sent += size;
         arena_release(&output->arena, sent);
     }
@@ -62,20 +63,22 @@ static void on_overflow(struct output *output)
     _exit(0);
 }
 
-/* Makes the plugin's private copy of an input. Returns 0 or a negative errno. */
+/* Makes the plugin's private copy of an input: of `small`, or if that is NULL, of the file that
+ * came with the request. Returns 0 or a negative errno. */
 static int copy_input(struct server *server, const char *small, size_t size)
 {
-    ssize_t count = arena_extend(&server->input, size + 1) ? (ssize_t)size : -ENOMEM;
-    if (count >= 0) {
-        server->input.data[size] = '\0';
-        if (small)
-            memcpy(server->input.data, small, size);
-        else
-            count = io_read_at(server->link->file, server->input.data, size, 0);
+    SCOPED_FD file = small ? -1 : io_take(&server->channel->file);
+    if (!arena_extend(&server->input, size + 1))
+        return -ENOMEM;
+    server->input.data[size] = '\0';
+    if (small) {
+        memcpy(server->input.data, small, size);
+        return 0;
     }
-    if (!small)
-        io_close(&server->link->file);
-    return count < 0 ? (int)count : (size_t)count < size ? -EAGAIN : 0;
+    ssize_t count = io_read_at(file, server->input.data, size, 0);
+    if (count < 0)
+        return (int)count;
+    return (size_t)count < size ? -EAGAIN : 0;
 }
 
 static void call_plugin(struct server *server, enum message_type type, size_t size)
@@ -137,10 +140,11 @@ static void set_options(struct server *server, struct cursor *body)
         server_give_up(server, &problem);
 }
 
-struct server *server_open(struct link *link, const struct setup *setup, struct problem *problem)
+struct server *server_open(struct channel *channel, const struct setup *setup,
+                           struct problem *problem)
 {
     struct server *server = memory_zeroed(sizeof *server);
-    server->link = link;
+    server->channel = channel;
     server->answer_file = -1;
     buffer_room(&server->body, MESSAGE_MAX_BODY);
     if (!arena_open(&server->input, (size_t)setup->max_input) ||
@@ -164,7 +168,7 @@ void server_greet(struct server *server)
 void server_answer(struct server *server)
 {
     struct message_header request;
-    struct cursor body = link_receive(server->link, &request);
+    struct cursor body = channel_receive(server->channel, &request);
     server->serial = request.serial;
     errno = 0; /* The crash handler looks for ENOMEM. */
     if (request.type == MESSAGE_OPTIONS)

@@ -3,10 +3,10 @@
 #define WORKER_SERVER_H
 
 #include "host/host.h"
-#include "worker/link.h"
+#include "worker/channel.h"
 
 struct server {
-    struct link *link;
+    struct channel *channel;
     struct host host;
     struct greeting greeting;
     struct arena input;
@@ -16,7 +16,7 @@ struct server {
 };
 
 /* Sets aside all the memory that it will need. */
-MUST_USE struct server *server_open(struct link *link, const struct setup *setup,
+MUST_USE struct server *server_open(struct channel *channel, const struct setup *setup,
                                     struct problem *problem);
 
 /* One of these is the first message. */

@@ -110,26 +110,26 @@ void supervisor_open(struct supervisor *supervisor, const struct setup *setup, e
                         setup->memory + setup->max_input + setup->max_output},
     };
     set_signals(SIG_IGN, SIG_IGN);
-    scratch_open(&supervisor->scratch, setup->temporary);
+    scratch_open(&supervisor->scratch, setup->temporary, filter == FILTER_PROGRAM);
 
-    sigset_t deaths;
-    sigemptyset(&deaths);
-    sigaddset(&deaths, SIGCHLD);
-    sigprocmask(SIG_SETMASK, &deaths, NULL);
-    if ((supervisor->deaths = signalfd(-1, &deaths, SFD_NONBLOCK | SFD_CLOEXEC)) < 0 ||
-        pipe2(supervisor->lifeline, O_CLOEXEC) != 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
+    sigset_t sigchld;
+    sigemptyset(&sigchld);
+    sigaddset(&sigchld, SIGCHLD);
+    sigprocmask(SIG_SETMASK, &sigchld, NULL);
+    if ((supervisor->sigchld = signalfd(-1, &sigchld, SFD_NONBLOCK | SFD_CLOEXEC)) < 0 ||
+        pipe2(supervisor->death_pipe, O_CLOEXEC) != 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         quit_for_shortage(supervisor);
     update_rules(supervisor);
 }
 
 /* Only the supervisor holds this pipe. However it dies, the end that closes first has the kernel
  * signal the other's owner, which is the child's group. */
-static bool tie_to_supervisor(const int lifeline[static 2])
+static bool tie_to_supervisor(const int death_pipe[static 2])
 {
     for (int end = 0; end < 2; end++)
-        if (fcntl(lifeline[end], F_SETOWN, -getpid()) != 0 ||
-            fcntl(lifeline[end], F_SETSIG, SIGKILL) != 0 ||
-            fcntl(lifeline[end], F_SETFL, O_ASYNC) != 0)
+        if (fcntl(death_pipe[end], F_SETOWN, -getpid()) != 0 ||
+            fcntl(death_pipe[end], F_SETSIG, SIGKILL) != 0 ||
+            fcntl(death_pipe[end], F_SETFL, O_ASYNC) != 0)
             return false;
     return true;
 }
@@ -145,7 +145,7 @@ static void become_child(const struct supervisor *supervisor, const int standard
 
     struct problem problem = {"."};
     int listener = -1;
-    if (setsid() < 0 || !tie_to_supervisor(supervisor->lifeline))
+    if (setsid() < 0 || !tie_to_supervisor(supervisor->death_pipe))
         problem_set(&problem, "cannot make a process group: %s", strerror(errno));
     else
         listener = confine(&supervisor->confinement, &problem);
@@ -181,7 +181,7 @@ bool supervisor_fork(struct supervisor *supervisor, const int standard[static 3]
                                        .program = program,
                                        .has_landlock = supervisor->confinement.ruleset >= 0};
     supervisor->notes = notes[0];
-    supervisor->check_at = program ? now() + CHECK_INTERVAL : 0;
+    supervisor->next_check = program ? now() + CHECK_INTERVAL : 0;
     supervisor->over_memory = false;
     supervisor->verdict = VERDICT_SOLVED;
 
@@ -229,15 +229,15 @@ static void check_usage(struct supervisor *supervisor)
     bool active = calls->program || calls->grew || usage.tasks > 1 || usage.unlinked_files > 1 ||
                   scratch.files > 0;
     calls->grew = false;
-    supervisor->check_at =
+    supervisor->next_check =
         active ? now() + MAX(CHECK_INTERVAL, CHECK_SHARE * (now() - started)) : 0;
 }
 
 /* Waits for orphans that have ended, and returns whether the child has. */
 static bool child_has_ended(const struct supervisor *supervisor)
 {
-    if (read(supervisor->deaths, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo)) <
-        0)
+    struct signalfd_siginfo pending;
+    if (read(supervisor->sigchld, &pending, sizeof pending) < 0)
         return false;
     for (;;) {
         siginfo_t ended = {0};
@@ -257,23 +257,23 @@ static void answer_call(struct supervisor *supervisor)
         supervisor_quit(supervisor, VERDICT_POSTPONED, "cannot %s: %s", calls->failed_to,
                         strerror(calls->error));
     if (calls->forbidden[0] && !forbidden)
-        supervisor->check_at = now() + STACK_TIMEOUT;
-    else if (calls->grew && !supervisor->check_at)
-        supervisor->check_at = now() + CHECK_INTERVAL;
+        supervisor->next_check = now() + STACK_TIMEOUT;
+    else if (calls->grew && !supervisor->next_check)
+        supervisor->next_check = now() + CHECK_INTERVAL;
 }
 
 bool supervisor_wait(struct supervisor *supervisor, struct pollfd *pipes, size_t count)
 {
-    enum { DAEMON, CALLS, DEATHS, PIPES };
+    enum { DAEMON, CALLS, CHILDREN, PIPES };
     struct pollfd events[PIPES + SUPERVISOR_MAX_PIPES] = {
         [DAEMON] = {.fd = MESSAGE_FD},
         [CALLS] = {.fd = supervisor->calls.listener, .events = POLLIN},
-        [DEATHS] = {.fd = supervisor->deaths, .events = POLLIN},
+        [CHILDREN] = {.fd = supervisor->sigchld, .events = POLLIN},
     };
     for (size_t i = 0; i < count; i++)
         events[PIPES + i] = pipes[i];
-    uint64_t time = now(), due = MAX(supervisor->check_at, time);
-    poll(events, PIPES + count, supervisor->check_at ? (int)(due - time) : -1);
+    uint64_t time = now(), due = MAX(supervisor->next_check, time);
+    poll(events, PIPES + count, supervisor->next_check ? (int)(due - time) : -1);
     for (size_t i = 0; i < count; i++)
         pipes[i].revents = events[PIPES + i].revents;
 
@@ -283,9 +283,9 @@ bool supervisor_wait(struct supervisor *supervisor, struct pollfd *pipes, size_t
         answer_call(supervisor);
     else if (events[CALLS].revents)
         io_close(&supervisor->calls.listener); /* Its last user is ending. */
-    if (supervisor->calls.job_died || (events[DEATHS].revents && child_has_ended(supervisor)))
+    if (supervisor->calls.job_died || (events[CHILDREN].revents && child_has_ended(supervisor)))
         return false;
-    if (supervisor->check_at && now() >= supervisor->check_at) {
+    if (supervisor->next_check && now() >= supervisor->next_check) {
         if (supervisor->calls.forbidden[0])
             return false;
         check_usage(supervisor);

@@ -23,12 +23,12 @@ struct supervisor {
     struct words readable;
     uint64_t version; /* Of `readable`, when the ruleset was made. */
     struct scratch scratch;
-    int deaths, lifeline[2];
+    int sigchld, death_pipe[2];
 
     struct calls calls; /* Also has the child's process id. */
     int notes;
-    uint64_t check_at; /* In ms; 0 while nothing needs watching. */
-    bool over_memory;  /* At the last check. */
+    uint64_t next_check; /* In ms; 0 while nothing needs watching. */
+    bool over_memory;    /* At the last check. */
 
     /* How the child ended. VERDICT_SOLVED means by itself, with `status`. */
     enum verdict verdict;

@@ -14,22 +14,22 @@
 #include <unistd.h>
 
 /* The supervisor may end the worker in place of an answer. */
-static void tell(enum notice notice, int value)
+static void send_event(enum event event, int value)
 {
-    TEMP_FAILURE_RETRY(prctl(CALLS_NOTICE, notice, value));
+    TEMP_FAILURE_RETRY(prctl(CALLS_EVENT, event, value));
 }
 
 /* Anything but one whole message goes on as a header of zeros, which the daemon calls garbage. */
-static void pass_on(struct link *link, int answer, off_t size)
+static void forward_answer(struct channel *channel, int answer, off_t size)
 {
     char start[MESSAGE_HEADER_SIZE];
     struct message_header header;
     bool whole = io_read_at(answer, start, sizeof start, 0) == sizeof start &&
                  message_get_header(start, &header) && header.type != MESSAGE_COPIED &&
                  header.size == (uint64_t)size - sizeof start;
-    tell(NOTICE_JOB_ENDED, !whole || header.type == MESSAGE_FAILURE);
+    send_event(EVENT_JOB_ENDED, !whole || header.type == MESSAGE_FAILURE);
     if (!whole) {
-        link_send_more(link, (char[MESSAGE_HEADER_SIZE]){0}, MESSAGE_HEADER_SIZE);
+        channel_send_more(channel, (char[MESSAGE_HEADER_SIZE]){0}, MESSAGE_HEADER_SIZE);
         return;
     }
     for (off_t sent = 0; sent < size;)
@@ -42,7 +42,7 @@ static void run_job(struct server *server)
     SCOPED_FD answer = memfd_create("answer", MFD_CLOEXEC);
     pid_t job = answer < 0 ? -1 : fork();
     if (job < 0)
-        tell(NOTICE_NO_FORK, errno);
+        send_event(EVENT_NO_FORK, errno);
     if (job == 0) {
         server->answer_file = answer;
         server_answer(server);
@@ -52,10 +52,10 @@ static void run_job(struct server *server)
     struct stat file;
     TEMP_FAILURE_RETRY(waitpid(job, &status, 0));
     if (status != 0 || fstat(answer, &file) != 0 || file.st_size == 0) {
-        tell(NOTICE_JOB_DIED, status);
+        send_event(EVENT_JOB_DIED, status);
         _exit(2);
     }
-    pass_on(server->link, answer, file.st_size);
+    forward_answer(server->channel, answer, file.st_size);
 }
 
 void zygote_serve(struct server *server)
@@ -65,11 +65,11 @@ void zygote_serve(struct server *server)
     for (int fd = 0; fd < (int)COUNT_OF(offsets); fd++)
         offsets[fd] = fd > NOTES_FD ? lseek(fd, 0, SEEK_CUR) : -1;
     signal(SIGCHLD, SIG_DFL);
-    tell(NOTICE_JOB_ENDED, 0); /* The first job finds the scratch folder as the others do. */
+    send_event(EVENT_JOB_ENDED, 0); /* The first job finds the scratch folder as the others do. */
 
-    server->link->exact = true;
+    server->channel->exact = true;
     for (;;) {
-        enum message_type type = link_peek(server->link);
+        enum message_type type = channel_peek(server->channel);
         if (type == MESSAGE_OPTIONS || type == MESSAGE_TRIM) {
             server_answer(server);
             continue;
