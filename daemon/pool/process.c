@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define EXIT_TIMEOUT 700   /* ms for a worker to clean up. Another removes what it then leaves. */
+#define EXIT_TIMEOUT 3000  /* ms for a worker to clean up. Another removes what it then leaves. */
 #define READS_IN_A_TURN 16 /* A large result must not keep the loop from its other work. */
 
 struct process {
@@ -52,11 +52,11 @@ static void on_deadline(uv_timer_t *timer)
     uv_process_kill(&((struct process *)timer->data)->child, SIGKILL);
 }
 
+/* What it prints is read until it exits, or a full pipe would keep it from that. */
 void process_kill(struct process *process)
 {
     process->events = NULL;
     uv_close((uv_handle_t *)&process->poll, on_closed);
-    uv_close((uv_handle_t *)&process->printing, on_closed);
     if (process->exited)
         return;
     shutdown(process->socket, SHUT_RDWR);
@@ -203,6 +203,7 @@ static void on_child_exit(uv_process_t *child, int64_t status, int signal)
     process->exited = true;
     uv_close((uv_handle_t *)child, on_closed);
     uv_close((uv_handle_t *)&process->deadline, on_closed);
+    uv_close((uv_handle_t *)&process->printing, on_closed);
     while (process_receive(process))
         continue;
     capture_read(&process->capture, process->printed);
@@ -273,8 +274,8 @@ int process_start(uv_loop_t *loop, const char *program, int plugin, uint64_t max
     }
     process->open_handles = 3;
     if ((error = spawn(loop, process, program, theirs, printing, plugin))) {
-        process->exited = true;
-        process_kill(process);
+        uv_close((uv_handle_t *)&process->poll, on_closed);
+        uv_close((uv_handle_t *)&process->printing, on_closed);
         uv_close((uv_handle_t *)&process->child, on_closed);
         return error;
     }

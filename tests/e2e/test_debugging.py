@@ -4,7 +4,7 @@ import os
 import pytest
 from disks import need_program
 from harness import BLOCKS_JOB, BLOCKS_RESULT, SANITIZED, SPOOLCTL, run, spoolctl
-from plugins import UNRULY_FORKED, compile_plugin, failure, solve
+from plugins import ECHO, UNRULY_FORKED, compile_plugin, failure, solve
 from programs import solve_with
 
 OVERRUN = """
@@ -37,6 +37,27 @@ def test_what_a_plugin_prints_is_shown_escaped_before_its_error():
     assert failure(solve("complain \x1b[2J", folder=UNRULY_FORKED)).splitlines() == [
         "earlier", r"\x1b[2J",
         r"<stdin>: error: crashed: the solver exited with status 1; it last printed: \x1b[2J"]
+
+
+def test_what_a_constructor_prints_is_shown_once_and_only_for_the_solver(tmp_path):
+    for name in ("used", "unused"):
+        compile_plugin(tmp_path / f"{name}.so", ECHO + f"""#include <stdio.h>
+            __attribute__((constructor)) static void load(void) {{ puts("{name} loads"); }}
+            SPOOLD_PLUGIN(.name = "{name}", .process = echo);""")
+    for flags in [], ["-o", "memory=2G"]:
+        result = solve("text", *flags, solver="used", folder=tmp_path)
+        assert (result.stdout, result.stderr) == (b"text", b"used loads\n")
+
+
+@pytest.mark.parametrize("flags, starts", [([], 1), (["-o", "timeout=1h"], 1),
+                                           (["-o", "memory=2G"], 2)])
+def test_the_worker_that_loads_the_plugin_runs_the_job_if_its_limits_allow(tmp_path, flags, starts):
+    need_program("strace")
+    result = run("strace", "-f", "-eexecve", "-o", tmp_path / "trace", SPOOLCTL, "solve",
+                 "--solver", "blocks", *flags, stdin=BLOCKS_JOB,
+                 env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert result.stdout == BLOCKS_RESULT, result.stderr
+    assert (tmp_path / "trace").read_text().count('["spoold-worker"]') == starts
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])

@@ -36,10 +36,11 @@ def versions(spool, name):
 ], ids=["overwritten", "emptied", "replaced", "removed"])
 def test_a_changed_file_changes_nothing(spool, plugin, change):
     spool.start()
-    spool.drop("puppet/running", b"sleep 500")
+    spool.drop("puppet/running", b"sleep 100000")
     worker = wait_for_sleeper(spool)
     change(plugin)
-    assert spool.result("puppet/running") == b"sleep 500"
+    os.kill(worker, signal.SIGUSR1)
+    assert spool.result("puppet/running") == b"sleep 100000"
     assert worker in spool.processes()
     assert versions(spool, "after") == {b"1"}
 

@@ -3,7 +3,7 @@ import os
 import signal
 
 import pytest
-from harness import wait_until
+from harness import is_alive, wait_until
 from plugins import UNRULY, needs_memory_limit, wait_for_sleeper
 from timing import held_still
 
@@ -42,9 +42,12 @@ def test_a_second_answer_does_not_become_the_next_jobs(spool):
 
 def test_a_job_whose_worker_is_killed_runs_again(spool):
     spool.start()
-    spool.drop("puppet/a", b"sleep 2000")
-    os.kill(wait_for_sleeper(spool), signal.SIGKILL)
-    assert spool.result("puppet/a") == b"sleep 2000"
+    spool.drop("puppet/a", b"sleep 100000")
+    first = wait_for_sleeper(spool)
+    os.kill(first, signal.SIGKILL)
+    wait_until(lambda: not is_alive(first))
+    os.kill(wait_for_sleeper(spool), signal.SIGUSR1)
+    assert spool.result("puppet/a") == b"sleep 100000"
 
 
 @pytest.mark.parametrize("limit, shares", [(1, [1] * 12), (5, [2, 5, 5]), (None, [12])])

@@ -1,6 +1,6 @@
 /* A well-behaved solver that does what the first line of its input says. Any other input is echoed.
  *
- *     sleep MS     wait, then echo; also as "puppet sleep MS", for the probe
+ *     sleep MS     wait, or until SIGUSR1, then echo; also as "puppet sleep MS", for the probe
  *     spin MS      use the processor, then echo
  *     emit BYTES   give a result of that size
  *     fail         reject the input
@@ -9,6 +9,7 @@
  * Every echo starts with the option `prefix`. The probe takes files that start with "puppet". */
 #include <spoold/plugin.h>
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -38,6 +39,17 @@ static long long nanoseconds(clockid_t clock)
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
+static void on_signal(int number)
+{
+    (void)number;
+}
+
+static void sleep_for(long milliseconds)
+{
+    signal(SIGUSR1, on_signal);
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+}
+
 static void spin(long milliseconds)
 {
     long long end = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) + milliseconds * 1000000LL;
@@ -62,7 +74,7 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
     if (is_command(input, "fail", &number))
         return spoold_error(output, 0, "told to fail");
     if (is_command(input, "sleep ", &number) || is_command(input, "puppet sleep ", &number))
-        nanosleep(&(struct timespec){number / 1000, number % 1000 * 1000000}, NULL);
+        sleep_for(number);
     if (is_command(input, "spin ", &number))
         spin(number);
 
