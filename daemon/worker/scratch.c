@@ -185,7 +185,7 @@ struct scratch_usage scratch_measure(const struct scratch *scratch)
 {
     struct scratch_usage usage = {0};
     for (size_t i = 0; i < scratch->count; i++)
-        measure(scratch->root, names[i], 0, &usage);
+        measure(AT_FDCWD, scratch->paths[i], 0, &usage);
     return usage;
 }
 
