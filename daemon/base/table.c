@@ -82,3 +82,12 @@ void table_free(struct table *table)
     free(table->buckets);
     *table = (struct table){0};
 }
+
+void table_free_all(struct table *table, void (*free_node)(struct table_node *node))
+{
+    for (struct table_node *node = table_next(table, NULL), *next; node; node = next) {
+        next = table_next(table, node);
+        free_node(node);
+    }
+    table_free(table);
+}

@@ -30,4 +30,7 @@ struct table_node *table_next(const struct table *table, const struct table_node
 
 void table_free(struct table *table);
 
+/* The same, after it has passed each node to `free_node`. */
+void table_free_all(struct table *table, void (*free_node)(struct table_node *node));
+
 #endif

@@ -83,12 +83,11 @@ int browse_open(int folder, const char *name)
 uint64_t browse_outcome_id(int out, const char *name)
 {
     struct stat status;
-    if (fstatat(out, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0)
-        return 0;
-    return (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
+    bool found = fstatat(out, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) == 0;
+    return found ? ids_of_outcome(&status) : 0;
 }
 
-static int open_if_marked(int out, const char *name, uint64_t id)
+static int open_if_dated(int out, const char *name, uint64_t id)
 {
     SCOPED_FD file = browse_open(out, name);
     if (file < 0)
@@ -100,9 +99,9 @@ int browse_open_named(const struct spool *spool, const struct label *label, cons
 {
     /* In the order in which an outcome moves, so that it cannot slip by. */
     SCOPED_FD out = spool_job_folder(spool, AREA_OUT, label);
-    int file = open_if_marked(out, name, label->id);
+    int file = open_if_dated(out, name, label->id);
     return file != -ENOENT ? file
-                           : open_if_marked(out, names_set_aside(name, label->id).text, label->id);
+                           : open_if_dated(out, names_set_aside(name, label->id).text, label->id);
 }
 
 int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed)

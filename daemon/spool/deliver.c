@@ -191,9 +191,8 @@ static int finish_draft(const struct share *share, int fd, const struct delivery
     int error = delivery->next[0] ? 0 : acl_inherit(fd, &share->acl);
     if (error)
         return error;
-    uint64_t id = delivery->label.id;
-    const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
-                                      {(time_t)(id / 1000000), (long)(id % 1000000 * 1000)}};
+    struct timespec times[2];
+    ids_to_times(delivery->label.id, times);
     futimens(fd, times);
     return sync && fsync(fd) != 0 ? -errno : 0;
 }

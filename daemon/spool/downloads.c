@@ -75,21 +75,20 @@ void downloads_note(struct downloads *downloads, const char *ignored)
     }
 }
 
+static void free_controls(struct table_node *entry)
+{
+    for (struct control_file *control = CONTAINER_OF(entry, struct control_file, entry), *earlier;
+         control; control = earlier) {
+        earlier = control->earlier;
+        free(control->name);
+        free(control->download);
+        free(control);
+    }
+}
+
 void downloads_clear(struct downloads *downloads)
 {
-    for (struct table_node *entry = table_next(&downloads->by_name, NULL), *next; entry;
-         entry = next) {
-        next = table_next(&downloads->by_name, entry);
-        for (struct control_file *control = CONTAINER_OF(entry, struct control_file, entry),
-                                 *earlier;
-             control; control = earlier) {
-            earlier = control->earlier;
-            free(control->name);
-            free(control->download);
-            free(control);
-        }
-    }
-    table_free(&downloads->by_name);
+    table_free_all(&downloads->by_name, free_controls);
 }
 
 const struct control_file *downloads_find(const struct downloads *downloads, const char *name)

@@ -90,7 +90,7 @@ static void let_daemon_read(const struct drop *drop, int copy)
     fchmod(copy, fchown(copy, (uid_t)-1, drop->group) == 0 ? 0640 : 0644);
 }
 
-int drop_copy(struct drop *drop, size_t number, int source, struct identity *identity)
+int drop_copy(struct drop *drop, size_t number, int source, struct stamp *stamp)
 {
     struct file_name name = name_of_copy(number);
     int copy = openat(drop->folder, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -106,7 +106,7 @@ int drop_copy(struct drop *drop, size_t number, int source, struct identity *ide
 
     struct stat status;
     if (!error && fstatat(drop->folder, name.text, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-        *identity = (struct identity){status.st_ino, status.st_mtim};
+        *stamp = stamp_of(&status);
         mark_set(drop->folder, name.text, &status);
         return 0;
     }
@@ -119,11 +119,6 @@ int drop_copy(struct drop *drop, size_t number, int source, struct identity *ide
 int drop_sync_copies(struct drop *drop)
 {
     return drop->together ? sync_file_system(drop->folder) : 0;
-}
-
-int drop_handle(const struct drop *drop, size_t number)
-{
-    return openat(drop->folder, name_of_copy(number).text, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 }
 
 static int place(int from_folder, const char *from, int in, const char *name)

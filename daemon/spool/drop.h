@@ -13,12 +13,7 @@
 
 #include "spool/names.h"
 #include "spool/spool.h"
-
-/* Tells a file from every other, under whatever name. */
-struct identity {
-    uint64_t inode;
-    struct timespec modified;
-};
+#include "spool/stamp.h"
 
 struct drop;
 
@@ -27,11 +22,8 @@ MUST_USE int drop_open(struct drop **drop, const struct spool *spool, const char
                        size_t count, bool (*interrupted)(void));
 
 /* The copy gets a group and a mode that let the daemon read it. */
-MUST_USE int drop_copy(struct drop *drop, size_t number, int source, struct identity *identity);
+MUST_USE int drop_copy(struct drop *drop, size_t number, int source, struct stamp *stamp);
 MUST_USE int drop_sync_copies(struct drop *drop);
-
-/* A descriptor that refers to a copy, and neither reads nor writes it; or -1. */
-MUST_USE int drop_handle(const struct drop *drop, size_t number);
 
 /* -EEXIST if a file of that name waits, and -EISDIR if a folder has it. */
 MUST_USE int drop_place(struct drop *drop, size_t number, const char *name);

@@ -148,6 +148,15 @@ bool history_is_expired(const struct record *record, uint64_t expired)
     return record->id < expired && record->finished < expired / 1000 && record_is_solved(record);
 }
 
+bool history_next_job(const char *result, struct label *next)
+{
+    const char *jobs = spool_area_name(AREA_JOBS);
+    size_t size = strlen(jobs);
+    return strncmp(result, jobs, size) == 0 && result[size] == '/' &&
+           names_parse(names_folder("", result + size + 1).text, names_base(result), next) ==
+               ENTRY_INPUT;
+}
+
 /* The data ends with a line feed. */
 static void visit_lines(const char *at, const char *end, const char *needle, history_visit *visit,
                         void *context)

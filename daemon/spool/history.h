@@ -63,6 +63,10 @@ void history_index_free(struct history_index *index);
 /* Whether the job was solved, and over by that time. */
 bool history_is_expired(const struct record *record, uint64_t expired);
 
+/* Whether a record's `result`, unescaped, is the input of the next step of a chain. If so, sets
+ * *next to that job. */
+bool history_next_job(const char *result, struct label *next);
+
 /* `line` is the record's own, uncut. Neither outlasts the call. */
 typedef void history_visit(void *context, const struct record *record, const char *line,
                            size_t size);

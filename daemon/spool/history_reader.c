@@ -15,6 +15,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define COARSEST_TIMES 2 /* s by which the time of a file may lag the clock. */
+
 struct entry {
     const struct source *source;
     uint64_t id, finished, serial;
@@ -91,6 +93,10 @@ static int read_segment(struct source *source, int folder, uint64_t day)
         return 0;
     source->day = day;
     source->inode = status.st_ino;
+    if (status.st_mtime < (int64_t)(source->reader->filter.since / 1000) - COARSEST_TIMES) {
+        source->offset = (uint64_t)status.st_size; /* No record in it is late enough. */
+        return 0;
+    }
     int more;
     do
         more = history_scan(file, &source->offset, source->reader->needle, see_record, source);
@@ -129,6 +135,13 @@ struct unfinished {
     char path[];
 };
 
+static void free_unfinished(struct table_node *node)
+{
+    struct unfinished *unfinished = CONTAINER_OF(node, struct unfinished, node);
+    buffer_free(&unfinished->ids);
+    free(unfinished);
+}
+
 /* Each folder is listed once, when the first record of it is met. */
 static int check_entry(const struct history_reader *reader, struct table *folders,
                        struct entry *entry)
@@ -159,12 +172,7 @@ static int check_entries(struct history_reader *reader)
     for (size_t i = 0; i < count && !error; i++)
         if (entries[i].line)
             error = check_entry(reader, &folders, &entries[i]);
-    for (struct table_node *node = table_next(&folders, NULL), *next; node; node = next) {
-        next = table_next(&folders, node);
-        buffer_free(&CONTAINER_OF(node, struct unfinished, node)->ids);
-        free(CONTAINER_OF(node, struct unfinished, node));
-    }
-    table_free(&folders);
+    table_free_all(&folders, free_unfinished);
     return error;
 }
 
@@ -181,10 +189,13 @@ static int by_job(const void *first, const void *second)
     return order ? order : ids_compare(&a->serial, &b->serial);
 }
 
+/* The records of one group are in the order in which it publishes them. */
 static int by_time(const void *first, const void *second)
 {
     const struct entry *a = first, *b = second;
-    return a->finished != b->finished ? ids_compare(&a->finished, &b->finished) : by_job(a, b);
+    if (a->finished != b->finished)
+        return ids_compare(&a->finished, &b->finished);
+    return ids_compare(&a->serial, &b->serial);
 }
 
 /* Leaves each job's last record, if the filter takes that. */
@@ -204,10 +215,12 @@ static void drop_superseded(struct history_reader *reader)
     reader->entries.size = kept * sizeof *entries;
 }
 
-static void show_ready(struct history_reader *reader, history_show *show, void *context)
+void history_reader_show(struct history_reader *reader, history_show *show, void *context)
 {
     size_t count, kept = 0;
     struct entry *entries = entries_of(reader, &count);
+    if (count == 0)
+        return;
     qsort(entries, count, sizeof *entries, by_time);
     for (size_t i = 0; i < count; i++) {
         struct record record;
@@ -222,18 +235,24 @@ static void show_ready(struct history_reader *reader, history_show *show, void *
     reader->entries.size = kept * sizeof *entries;
 }
 
-int history_reader_poll(struct history_reader *reader, history_show *show, void *context)
+int history_reader_read(struct history_reader *reader)
 {
     int error = read_sources(reader);
     if (!error && reader->entries.size > 0) {
         error = check_entries(reader);
-        error = error ? error : read_sources(reader);
-    }
-    if (!error && reader->entries.size > 0) {
+        if (!error)
+            error = read_sources(reader);
         drop_superseded(reader);
-        show_ready(reader, show, context);
     }
     reader->filter.since = 0;
+    return error;
+}
+
+int history_reader_poll(struct history_reader *reader, history_show *show, void *context)
+{
+    int error = history_reader_read(reader);
+    if (!error)
+        history_reader_show(reader, show, context);
     return error;
 }
 
@@ -249,17 +268,18 @@ struct history_reader *history_reader_new(const struct spool *spool, struct hist
     return reader;
 }
 
+static void free_source(struct table_node *node)
+{
+    free(CONTAINER_OF(node, struct source, node));
+}
+
 void history_reader_free(struct history_reader *reader)
 {
     size_t count;
     struct entry *entries = entries_of(reader, &count);
     for (size_t i = 0; i < count; i++)
         free(entries[i].line);
-    for (struct table_node *node = table_next(&reader->sources, NULL), *next; node; node = next) {
-        next = table_next(&reader->sources, node);
-        free(CONTAINER_OF(node, struct source, node));
-    }
-    table_free(&reader->sources);
+    table_free_all(&reader->sources, free_source);
     buffer_free(&reader->entries);
     free(reader->needle);
     free(reader);

@@ -24,4 +24,8 @@ typedef void history_show(void *context, const char *queue, const struct record 
  * Returns 0 or a negative errno. */
 MUST_USE int history_reader_poll(struct history_reader *reader, history_show *show, void *context);
 
+/* The two halves of a poll. */
+MUST_USE int history_reader_read(struct history_reader *reader);
+void history_reader_show(struct history_reader *reader, history_show *show, void *context);
+
 #endif

@@ -10,6 +10,8 @@
 #include "base/buffer.h"
 #include "spool/spool.h"
 
+#include <sys/stat.h>
+
 /* At the start. A spool with no record has its done/ and failed/ read, once. */
 void ids_load(struct spool *spool);
 
@@ -20,6 +22,18 @@ void ids_note(struct spool *spool, uint64_t id);
 /* Call it before the job leaves work/jobs/. One rename serves every job claimed so far. Returns 0
  * or a negative errno. */
 MUST_USE int ids_record(struct spool *spool, uint64_t id);
+
+/* An outcome carries its job's id as its time of modification. */
+static inline uint64_t ids_of_outcome(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000 + (uint64_t)status->st_mtim.tv_nsec / 1000;
+}
+
+/* For futimens(). It gives both times, since some FUSE mounts set both or neither. */
+static inline void ids_to_times(uint64_t id, struct timespec times[2])
+{
+    times[0] = times[1] = (struct timespec){(time_t)(id / 1000000), (long)(id % 1000000 * 1000)};
+}
 
 /* For qsort() and bsearch(), of any uint64_t. */
 static inline int ids_compare(const void *first, const void *second)

@@ -1,5 +1,7 @@
 #include "spool/move.h"
 
+#include "spool/ids.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -41,8 +43,7 @@ static int move_aside(int out, const char *name)
     if (fstatat(out, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return errno == ENOENT ? 0 : -errno;
 
-    uint64_t id =
-        (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
+    uint64_t id = ids_of_outcome(&status);
     int error;
     do
         error = move_file(out, name, out, names_set_aside(name, id++ % NAMES_ID_END).text);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "spool/browse.h"
 #include "spool/history_reader.h"
+#include "spool/ids.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -48,8 +49,8 @@ struct path pairing_locate(const struct spool *spool, const char *path, uint64_t
 static bool date_file(int folder, const char *name, uint64_t id)
 {
     uint64_t found = browse_outcome_id(folder, name);
-    const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
-                                      {(time_t)(id / SECOND), (long)(id % SECOND * 1000)}};
+    struct timespec times[2];
+    ids_to_times(id, times);
     if (found / SECOND == id / SECOND && found < id)
         utimensat(folder, name, times, AT_SYMLINK_NOFOLLOW);
     return found != 0;
@@ -106,8 +107,8 @@ static void see_record(void *context, const char *queue, const struct record *re
 static bool set_fraction(int work, const char *name)
 {
     struct stat status;
-    const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
-                                      {(time_t)(history_now() / 1000), 1000}};
+    struct timespec times[2];
+    ids_to_times(history_now() * 1000 + 1, times);
     return utimensat(work, name, times, AT_SYMLINK_NOFOLLOW) == 0 &&
            fstatat(work, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && status.st_mtim.tv_nsec != 0;
 }

@@ -1,339 +1,299 @@
-/* Folders are always searched in the order in which a job goes through them, so that one that moves
- * meanwhile is met further on. */
 #include "spool/submission.h"
 
+#include "base/escape.h"
 #include "base/io.h"
 #include "base/memory.h"
 #include "base/table.h"
-#include "spool/filings.h"
+#include "spool/browse.h"
+#include "spool/history_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-/* A file can also move backwards, by an undone claim or a retry, and so be missed once. */
-#define LOST_AFTER 3
-#define MAX_HANDLES 16
-#define MAX_STEPS 1024 /* The daemon refuses a circle, but its snapshot is only a file. */
+/* A file that is on the move can be missed, and a network or FUSE mount can lag. */
+#define MISSES_UNTIL_LOST 3
+#define MOUNT_LAG 2000 /* ms */
 
 struct submission {
-    struct table_node entry;
-    struct submission *namesake;
-    struct label label; /* Its id is 0 until it is known. */
-    struct label *step; /* Where it is, once it has left its first queue; or NULL. */
-    struct identity identity;
-    int handle; /* Or -1. */
+    struct table_node by_name, by_id, by_outcome;
+    struct submission *namesake; /* Only the first of a name is in the table. */
+    struct stamp stamp;
+    struct label job;
+    char id[sizeof "18446744073709551615"];
+
     unsigned misses;
-    uint64_t last_filed; /* In the first of a name: the latest id of that name known to be filed. */
+    uint64_t missing_since; /* ms since 1970 */
+
+    /* From the record of its last step. */
+    char *outcome; /* The path from the spool's root, or NULL until then. */
+    uint64_t size;
+    bool failed;
+    bool superseded; /* A later job has published under that path. */
+
+    char name[]; /* As it was submitted. */
+};
+
+/* One queue of the chain. */
+struct stage {
+    struct stage *previous, *next;
+    struct history_reader *reader;
+    char queue[MANIFEST_NAME_SIZE];
 };
 
 struct submissions {
     const struct spool *spool;
-    const char *queue;
-    submissions_workflow *workflow;
-    void *context;
-    struct table by_name;   /* One of each name; the others hang from it. */
-    int folders[AREA_WORK]; /* During a check. */
-    bool has_handles;
-    int watch;  /* Or negative. */
-    bool heard; /* The watch has told of a job, so it does hear the daemon. */
-    bool gap;   /* It has lost events since done/ and failed/ were last read. */
+    uint64_t began; /* ms since 1970 */
+    struct stage *first, *last;
+    struct table by_name, by_id, by_outcome;
 };
 
-static const enum area input_areas[] = {AREA_JOBS, AREA_DONE, AREA_FAILED};
+#define FIND(submissions, table, key) \
+    submission_at(table_find(&(submissions)->table, key), offsetof(struct submission, table))
 
-static struct submission *submission_of(struct table_node *entry)
+static struct submission *submission_at(struct table_node *node, size_t offset)
 {
-    return entry ? CONTAINER_OF(entry, struct submission, entry) : NULL;
+    return node ? (void *)((char *)node - offset) : NULL;
 }
 
-/* A network or FUSE mount may place a file by a link, which a descriptor does not follow. With
- * coarse times, a job's id is not enough to tell its outcome by. */
-static bool do_handles_suffice(const struct spool *spool)
+/* Which job a file has become */
+
+/* Not by its inode alone, since that of a removed file is soon given to another. */
+static bool is_file_of(const struct submission *submission, const struct stat *status)
+{
+    struct stamp stamp = stamp_of(status);
+    return stamp_has_same_bytes(&stamp, &submission->stamp);
+}
+
+static bool stat_in(const struct spool *spool, enum area area, const struct label *job,
+                    const char *entry, struct stat *status)
+{
+    SCOPED_FD folder = spool_job_folder(spool, area, job);
+    return fstatat(folder, entry, status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+/* Gives this job's id to the submission whose file is its input, if there is one. */
+static void recognise(struct submissions *submissions, enum area area, const struct label *job)
+{
+    struct submission *submission = FIND(submissions, by_name, job->name);
+    while (submission && submission->job.id)
+        submission = submission->namesake;
+    struct stat status;
+    if (!submission || !stat_in(submissions->spool, area, job, names_input(job).text, &status))
+        return;
+    while (submission && (submission->job.id || !is_file_of(submission, &status)))
+        submission = submission->namesake;
+    if (!submission)
+        return;
+    submission->job.id = job->id;
+    snprintf(submission->id, sizeof submission->id, "%" PRIu64, job->id);
+    table_add(&submissions->by_id, &submission->by_id, submission->id);
+}
+
+static void see_unfinished(void *submissions, const struct browse_entry *entry)
+{
+    if (entry->kind == ENTRY_INPUT)
+        recognise(submissions, AREA_JOBS, &entry->label);
+}
+
+/* The history */
+
+static struct stage *add_stage(struct submissions *submissions, const char *queue, uint64_t since)
+{
+    for (const struct stage *stage = submissions->first; stage; stage = stage->next)
+        if (strcmp(stage->queue, queue) == 0)
+            return NULL;
+    struct stage *stage = memory_zeroed(sizeof *stage);
+    memccpy(stage->queue, queue, '\0', sizeof stage->queue - 1);
+    stage->reader = history_reader_new(
+        submissions->spool, (struct history_filter){.queue = stage->queue, .since = since});
+    stage->previous = submissions->last;
+    *(submissions->last ? &submissions->last->next : &submissions->first) = stage;
+    return submissions->last = stage;
+}
+
+static void see_record(void *context, const char *queue, const struct record *record)
+{
+    struct submissions *submissions = context;
+    SCOPED_BUFFER(text);
+    bool failed = !record_is_solved(record);
+    if (strcmp(queue, submissions->first->queue) == 0) {
+        struct label job =
+            names_label(record->id, queue, escape_undo(&text, record->name, strlen(record->name)));
+        recognise(submissions, failed ? AREA_FAILED : AREA_DONE, &job);
+    }
+
+    const char *result = escape_undo(&text, record->result, strlen(record->result));
+    struct submission *earlier = FIND(submissions, by_outcome, result);
+    if (earlier) {
+        earlier->superseded = true;
+        table_remove(&submissions->by_outcome, &earlier->by_outcome);
+    }
+
+    char id[sizeof earlier->id];
+    snprintf(id, sizeof id, "%" PRIu64, record->id);
+    struct submission *submission = FIND(submissions, by_id, id);
+    if (!submission || submission->outcome)
+        return;
+    if (history_next_job(result, &submission->job)) {
+        submission->misses = 0;
+        add_stage(submissions, submission->job.queue, submissions->began); /* After a reload. */
+        return;
+    }
+    submission->outcome = memory_string(result);
+    submission->size = record->result_size;
+    submission->failed = failed;
+    table_add(&submissions->by_outcome, &submission->by_outcome, submission->outcome);
+}
+
+/* It reads against the flow, so that no step of a job is shown before the step that led to it. */
+static int poll_history(struct submissions *submissions)
+{
+    for (const struct stage *stage = submissions->last; stage; stage = stage->previous) {
+        int error = history_reader_read(stage->reader);
+        if (error)
+            return error;
+    }
+    for (const struct stage *stage = submissions->first; stage; stage = stage->next)
+        history_reader_show(stage->reader, see_record, submissions);
+    return 0;
+}
+
+/* Checks */
+
+/* On a mount with coarse times no outcome carries its id. The file under its name is still this
+ * job's, unless another job has published there by the time that it is open. */
+static int open_undated(struct submissions *submissions, const struct submission *submission)
 {
     struct stat status;
-    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
-    return spool_sync_method(spool) != SYNC_CAUTIOUS && fstat(work, &status) == 0 &&
-           status.st_ctim.tv_nsec != 0;
+    SCOPED_FD out = spool_job_folder(submissions->spool, AREA_OUT, &submission->job);
+    SCOPED_FD file = browse_open(out, names_base(submission->outcome));
+    int error = file < 0 ? file : poll_history(submissions);
+    if (error || fstat(file, &status) != 0)
+        return error ? error : -errno;
+    /* A large result may be published after a small one that is later in the history. */
+    bool fits = submission->failed || (uint64_t)status.st_size == submission->size;
+    return fits && !submission->superseded ? io_take(&file) : -ENOENT;
 }
 
-struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count,
-                                    submissions_workflow *workflow, void *context)
+static int open_outcome(struct submissions *submissions, const struct submission *submission,
+                        struct submission_status *status)
+{
+    int file =
+        browse_open_named(submissions->spool, &submission->job, names_base(submission->outcome));
+    if (file == -ENOENT)
+        file = open_undated(submissions, submission);
+    status->state = file >= 0 ? SUBMISSION_PUBLISHED : SUBMISSION_COLLECTED;
+    status->failed = submission->failed;
+    status->outcome = file;
+    return file >= 0 || file == -ENOENT ? 0 : file;
+}
+
+/* In the order in which a job moves, so that it cannot slip by. */
+static int find_unfinished(struct submissions *submissions, const struct submission *submission,
+                           bool *found)
+{
+    const struct spool *spool = submissions->spool;
+    const struct label *job = &submission->job;
+    struct stat status;
+    if (job->id) {
+        const struct file_name entries[] = {names_input(job), names_draft(job, false),
+                                            names_draft(job, true), names_redirected_draft(job)};
+        *found = false;
+        for (size_t i = 0; i < COUNT_OF(entries) && !*found; i++)
+            *found = stat_in(spool, AREA_JOBS, job, entries[i].text, &status);
+        return 0;
+    }
+    *found = stat_in(spool, AREA_IN, job, job->name, &status) && is_file_of(submission, &status);
+    int error =
+        *found ? 0 : browse_folder(spool, AREA_JOBS, job->queue, see_unfinished, submissions);
+    *found |= job->id != 0;
+    return error;
+}
+
+static bool is_lost(const struct submissions *submissions, struct submission *submission)
+{
+    uint64_t lag = spool_sync_method(submissions->spool) == SYNC_CAUTIOUS ? MOUNT_LAG : 0;
+    if (submission->misses++ == 0)
+        submission->missing_since = history_now();
+    return submission->misses >= MISSES_UNTIL_LOST &&
+           history_now() - submission->missing_since >= lag;
+}
+
+int submissions_check(struct submissions *submissions, struct submission *submission,
+                      struct submission_status *status)
+{
+    *status = (struct submission_status){SUBMISSION_PENDING, &submission->job, .outcome = -1};
+    int error = submission->outcome ? 0 : poll_history(submissions);
+    if (error || submission->outcome)
+        return error ? error : open_outcome(submissions, submission, status);
+    bool found;
+    error = find_unfinished(submissions, submission, &found);
+    if (found)
+        submission->misses = 0;
+    else if (is_lost(submissions, submission))
+        status->state = SUBMISSION_LOST;
+    return error;
+}
+
+/* The whole */
+
+struct submissions *submissions_new(const struct spool *spool)
 {
     struct submissions *submissions = memory_zeroed(sizeof *submissions);
-    bool has_handles = count <= MAX_HANDLES && do_handles_suffice(spool);
-    *submissions = (struct submissions){.spool = spool,
-                                        .queue = queue,
-                                        .workflow = workflow,
-                                        .context = context,
-                                        .has_handles = has_handles,
-                                        .watch = has_handles ? -1 : filings_watch(spool, queue)};
+    *submissions = (struct submissions){.spool = spool, .began = history_now()};
     return submissions;
 }
 
-void submissions_free(struct submissions *submissions)
+/* If the reading fails, so will the first check. */
+bool submissions_add_queue(struct submissions *submissions, const char *queue)
 {
-    for (struct table_node *entry = table_next(&submissions->by_name, NULL), *next; entry;
-         entry = next) {
-        next = table_next(&submissions->by_name, entry);
-        for (struct submission *submission = submission_of(entry), *namesake; submission;
-             submission = namesake) {
-            namesake = submission->namesake;
-            io_close(&submission->handle);
-            free(submission->step);
-            free(submission);
-        }
-    }
-    table_free(&submissions->by_name);
-    io_close(&submissions->watch);
-    free(submissions);
+    struct stage *stage = add_stage(submissions, queue, UINT64_MAX);
+    if (stage)
+        (void)!history_reader_read(stage->reader);
+    return stage;
 }
 
-int submissions_place(struct submissions *submissions, struct drop *drop, size_t number,
-                      const char *name, struct identity identity, struct submission **placed)
+struct submission *submissions_add(struct submissions *submissions, const char *name,
+                                   struct stamp stamp)
 {
-    SCOPED_FD handle = submissions->has_handles ? drop_handle(drop, number) : -1;
-    int error = drop_place(drop, number, name);
-    if (error)
-        return error;
-    struct submission *submission = *placed = memory_zeroed(sizeof *submission);
-    submission->handle = io_take(&handle);
-    submission->label = names_label(0, submissions->queue, name);
-    submission->identity = identity;
-    struct submission *first = submission_of(table_find(&submissions->by_name, name));
+    size_t size = strlen(name) + 1;
+    struct submission *submission = memory_zeroed(sizeof *submission + size);
+    submission->job = names_label(0, submissions->first->queue, name);
+    submission->stamp = stamp;
+    struct submission *first = FIND(submissions, by_name, name);
     if (first) {
         submission->namesake = first->namesake;
         first->namesake = submission;
     } else {
-        table_add(&submissions->by_name, &submission->entry, submission->label.name);
+        table_add(&submissions->by_name, &submission->by_name,
+                  memcpy(submission->name, name, size));
     }
-    return 0;
+    return submission;
 }
 
-static bool look(const struct submissions *submissions, enum area area, const char *name,
-                 struct stat *status)
+static void free_namesakes(struct table_node *node)
 {
-    return fstatat(submissions->folders[area], name, status, AT_SYMLINK_NOFOLLOW) == 0;
-}
-
-static bool has(const struct submissions *submissions, enum area area, struct file_name name)
-{
-    return look(submissions, area, name.text, &(struct stat){0});
-}
-
-/* The time too, since the inode of a removed file is soon given to another. */
-static bool is_file_of(const struct submission *submission, const struct stat *status)
-{
-    const struct identity *identity = &submission->identity;
-    return status->st_ino == identity->inode &&
-           status->st_mtim.tv_sec == identity->modified.tv_sec &&
-           status->st_mtim.tv_nsec == identity->modified.tv_nsec;
-}
-
-/* Gives this job's id to the submission whose file is its input, if there is one. */
-static void recognise(struct submissions *submissions, const struct label *job)
-{
-    struct submission *submission = submission_of(table_find(&submissions->by_name, job->name));
-    while (submission && submission->label.id)
-        submission = submission->namesake;
-    struct stat status;
-    bool found = false;
-    for (size_t i = 0; submission && !found && i < COUNT_OF(input_areas); i++)
-        found = look(submissions, input_areas[i], names_input(job).text, &status);
-    for (; found && submission; submission = submission->namesake)
-        if (!submission->label.id && is_file_of(submission, &status))
-            submission->label.id = job->id;
-}
-
-static void recognise_entry(void *submissions, const struct browse_entry *entry)
-{
-    if (entry->kind != ENTRY_FOREIGN)
-        recognise(submissions, &entry->label);
-}
-
-static void recognise_filed(void *context, const struct browse_entry *entry)
-{
-    struct submissions *submissions = context;
-    if (entry->kind != ENTRY_INPUT)
-        return;
-    struct submission *first = submission_of(table_find(&submissions->by_name, entry->label.name));
-    if (first && entry->label.id > first->last_filed)
-        first->last_filed = entry->label.id;
-    recognise(submissions, &entry->label);
-}
-
-static void recognise_event(void *submissions, const struct browse_entry *entry)
-{
-    ((struct submissions *)submissions)->heard |= entry->kind == ENTRY_INPUT;
-    recognise_filed(submissions, entry);
-}
-
-static void read_watch(struct submissions *submissions)
-{
-    if (submissions->watch < 0 ||
-        filings_read(submissions->watch, submissions->queue, recognise_event, submissions))
-        return;
-    io_close(&submissions->watch);
-    submissions->watch = filings_watch(submissions->spool, submissions->queue);
-    submissions->gap = true;
-}
-
-/* Learns of every job that has been filed. One reading of the folders serves all the submissions.
- */
-static int catch_up(struct submissions *submissions)
-{
-    read_watch(submissions);
-    if (submissions->watch >= 0 && submissions->heard && !submissions->gap)
-        return 0;
-    int error = 0;
-    for (enum area area = AREA_DONE; area <= AREA_FAILED && !error; area++)
-        error = browse_folder(submissions->spool, area, submissions->queue, recognise_filed,
-                              submissions);
-    submissions->gap = error != 0;
-    return error;
-}
-
-static void recognise_by_handle(struct submissions *submissions,
-                                const struct submission *submission)
-{
-    char path[PATH_MAX] = "";
-    struct label job;
-    if (submission->handle >= 0 &&
-        readlink(io_path(submission->handle).text, path, sizeof path - 1) > 0 &&
-        names_parse(submissions->queue, basename(path), &job) == ENTRY_INPUT)
-        recognise(submissions, &job);
-}
-
-static void recognise_latest_outcome(struct submissions *submissions,
-                                     const struct submission *submission)
-{
-    struct label job = submission->label;
-    for (int failed = 0; failed <= 1 && !submission->label.id; failed++) {
-        job.id =
-            browse_outcome_id(submissions->folders[AREA_OUT], names_outcome(&job, failed).text);
-        if (job.id)
-            recognise(submissions, &job);
+    for (struct submission *submission = CONTAINER_OF(node, struct submission, by_name), *next;
+         submission; submission = next) {
+        next = submission->namesake;
+        free(submission->outcome);
+        free(submission);
     }
 }
 
-/* From the cheapest way to the dearest. */
-static int find_id(struct submissions *submissions, struct submission *submission)
+void submissions_free(struct submissions *submissions)
 {
-    const uint64_t *id = &submission->label.id;
-    recognise_by_handle(submissions, submission);
-    int error = *id ? 0
-                    : browse_folder(submissions->spool, AREA_JOBS, submissions->queue,
-                                    recognise_entry, submissions);
-    recognise_latest_outcome(submissions, submission);
-    return error || *id ? error : catch_up(submissions);
-}
-
-/* On a mount with coarse times no outcome carries its id. The latest is still this job's if no
- * later job of the name has been filed by the time that it is open. */
-static int open_unmarked(struct submissions *submissions, const struct label *job, bool failed)
-{
-    SCOPED_FD file = browse_open(submissions->folders[AREA_OUT], names_outcome(job, failed).text);
-    if (file < 0)
-        return file;
-    struct label later = *job;
-    later.id = browse_outcome_id(file, "");
-    if (later.id > job->id &&
-        has(submissions, failed ? AREA_FAILED : AREA_DONE, names_input(&later)))
-        return -ENOENT; /* It does carry an id. */
-    int error = catch_up(submissions);
-    const struct submission *first = submission_of(table_find(&submissions->by_name, job->name));
-    return error ? error : first->last_filed > job->id ? -ENOENT : io_take(&file);
-}
-
-/* Nothing of the job is left in work/jobs/. Leaves the news pending if there is no trace of it.
- * Returns -EAGAIN if it has gone on to the next queue. */
-static int find_outcome(struct submissions *submissions, struct submission *submission,
-                        const struct label *job, struct submission_news *news)
-{
-    news->failed = !has(submissions, AREA_DONE, names_input(job));
-    bool filed = !news->failed || has(submissions, AREA_FAILED, names_input(job));
-    int file = news->failed ? browse_open_outcome(submissions->spool, job, true) : -ENOENT;
-    news->failed &= filed || file != -ENOENT; /* Or else done/ has been cleared out. */
-    struct workflow workflow = submissions->workflow(submissions->context, job->queue);
-    struct file_name result;
-    workflow_name_result(&workflow, job, &result);
-    if (!news->failed)
-        file = browse_open_outcome(submissions->spool, job, false);
-    if (!news->failed && file == -ENOENT && workflow.next[0]) {
-        struct label next = names_relabel(job, workflow.next, result.text);
-        submission->step =
-            memcpy(memory_resize(submission->step, 1, sizeof next), &next, sizeof next);
-        return -EAGAIN;
+    for (struct stage *stage = submissions->first, *next; stage; stage = next) {
+        next = stage->next;
+        history_reader_free(stage->reader);
+        free(stage);
     }
-    if (!news->failed && file == -ENOENT && workflow.output[0])
-        file = browse_open_named(submissions->spool, job, result.text);
-    else if (file == -ENOENT && filed && !submission->step)
-        file = open_unmarked(submissions, job, news->failed);
-    if (file < 0 && file != -ENOENT)
-        return file;
-    news->outcome = file;
-    news->state = file >= 0 ? SUBMISSION_PUBLISHED
-                  : filed   ? SUBMISSION_COLLECTED
-                            : SUBMISSION_PENDING;
-    return 0;
-}
-
-static int check(struct submissions *submissions, struct submission *submission,
-                 struct submission_news *news)
-{
-    const struct label *job = news->job;
-    struct stat status;
-    read_watch(submissions);
-    if (!job->id && look(submissions, AREA_IN, job->name, &status) &&
-        is_file_of(submission, &status))
-        return 0;
-    int error = job->id ? 0 : find_id(submissions, submission);
-    if (!error && job->id) {
-        if (has(submissions, AREA_JOBS, names_input(job)) ||
-            has(submissions, AREA_JOBS, names_draft(job, false)) ||
-            has(submissions, AREA_JOBS, names_draft(job, true)) ||
-            has(submissions, AREA_JOBS, names_redirected_draft(job)))
-            return 0;
-        error = find_outcome(submissions, submission, job, news);
-    }
-    if (!error && news->state == SUBMISSION_PENDING) {
-        submission->label.id = 0;
-        free(submission->step);
-        submission->step = NULL;
-        news->job = &submission->label;
-        news->state = ++submission->misses < LOST_AFTER ? SUBMISSION_PENDING : SUBMISSION_LOST;
-    }
-    return error;
-}
-
-static int check_step(struct submissions *submissions, struct submission *submission,
-                      struct submission_news *news)
-{
-    *news =
-        (struct submission_news){.state = SUBMISSION_PENDING,
-                                 .job = submission->step ? submission->step : &submission->label,
-                                 .outcome = -1};
-    int error = 0;
-    for (enum area area = 0; area < AREA_WORK; area++) {
-        int folder = submissions->folders[area] =
-            spool_job_folder(submissions->spool, area, news->job);
-        if (folder < 0 && folder != -ENOENT && folder != -ENOTDIR)
-            error = folder;
-    }
-    if (!error)
-        error = check(submissions, submission, news);
-    for (enum area area = 0; area < AREA_WORK; area++)
-        io_close(&submissions->folders[area]);
-    return error;
-}
-
-int submissions_check(struct submissions *submissions, struct submission *submission,
-                      struct submission_news *news)
-{
-    int error = -EAGAIN;
-    for (unsigned steps = 0; error == -EAGAIN && steps < MAX_STEPS; steps++)
-        error = check_step(submissions, submission, news);
-    return error;
+    table_free(&submissions->by_id);
+    table_free(&submissions->by_outcome);
+    table_free_all(&submissions->by_name, free_namesakes);
+    free(submissions);
 }

@@ -2,17 +2,14 @@
  * the last step if the queue begins a chain.
  *
  * A name proves nothing, since it may have been used before and may be used again. But the file is
- * only ever renamed, so its identity shows which ID.NAME it has become; and an outcome carries the
- * id of its job.
- *
- * done/ may hold millions, so it is read only as a last resort. A few files on a local disk are
- * each followed by a descriptor, whose path the kernel keeps up to date. Otherwise done/ and
- * failed/ are watched, which takes longer than a small job does. */
+ * only ever renamed, so its stamp shows which ID.NAME it has become. The history then tells where
+ * each step of that job went. Only its new records are read, and never done/, which may hold
+ * millions. */
 #ifndef SPOOL_SUBMISSION_H
 #define SPOOL_SUBMISSION_H
 
-#include "spool/drop.h"
-#include "spool/workflow.h"
+#include "spool/spool.h"
+#include "spool/stamp.h"
 
 struct submissions;
 struct submission;
@@ -24,27 +21,26 @@ enum submission_state {
     SUBMISSION_LOST,      /* Somebody has removed, replaced or changed the file itself. */
 };
 
-struct submission_news {
+struct submission_status {
     enum submission_state state;
     const struct label *job; /* At its latest step. Its id is 0 while it is in in/. */
     bool failed;             /* If published or collected. */
     int outcome;             /* If published: a descriptor, which the caller closes. */
 };
 
-typedef struct workflow submissions_workflow(void *context, const char *queue);
-
-/* For at most `count` files. `queue` must last as long as the submissions. */
-struct submissions *submissions_new(const struct spool *spool, const char *queue, size_t count,
-                                    submissions_workflow *workflow, void *context);
+struct submissions *submissions_new(const struct spool *spool);
 void submissions_free(struct submissions *submissions);
 
-/* Does drop_place(), and if that succeeds, follows the file. */
-MUST_USE int submissions_place(struct submissions *submissions, struct drop *drop, size_t number,
-                               const char *name, struct identity identity,
-                               struct submission **placed);
+/* Before any file is placed: names the queue, and then each that follows it in its chain. Returns
+ * false for one that has been named already. */
+bool submissions_add_queue(struct submissions *submissions, const char *queue);
+
+/* For a file that has been placed in the first queue. */
+struct submission *submissions_add(struct submissions *submissions, const char *name,
+                                   struct stamp stamp);
 
 /* Never waits. Returns 0 or a negative errno. */
 MUST_USE int submissions_check(struct submissions *submissions, struct submission *submission,
-                               struct submission_news *news);
+                               struct submission_status *status);
 
 #endif

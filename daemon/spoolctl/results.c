@@ -30,7 +30,7 @@ struct waiter {
 };
 
 /* Any member may have written the file, so it must not get to drive the reader's terminal. */
-static void make_harmless(struct buffer *to, const char *data, size_t size)
+static void escape_controls(struct buffer *to, const char *data, size_t size)
 {
     size_t start = 0;
     for (size_t at = 0; at < size; at++) {
@@ -55,7 +55,7 @@ static int copy_out(int file, FILE *stream, bool as_text)
         size_t size = end ? (size_t)(end + 1 - chunk) : (size_t)got;
         text.size = 0;
         if (as_text)
-            make_harmless(&text, chunk, size);
+            escape_controls(&text, chunk, size);
         fwrite(as_text ? text.data : chunk, 1, as_text ? text.size : size, stream);
         last = chunk[size - 1];
         at += (off_t)size;
@@ -67,32 +67,33 @@ static int copy_out(int file, FILE *stream, bool as_text)
 }
 
 static int print_outcome(struct waiter *waiter, const char *path,
-                         const struct submission_news *news)
+                         const struct submission_status *status)
 {
-    if (news->failed || waiter->on_terminal)
+    if (status->failed || waiter->on_terminal)
         progress_clear(waiter->results->progress);
-    if (news->failed)
-        return copy_out(news->outcome, stderr, true);
+    if (status->failed)
+        return copy_out(status->outcome, stderr, true);
     if (waiter->on_terminal && waiter->results->count > 1) {
         SCOPED_BUFFER(name);
         escape_text(&name, path);
         printf("==> %s <==\n", buffer_text(&name));
     }
-    return copy_out(news->outcome, stdout, waiter->on_terminal);
+    return copy_out(status->outcome, stdout, waiter->on_terminal);
 }
 
 /* The daemon knew the file only by its name in the spool. That is unique, so wherever it stands it
  * means this file. */
-static int save_error(struct outputs *outputs, const char *path, const struct submission_news *news)
+static int save_error(struct outputs *outputs, const char *path,
+                      const struct submission_status *status)
 {
     SCOPED_BUFFER(text);
     char chunk[CHUNK_SIZE];
-    ssize_t size = io_read_at(news->outcome, chunk, sizeof chunk - 1, 0);
+    ssize_t size = io_read_at(status->outcome, chunk, sizeof chunk - 1, 0);
     if (size < 0)
         return (int)size;
     chunk[size] = '\0';
     SCOPED_BUFFER(name);
-    escape_text(&name, news->job->name);
+    escape_text(&name, status->job->name);
     const char *rest = chunk;
     for (const char *found; (found = strstr(rest, buffer_text(&name))); rest = found + name.size) {
         buffer_add(&text, rest, (size_t)(found - rest));
@@ -104,37 +105,39 @@ static int save_error(struct outputs *outputs, const char *path, const struct su
 }
 
 static int save_outcome(struct outputs *outputs, const char *path,
-                        const struct submission_news *news)
+                        const struct submission_status *status)
 {
-    struct stat status;
-    if (news->failed)
-        return save_error(outputs, path, news);
-    if (fstat(news->outcome, &status) != 0)
+    struct stat file;
+    if (status->failed)
+        return save_error(outputs, path, status);
+    if (fstat(status->outcome, &file) != 0)
         return -errno;
-    outputs_put_result(outputs, path, news->outcome, NULL, (size_t)status.st_size);
+    outputs_put_result(outputs, path, status->outcome, NULL, (size_t)file.st_size);
     return 0;
 }
 
 /* Returns the exit status that this file calls for. */
-static int tell(struct waiter *waiter, const char *path, int error, struct submission_news *news)
+static int report(struct waiter *waiter, const char *path, int error,
+                  struct submission_status *status)
 {
-    if (!error && news->state == SUBMISSION_PUBLISHED) {
+    if (!error && status->state == SUBMISSION_PUBLISHED) {
         struct outputs *outputs = waiter->results->outputs;
-        error = outputs ? save_outcome(outputs, path, news) : print_outcome(waiter, path, news);
-        io_close(&news->outcome);
+        error = outputs ? save_outcome(outputs, path, status) : print_outcome(waiter, path, status);
+        io_close(&status->outcome);
         if (!error)
-            return news->failed ? EXIT_JOB_FAILED : EXIT_OK;
+            return status->failed ? EXIT_JOB_FAILED : EXIT_OK;
     }
     progress_clear(waiter->results->progress);
     if (error)
         log_error("%s: cannot read its outcome: %s", path, strerror(-error));
-    else if (news->state == SUBMISSION_LOST)
+    else if (status->state == SUBMISSION_LOST)
         log_error("%s: another program has removed or changed the submitted copy", path);
     else
         log_error("%s: %s, but another program has taken the %s from out/", path,
-                  news->failed ? "the job failed" : "solved", news->failed ? "error" : "result");
-    return !error && news->state == SUBMISSION_COLLECTED && news->failed ? EXIT_JOB_FAILED
-                                                                         : EXIT_TROUBLE;
+                  status->failed ? "the job failed" : "solved",
+                  status->failed ? "error" : "result");
+    return !error && status->state == SUBMISSION_COLLECTED && status->failed ? EXIT_JOB_FAILED
+                                                                             : EXIT_TROUBLE;
 }
 
 /* A daemon that is being restarted is waited for. */
@@ -172,15 +175,15 @@ static const struct label *collect(struct waiter *waiter, struct submitted *file
 {
     if (!file->submission || ferror(stdout))
         return NULL;
-    struct submission_news news;
-    int error = submissions_check(waiter->results->submissions, file->submission, &news);
-    if (!error && news.state == SUBMISSION_PENDING)
-        return news.job;
-    int status = tell(waiter, file->path, error, &news);
+    struct submission_status status;
+    int error = submissions_check(waiter->results->submissions, file->submission, &status);
+    if (!error && status.state == SUBMISSION_PENDING)
+        return status.job;
+    int exit_status = report(waiter, file->path, error, &status);
     file->submission = NULL;
     waiter->done++;
-    waiter->failed += status == EXIT_JOB_FAILED;
-    waiter->status = status > waiter->status ? status : waiter->status;
+    waiter->failed += exit_status == EXIT_JOB_FAILED;
+    waiter->status = exit_status > waiter->status ? exit_status : waiter->status;
     return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "cli/cli.h"
 #include "spool/browse.h"
+#include "spool/drop.h"
 #include "spoolctl/backoff.h"
 #include "spoolctl/commands.h"
 #include "spoolctl/interrupt.h"
@@ -32,7 +33,7 @@ struct submitter {
 
 struct copy {
     bool made;
-    struct identity identity;
+    struct stamp stamp;
 };
 
 static void refuse(struct submitter *submitter, const char *path, const char *why)
@@ -127,7 +128,7 @@ static int wait_for_writers(struct submitter *submitter, const char *path, int s
 
 /* Reports its own failure. */
 static bool copy_file(struct submitter *submitter, struct drop *drop, size_t index,
-                      struct identity *identity)
+                      struct stamp *stamp)
 {
     const char *path = submitter->paths.items[index];
     struct stat status = {0};
@@ -139,7 +140,7 @@ static bool copy_file(struct submitter *submitter, struct drop *drop, size_t ind
     }
     int error = wait_for_writers(submitter, path, source, &status);
     if (!error)
-        error = drop_copy(drop, index % BATCH, source, identity);
+        error = drop_copy(drop, index % BATCH, source, stamp);
     if (!error && writers_seen(source, &status))
         error = -EBUSY;
     if (!error || interrupt_pending())
@@ -164,29 +165,27 @@ static void explain_namesake(struct submitter *submitter, const char *path, cons
 }
 
 /* A file of the same name is given time to leave: with --wait, as long as a daemon runs. */
-static int place(struct submitter *submitter, struct drop *drop, size_t index,
-                 struct identity identity)
+static int place(struct submitter *submitter, struct drop *drop, size_t index, struct stamp stamp)
 {
     struct results *results = &submitter->results;
     struct backoff *backoff = &submitter->backoff;
     struct file_name name = name_in_spool(submitter, index);
-    struct submitted file = {.path = submitter->paths.items[index]};
+    const char *path = submitter->paths.items[index];
     int error;
-    while ((error = results->submissions
-                        ? submissions_place(results->submissions, drop, index % BATCH, name.text,
-                                            identity, &file.submission)
-                        : drop_place(drop, index % BATCH, name.text)) == -EEXIST &&
+    while ((error = drop_place(drop, index % BATCH, name.text)) == -EEXIST &&
            !(results->submissions ? results_are_overdue(results) : backoff_is_spent(backoff)) &&
            !interrupt_pending() && client_has_daemon(&submitter->client)) {
         uint64_t slept = backoff_sleep(backoff);
         if (backoff->waited >= RESULTS_EXPLAIN_AFTER &&
             backoff->waited - slept < RESULTS_EXPLAIN_AFTER)
-            explain_namesake(submitter, file.path, name.text);
+            explain_namesake(submitter, path, name.text);
     }
     if (error)
         return error;
     *backoff = (struct backoff){0};
-    results->files[results->count++] = file;
+    results->files[results->count++] = (struct submitted){
+        path,
+        results->submissions ? submissions_add(results->submissions, name.text, stamp) : NULL};
     return 0;
 }
 
@@ -202,13 +201,13 @@ static int submit_batch(struct submitter *submitter, size_t first, size_t count)
     struct copy copies[BATCH] = {0};
     for (size_t i = 0; i < count && !interrupt_pending(); i++) {
         progress_show(submitter->results.progress, "copied", first + i, submitter->paths.count, 0);
-        copies[i].made = copy_file(submitter, drop, first + i, &copies[i].identity);
+        copies[i].made = copy_file(submitter, drop, first + i, &copies[i].stamp);
     }
     int sync_error = interrupt_pending() ? 0 : drop_sync_copies(drop);
     for (size_t i = 0; i < count && !interrupt_pending(); i++) {
         if (!copies[i].made)
             continue;
-        error = sync_error ? sync_error : place(submitter, drop, first + i, copies[i].identity);
+        error = sync_error ? sync_error : place(submitter, drop, first + i, copies[i].stamp);
         if (error)
             refuse(submitter, submitter->paths.items[first + i], client_explain(error));
     }
@@ -235,9 +234,14 @@ static bool submit_all(struct submitter *submitter)
     return !error;
 }
 
-static struct workflow find_workflow(void *client, const char *queue)
+static struct submissions *follow_chain(const struct client *client, const char *queue)
 {
-    return client_workflow(client, queue);
+    struct submissions *submissions = submissions_new(client->spool);
+    submissions_add_queue(submissions, queue);
+    struct workflow workflow = client_workflow(client, queue);
+    while (workflow.next[0] && submissions_add_queue(submissions, workflow.next))
+        workflow = client_workflow(client, workflow.next);
+    return submissions;
 }
 
 static int submit_paths(struct submitter *submitter, bool wait)
@@ -246,8 +250,7 @@ static int submit_paths(struct submitter *submitter, bool wait)
     size_t total = submitter->paths.count;
     results->files = memory_resize(NULL, total + 1, sizeof(struct submitted));
     if (wait)
-        results->submissions = submissions_new(submitter->client.spool, results->queue, total,
-                                               find_workflow, &submitter->client);
+        results->submissions = follow_chain(&submitter->client, results->queue);
     bool all = submit_all(submitter) && results->count == total;
     int status = EXIT_OK;
     if (wait) {

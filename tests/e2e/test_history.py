@@ -6,8 +6,9 @@ import subprocess
 import time
 
 import pytest
-from client import ODD_NAME, ODD_NAME_SHOWN, ctl, history, run_jobs, succeed
-from harness import BLOCKS_JOB, BLOCKS_RESULT, SOURCE, SPOOLCTL, wait_until
+from client import ODD_NAME, ODD_NAME_SHOWN, ctl, history, run_jobs, succeed, write
+from disks import need_program
+from harness import BLOCKS_JOB, BLOCKS_RESULT, SOURCE, SPOOLCTL, run, wait_until
 
 TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ"
 DAY = 86400
@@ -126,6 +127,21 @@ def test_keep_removes_solved_inputs_and_their_records_and_nothing_else(spool):
     assert names(spool) == ["b", "c"]
     assert (len(spool.files("done")), len(spool.files("failed"))) == (2, 1)
     assert len(spool.files("out")) == 3
+
+
+def test_the_manuals_recipe_ages_failed_inputs_by_their_jobs(spool):
+    def clean(age):
+        line = recipe.replace("/var/spool/spoold", str(spool.root)).replace("30d", age)
+        assert run("systemd-tmpfiles", "--clean", "-", stdin=line.encode()).returncode == 0
+        return spool.files("failed")
+    need_program("systemd-tmpfiles")
+    recipe = re.search(r"^e /.*30d\n", (SOURCE / "docs/service.md").read_text(), re.M)[0]
+    spool.once()
+    assert ctl(spool, "submit", write(spool, "submitted", b"?")).returncode == 0
+    spool.drop("old", b"?")
+    os.utime(spool.root / "in/old", (1, 1))
+    assert spool.once() == 1 and len(clean("1h")) == 2
+    wait_until(lambda: not clean("1s"))
 
 
 def make_old_job(spool, name, claimed, ended=None, outcome="solved", queue="puppet"):

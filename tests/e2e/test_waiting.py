@@ -5,9 +5,9 @@ import signal
 import subprocess
 
 import pytest
-from client import await_reasons, begin, ctl, finish, queue_status, write
+from client import await_reasons, begin, ctl, finish, queue_status, succeed, write
 from disks import need_program, spool_on, spool_on_image
-from harness import SPOOLCTL, children, wait_until
+from harness import PATIENCE, SPOOLCTL, children, wait_until
 from test_submit import PUPPET, frozen
 
 
@@ -81,11 +81,12 @@ def mounted(request, spool):
         yield spool
 
 
-def wait_unaware(spool, count, meanwhile):
+def wait_unaware(spool, count, meanwhile, outcome="puppet/{}.out"):
     """Submits files, and lets `submit` go on only after their jobs and `meanwhile`. Gives what
     finish() does, and whether it listed done/."""
     trace, names = spool.config.with_name("trace"), [f"a{n}" for n in range(count)]
     files = [write(spool, name, b"mine") for name in names]
+    outcomes = [spool.root / "out" / outcome.format(name) for name in names]
     spool.start()
     with frozen(spool.daemon):
         tracer = subprocess.Popen(
@@ -97,7 +98,8 @@ def wait_unaware(spool, count, meanwhile):
         os.kill(client, signal.SIGSTOP)
         wait_until(lambda: "stopped by SIGSTOP" in trace.read_text())
     try:
-        meanwhile([spool.outcome(f"puppet/{name}") for name in names])
+        wait_until(lambda: all(path.exists() for path in outcomes))
+        meanwhile(outcomes)
     finally:
         os.kill(client, signal.SIGCONT)
     return *finish(tracer), "/done/puppet>" in trace.read_text()
@@ -121,7 +123,7 @@ def test_it_takes_no_later_result_of_its_name_for_its_own(mounted):
     assert (code, out, listed) == (2, b"", False)
 
 
-def test_it_reads_done_if_its_watch_has_lost_track(spool):
+def test_it_keeps_track_when_done_is_rotated(spool):
     def rotate(outcomes):
         done = spool.root / "done/puppet"
         done.rename(done.with_name("old")).rename(done)
@@ -129,4 +131,54 @@ def test_it_reads_done_if_its_watch_has_lost_track(spool):
         spool.drop("puppet/a0", b"theirs")
         os.utime(spool.outcome("puppet/a0"), (1, 1))
     code, out, _, listed = wait_unaware(spool, 20, rotate)
-    assert (code, out, listed) == (2, b"mine" * 19, True)
+    assert (code, out, listed) == (2, b"mine" * 19, False)
+
+
+NEXT = "next = b\n[queue b]\nsolver = puppet\nnext = a\n[queue a]\nsolver = puppet\nprefix = +\n"
+
+
+@pytest.mark.parametrize("keys, outcome, result", [
+    ("output = {name}.json\n", "puppet/{}.json", b"mine"),
+    (NEXT, "a/{}.out", b"+mine"),
+    (f"output = {{name}}.1\n{NEXT}output = {{name}}.2\n", "a/{}.1.2", b"+mine")],
+    ids=["renamed", "chained", "both"])
+def test_it_finds_a_result_that_is_renamed_or_chained(mounted, keys, outcome, result):
+    mounted.configure(f"[queue puppet]\n{keys}")
+    assert wait_unaware(mounted, 3, lambda _: None, outcome) == (0, result * 3, b"", False)
+
+
+def test_it_takes_no_other_inputs_result_of_one_name_for_its_own(mounted):
+    def replace(outcomes):
+        outcomes[0].unlink()
+        mounted.drop("puppet/a0.other", b"your")
+        wait_until(outcomes[0].exists)
+    mounted.configure("[queue puppet]\noutput = {stem}.json\n")
+    assert wait_unaware(mounted, 1, replace, "puppet/{}.json")[:2] == (2, b"")
+
+
+def test_a_reload_does_not_hide_a_result(spool):
+    def rename_results(_):
+        spool.configure("[queue puppet]\noutput = {name}.new\n")
+        assert spool.reload()
+        wait_until(lambda: "{name}.new" in (spool.root / "work/status.json").read_text())
+    spool.configure("[queue puppet]\noutput = {name}.old\n")
+    assert wait_unaware(spool, 1, rename_results, "puppet/{}.old")[:2] == (0, b"mine")
+
+
+def test_it_follows_a_chain_that_is_set_up_while_it_waits(spool):
+    spool.start()
+    succeed(spool, "pause", "puppet")
+    client = begin(spool, *PUPPET, "--wait", write(spool, "a", b"mine"))
+    wait_until((spool.root / "in/puppet/a").exists)
+    spool.configure(f"[queue puppet]\n{NEXT}")
+    assert spool.reload()
+    succeed(spool, "resume", "puppet")
+    assert finish(client)[:2] == (0, b"+mine")
+
+
+def test_a_submitted_file_needs_no_marker_on_any_mount(mounted):
+    mounted.configure("[queue puppet]\nmarker = .done\n")
+    mounted.start()
+    result = ctl(mounted, "submit", *PUPPET, "--wait", "--timeout", f"{PATIENCE}s",
+                 write(mounted, "a", b"mine"))
+    assert (result.returncode, result.stdout) == (0, b"mine")
