@@ -25,6 +25,13 @@ install(FILES docs/man/spoold.conf.5 DESTINATION share/man/man5)
 install(FILES docs/man/spoold.8 DESTINATION share/man/man8)
 install(DIRECTORY docs/ examples DESTINATION share/doc/spoold REGEX "/docs/man$|\\.so$" EXCLUDE)
 
+# The changelog lies beside the pages that it links to.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS CHANGELOG.md)
+file(READ CHANGELOG.md changelog)
+string(REPLACE "](docs/" "](" changelog "${changelog}")
+file(WRITE ${PROJECT_BINARY_DIR}/doc/CHANGELOG.md "${changelog}")
+install(FILES ${PROJECT_BINARY_DIR}/doc/CHANGELOG.md DESTINATION share/doc/spoold)
+
 install(FILES conf/completion.bash DESTINATION share/bash-completion/completions RENAME spoolctl)
 install(FILES conf/completion.bash DESTINATION share/bash-completion/completions RENAME spoold)
 

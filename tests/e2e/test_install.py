@@ -42,6 +42,12 @@ def test_nothing_lands_outside_the_prefix(tmp_path):
         assert (tmp_path / "usr/share/man" / page).is_file()
 
 
+def test_the_changelog_lies_beside_the_pages_that_it_links_to(prefix):
+    folder = prefix / "share/doc/spoold"
+    pages = re.findall(r"\]\(([^)#]+\.md)", (folder / "CHANGELOG.md").read_text())
+    assert pages and all((folder / page).is_file() for page in pages)
+
+
 def test_the_programs_find_their_plugins(prefix):
     assert must_run(prefix / "bin/spoolctl", "solve", stdin=BLOCKS_JOB).encode() == BLOCKS_RESULT
 
