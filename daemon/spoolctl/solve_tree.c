@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* Small files share a trip to a worker. A large one holds a descriptor, and counts as several. */
+/* Small files share a batch. A large one holds a descriptor, and counts as several. */
 #define WINDOW_PER_WORKER 32
 #define WEIGHT_OF_LARGE 16
 
@@ -180,7 +180,7 @@ static size_t fill_window(struct solving *solving, size_t next, size_t window)
         else if (file)
             buffer_add(&opened, &file, sizeof(struct file *));
     }
-    /* Solver by solver, since only neighbouring tasks of one solver share a trip. */
+    /* Solver by solver, since only neighbouring tasks of one solver share a batch. */
     struct file **files = (void *)opened.data;
     for (size_t i = 0; i < probes; i++)
         for (size_t k = 0; k < opened.size / sizeof(struct file *); k++)

@@ -206,10 +206,14 @@ static void add_errors(struct diagnostic *diagnostic, struct buffer *errors)
     while (end > start && strchr(" \r\n", end[-1]))
         *--end = '\0';
     bool cut = end - start > ERRORS_SHOWN;
+    if (cut)
+        start = end - ERRORS_SHOWN;
+    for (int step = 0; cut && step < 3 && (*start & 0xc0) == 0x80; step++)
+        start++; /* To the start of a character. */
     size_t size = strlen(diagnostic->message);
     if (end > start)
         snprintf(diagnostic->message + size, sizeof diagnostic->message - size, ": %s%s",
-                 cut ? "..." : "", cut ? end - ERRORS_SHOWN : start);
+                 cut ? "..." : "", start);
 }
 
 static enum verdict find_verdict(struct job *job)

@@ -114,6 +114,7 @@ def test_paths_keep_the_extension_and_nothing_else_of_a_name(spool):
     (r"/bin/sh -c 'echo half; printf 1\\n2\\033\\n >&2; exit 3'",
      r"sh exited with status 3: 1\n2\x1b" + "\n"),
     ("/bin/sh -c 'seq 100000 >&2; exit 1'", r"\n99999\n100000" + "\n"),
+    ("/bin/bash -c 'printf é%.0s {1..999} >&2; printf x >&2; exit 1'", f": ...{'é' * 399}x\n"),
     ("/bin/sh -c 'kill -SEGV $$'", "crashed: Segmentation fault (SIGSEGV)\n"),
     ("/bin/true {out}", "true exited with status 0, and left no file at {out}\n"),
     ("/bin/mkdir {out}", "left no file at {out}\n"),
