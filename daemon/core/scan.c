@@ -13,8 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FOLDERS_PER_BATCH 64 /* Of a walk, and as many that are announced. */
-#define MAX_LOGGED 100       /* Unusable sub-folders of one queue. */
+#define FOLDERS_PER_BATCH 256 /* Of a walk, and as many that are announced. */
+#define MAX_LOGGED 100        /* Unusable sub-folders of one queue. */
 
 /* After a slow walk the next one waits, so that walks get only a share of the time. Otherwise a
  * folder that takes longer than `rescan` to list would be listed for ever, and never served. */
@@ -203,7 +203,9 @@ static void rest_after_walk(struct queue *queue)
 {
     const struct walk *walk = &queue->walk;
     int64_t now = queue->core->now, took = now - walk->began;
-    int64_t rest = REST_PER_WALK * took < LONGEST_REST ? REST_PER_WALK * took : LONGEST_REST;
+    /* Where watches are lacking, only a walk finds the files. */
+    int64_t rest = walk->descended && walk->unwatched ? took : REST_PER_WALK * took;
+    rest = rest < LONGEST_REST ? rest : LONGEST_REST;
     if (took >= SLOW_WALK && queue->waiting > 0)
         queue->scans_resume = now + rest;
     if (took >= SLOW_WALK && walk->descended)

@@ -41,14 +41,15 @@ static void keep_latest(void *context, const struct browse_entry *entry)
 }
 
 /* Returns `known`, or the time of a later job in done/. The folder's own time proves no success,
- * since clearing it out changes that too. */
-static int64_t search_done(const struct spool *spool, const char *queue, int64_t known)
+ * since clearing it out changes that too; and it says nothing of the sub-folders. */
+static int64_t search_done(const struct spool *spool, const char *queue, bool recursive,
+                           int64_t known)
 {
     struct stat status;
     struct label latest = {0};
     SCOPED_FD done = spool_folder(spool, AREA_DONE, queue);
-    if (fstat(done, &status) != 0 || status.st_mtime <= known ||
-        browse_folder(spool, AREA_DONE, queue, keep_latest, &latest) != 0)
+    if (fstat(done, &status) != 0 || (!recursive && status.st_mtime <= known) ||
+        browse_tree(spool, AREA_DONE, queue, keep_latest, &latest) != 0)
         return known;
     int64_t found = browse_job_time(spool, AREA_DONE, &latest);
     return found > known ? found : known;
@@ -67,7 +68,8 @@ void successes_describe(json_t *snapshot, const json_t *earlier, const struct sp
         const json_t *before = json_object_get(known, name);
         int64_t time = value_get_count(before, KEY);
         if (!json_object_get(before, KEY) || (!earlier && !stopped))
-            time = search_done(spool, name, time);
+            time =
+                search_done(spool, name, json_is_true(json_object_get(queue, "recursive")), time);
         else if (earlier && solved(queue) > solved(before))
             time = now;
         value_set_count(queue, KEY, (uint64_t)time);

@@ -43,17 +43,22 @@ static char *examine_sub_folder(const struct scan *scan, const struct spool *spo
     return problem || !error ? problem : memory_string(strerror(-error));
 }
 
-static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch, void *context)
+/* `above` are the folders of a sub-folder's parent, or the queue's own. */
+static void run_scan(struct scan *scan, struct folders *above, batch_watch *watch, void *context)
 {
-    SCOPED_FOLDERS folders = {.spool = spool, .path = scan->path};
+    struct spool *spool = above->spool;
     bool is_sub_folder = strchr(scan->path, '/');
     enum area area = AREA_IN;
     int error = scan->making ? spool_make_queue(spool, scan->path, &area) : 0;
 
     /* Watch first: a file that comes between the two is then seen twice, not missed. */
-    int in = folders_get(&folders, AREA_IN);
-    scan->watch = in < 0 ? in : watch(context, in);
-    int listing_error = listing_read(&scan->listing, in);
+    SCOPED_LISTING_STREAM(in);
+    int listing_error = listing_open(&in, folders_get(above, AREA_IN),
+                                     is_sub_folder ? names_base(scan->path) : ".");
+    scan->watch = listing_error ? listing_error : watch(context, in.fd);
+    if (!listing_error)
+        listing_error = listing_read_part(&scan->listing, &in, SIZE_MAX);
+    listing_close(&in);
     scan->whole =
         !listing_error || listing_error == -ENOENT || (is_sub_folder && listing_error == -ENOTDIR);
     if (!error && !scan->whole)
@@ -68,6 +73,21 @@ static void run_scan(struct scan *scan, struct spool *spool, batch_watch *watch,
     else if (error)
         scan->problem = memory_format("cannot use %s/%s: %s", spool_area_name(area), scan->path,
                                       strerror(-error));
+}
+
+/* The sub-folders of one folder lie together, and share its descriptor. Returns how many scans it
+ * made. */
+static size_t run_scans(struct scan *scans, size_t count, struct spool *spool, batch_watch *watch,
+                        void *context)
+{
+    bool is_sub_folder = strchr(scans->path, '/');
+    struct path parent = names_folder("", scans->path);
+    SCOPED_FOLDERS above = {.spool = spool, .path = is_sub_folder ? parent.text : scans->path};
+    size_t done = 0;
+    do
+        run_scan(&scans[done++], &above, watch, context);
+    while (is_sub_folder && done < count && names_share_folder(scans[done].path, scans->path));
+    return done;
 }
 
 /* A cancel that a power cut brought back could fit the same file, once that has been retried. */
@@ -101,8 +121,8 @@ void batch_run(struct batch *batch, struct spool *spool, batch_watch *watch, voi
 {
     if (batch->requests.wanted)
         scan_requests(&batch->requests, spool, watch, context);
-    for (size_t i = 0; i < batch->scan_count; i++)
-        run_scan(&batch->scans[i], spool, watch, context);
+    for (size_t done = 0; done < batch->scan_count;)
+        done += run_scans(batch->scans + done, batch->scan_count - done, spool, watch, context);
     for (size_t done = 0; done < batch->check_count;)
         done += run_checks(batch->checks + done, batch->check_count - done, spool);
     if (batch->delivery_count > 0)

@@ -13,39 +13,58 @@
 #define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 #define STEP_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
-static int browse(const struct spool *spool, enum area area, const char *path, bool descending,
-                  browse_visit *visit, void *context)
+struct walk {
+    enum area area;
+    bool descending;
+    browse_visit *visit;
+    void *context;
+};
+
+static int browse(const struct walk *walk, int parent, const char *name, const char *path)
 {
     SCOPED_LISTING(listing);
-    SCOPED_FD folder = spool_folder(spool, area, path);
-    int error = listing_read(&listing, folder);
+    SCOPED_LISTING_STREAM(stream);
+    int error = listing_open(&stream, parent, name);
+    if (!error)
+        error = listing_read_part(&listing, &stream, SIZE_MAX);
     for (size_t i = 0; i < listing.count; i++) {
-        struct browse_entry entry = {.folder = path,
+        struct browse_entry entry = {.area = walk->area,
+                                     .folder = path,
+                                     .folder_fd = stream.fd,
                                      .name = listing_name(&listing, i),
                                      .is_folder = listing.entries[i].is_folder};
         entry.kind = names_parse(path, entry.name, &entry.label);
-        visit(context, &entry);
-        if (!descending || !entry.is_folder || error)
+        walk->visit(walk->context, &entry);
+        if (!walk->descending || !entry.is_folder || error)
             continue;
         struct path below = names_join(path, entry.name);
-        if (!names_refuse_folder(names_within_queue(below.text)))
-            error = browse(spool, area, below.text, true, visit, context);
+        if (names_may_have_jobs(below.text))
+            error = browse(walk, stream.fd, entry.name, below.text);
     }
-    bool is_producers = area == AREA_IN && strchr(path, '/');
+    bool is_producers = walk->area == AREA_IN && strchr(path, '/');
     return error == -ENOENT || error == -ENOTDIR || (error == -EACCES && is_producers) ? 0 : error;
 }
 
 int browse_folder(const struct spool *spool, enum area area, const char *path, browse_visit *visit,
                   void *context)
 {
-    return browse(spool, area, path, false, visit, context);
+    SCOPED_FD folder = spool_folder(spool, area, path);
+    return browse(&(struct walk){area, false, visit, context}, folder, ".", path);
+}
+
+int browse_below(const struct browse_entry *folder, browse_visit *visit, void *context)
+{
+    return browse(&(struct walk){folder->area, false, visit, context}, folder->folder_fd,
+                  folder->name, names_join(folder->folder, folder->name).text);
 }
 
 /* The folders of the queue "" are those of the other queues. */
 int browse_tree(const struct spool *spool, enum area area, const char *queue, browse_visit *visit,
                 void *context)
 {
-    return browse(spool, area, queue, queue[0], visit, context);
+    const char *path = queue ? queue : "";
+    SCOPED_FD folder = spool_folder(spool, area, path);
+    return browse(&(struct walk){area, !queue || queue[0], visit, context}, folder, ".", path);
 }
 
 static void add_id(void *ids, const struct browse_entry *entry)

@@ -7,7 +7,9 @@
 #include "spool/spool.h"
 
 struct browse_entry {
+    enum area area;
     const char *folder; /* As for spool_folder(). */
+    int folder_fd;
     const char *name;
     bool is_folder;
     enum entry_kind kind;
@@ -21,7 +23,10 @@ typedef void browse_visit(void *context, const struct browse_entry *entry);
 MUST_USE int browse_folder(const struct spool *spool, enum area area, const char *path,
                            browse_visit *visit, void *context);
 
-/* The same for a queue's folder and all its sub-folders. */
+/* The same for a folder that is being shown to a visitor. */
+MUST_USE int browse_below(const struct browse_entry *folder, browse_visit *visit, void *context);
+
+/* The same for a queue's folder and all its sub-folders; or, if `queue` is NULL, every queue's. */
 MUST_USE int browse_tree(const struct spool *spool, enum area area, const char *queue,
                          browse_visit *visit, void *context);
 

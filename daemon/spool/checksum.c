@@ -17,8 +17,8 @@ struct checksum {
     union {
         struct md5_ctx md5;
         struct sha1_ctx sha1;
-        struct sha256_ctx sha256;
-        struct sha512_ctx sha512;
+        struct sha256_ctx sha256; /* SHA-224 too. */
+        struct sha512_ctx sha512; /* SHA-384 too. */
     } context;
     uint64_t offset;
     char digest[2 * SHA512_DIGEST_SIZE + 1];
@@ -26,8 +26,8 @@ struct checksum {
 
 struct checksum *checksum_new(const char *ending)
 {
-    static const struct nettle_hash *const hashes[] = {&nettle_md5, &nettle_sha1, &nettle_sha256,
-                                                       &nettle_sha512};
+    static const struct nettle_hash *const hashes[] = {
+        &nettle_md5, &nettle_sha1, &nettle_sha224, &nettle_sha256, &nettle_sha384, &nettle_sha512};
     for (size_t i = 0; i < COUNT_OF(hashes); i++) {
         size_t size = strlen(hashes[i]->name);
         if (ending[0] != '.' || strncasecmp(ending + 1, hashes[i]->name, size) != 0 ||

@@ -83,23 +83,17 @@ struct label deliver_next_job(const struct delivery *delivery)
     return names_relabel(&delivery->label, delivery->next, delivery->result.text);
 }
 
-static struct path path_in(enum area area, const struct label *label, struct file_name entry)
-{
-    struct path folder = names_folder(label->queue, label->name);
-    return names_join(names_join(spool_area_name(area), folder.text).text, entry.text);
-}
-
 struct path deliver_input_path(const struct delivery *delivery)
 {
-    return path_in(filing_area(delivery), &delivery->label, names_input(&delivery->label));
+    return spool_job_path(filing_area(delivery), &delivery->label, names_input(&delivery->label));
 }
 
 struct path deliver_outcome_path(const struct delivery *delivery)
 {
     if (!delivery->next[0])
-        return path_in(AREA_OUT, &delivery->label, outcome_name(delivery));
+        return spool_job_path(AREA_OUT, &delivery->label, outcome_name(delivery));
     struct label next = deliver_next_job(delivery);
-    return path_in(AREA_JOBS, &next, names_input(&next));
+    return spool_job_path(AREA_JOBS, &next, names_input(&next));
 }
 
 static int sync_once(struct group *group, struct share *share, enum area area, bool whole)

@@ -288,12 +288,16 @@ static int try_sub_folder(const struct diagnosis *diagnosis, const struct entry 
 char *diagnose_sub_folder(const struct spool *spool, const char *path)
 {
     struct diagnosis diagnosis = {.spool = spool};
-    SCOPED_FD parent = spool_folder(spool, AREA_IN, names_folder("", path).text);
+    struct path above = names_folder("", path);
+    SCOPED_FD parent = spool_folder(spool, AREA_IN, above.text);
     struct entry entry = {.parent = parent, .name = names_base(path)};
-    if (look(&entry) != 0 || statx(spool->root, ".", 0, FIELDS, &diagnosis.root) != 0)
+    int error = look(&entry);
+    if (error == -EACCES && strchr(above.text, '/')) /* That may be listed, and not entered. */
+        return diagnose_sub_folder(spool, above.text);
+    if (error || statx(spool->root, ".", 0, FIELDS, &diagnosis.root) != 0)
         return NULL;
     spool_user(spool, &diagnosis.user, &diagnosis.group);
-    int error = try_sub_folder(&diagnosis, &entry);
+    error = try_sub_folder(&diagnosis, &entry);
     if (error == -EXDEV)
         return memory_string("it is a mount or a subvolume, and no rename can reach it; copy its "
                              "files into a plain folder");

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "spool/browse.h"
 #include "spool/ids.h"
+#include "spool/listing.h"
+#include "spool/stamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,13 +16,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_REMOVALS 1024 /* In one step, */
-#define MAX_FOLDERS 64    /* and likewise. */
+/* In one step. */
+#define MAX_ENTRIES 1024
+#define MAX_FOLDERS 64
 
 /* All in ms. */
 #define CLOCK_SLACK 1000
 #define TIME_TO_SET_CLOCK 900000 /* A machine that has just started may not know the date. */
-#define COARSE_TIMES 20          /* A file's times may lag the clock by this much. */
 
 struct summary {
     uint64_t day, oldest; /* The least id of a solved job there that was not expired. */
@@ -28,7 +30,7 @@ struct summary {
 
 struct expiry_pass {
     uint64_t cutoff; /* µs since 1970 */
-    int64_t began;   /* ms, by the wall clock */
+    uint64_t began;  /* ms, by the wall clock */
     uint64_t open_day;
     struct buffer held; /* The ids before the cutoff whose jobs ended after it. */
 
@@ -36,18 +38,17 @@ struct expiry_pass {
     struct history_index index;
     size_t segment;
     uint64_t offset;
-    struct sifting {
+    struct findings {
         uint64_t oldest, last_failure;
         bool has_live, has_expired; /* Solved jobs. */
-    } sifting;
-    struct buffer kept; /* The lines that would be left, while there is no live one. */
+    } findings;                     /* In that segment. */
+    struct buffer kept;             /* The lines that would be left, while there is no live one. */
 
     /* and then it walks done/. */
     struct buffer folders; /* A stack of paths to visit, each a char *. */
     char *folder;
-    struct listing listing;
-    size_t entry;
-    struct buffer unpublished; /* The ids in that folder of work/jobs/. */
+    struct listing_stream stream; /* Of that folder, until all of it has been read. */
+    struct buffer unpublished;    /* The ids in that folder of work/jobs/. */
 };
 
 int64_t expiry_trusted_time(struct trusted_clock *clock, int64_t wall, int64_t now, int64_t keep)
@@ -76,27 +77,27 @@ static bool must_stay(const struct expiry_pass *pass, const struct record *recor
     char start[32];
     snprintf(start, sizeof start, "\n%" PRIu64 "\t", record->id);
     return record->id / HISTORY_DAY < pass->index.days[pass->segment] ||
-           (record->id <= pass->sifting.last_failure &&
+           (record->id <= pass->findings.last_failure &&
             memmem(pass->kept.data, pass->kept.size, start, strlen(start)));
 }
 
 static void see_record(void *context, const struct record *record, const char *line, size_t size)
 {
     struct expiry_pass *pass = context;
-    struct sifting *sifting = &pass->sifting;
+    struct findings *findings = &pass->findings;
     if (!record_is_solved(record)) {
-        sifting->last_failure =
-            record->id > sifting->last_failure ? record->id : sifting->last_failure;
+        findings->last_failure =
+            record->id > findings->last_failure ? record->id : findings->last_failure;
     } else if (!history_is_expired(record, pass->cutoff)) {
-        sifting->has_live = true;
-        sifting->oldest = record->id < sifting->oldest ? record->id : sifting->oldest;
+        findings->has_live = true;
+        findings->oldest = record->id < findings->oldest ? record->id : findings->oldest;
         if (record->id < pass->cutoff)
             buffer_add(&pass->held, &record->id, sizeof record->id);
-    } else if (sifting->has_live || !must_stay(pass, record)) {
-        sifting->has_expired = true;
+    } else if (findings->has_live || !must_stay(pass, record)) {
+        findings->has_expired = true;
         return;
     }
-    if (!sifting->has_live)
+    if (!findings->has_live)
         buffer_add(&pass->kept, line, size + 1);
 }
 
@@ -132,19 +133,19 @@ static void finish_segment(struct expiry *expiry, int folder, uint64_t day)
     const struct expiry_pass *pass = expiry->pass;
     if (day >= pass->open_day)
         return;
-    bool shrinks = pass->sifting.has_expired && !pass->sifting.has_live;
+    bool shrinks = pass->findings.has_expired && !pass->findings.has_live;
     int error = shrinks ? replace_segment(folder, history_segment_name(day).text, &pass->kept) : 0;
     note(expiry, error);
     if (!error)
-        summary_of(expiry, day)->oldest = pass->sifting.oldest;
+        summary_of(expiry, day)->oldest = pass->findings.oldest;
 }
 
-static int sift_history(struct expiry *expiry, const struct spool *spool)
+static int read_history(struct expiry *expiry, const struct spool *spool)
 {
     struct expiry_pass *pass = expiry->pass;
     uint64_t day = pass->index.days[pass->segment];
     if (pass->offset == 0) {
-        pass->sifting = (struct sifting){.oldest = UINT64_MAX};
+        pass->findings = (struct findings){.oldest = UINT64_MAX};
         pass->kept.size = 0;
         buffer_add(&pass->kept, "\n", 1);
     }
@@ -177,18 +178,15 @@ static void pop_folder(struct expiry_pass *pass)
     memcpy(&pass->folder, pass->folders.data + pass->folders.size, sizeof(char *));
 }
 
-static int list_next_folder(struct expiry_pass *pass, const struct spool *spool)
+static int open_next_folder(struct expiry_pass *pass, const struct spool *spool)
 {
     pop_folder(pass);
-    listing_free(&pass->listing);
-    pass->entry = pass->unpublished.size = 0;
-    SCOPED_FD done = spool_folder(spool, AREA_DONE, pass->folder);
-    int error = done == -ENOENT ? 0 : listing_read(&pass->listing, done);
-    if (!error)
-        error = browse_job_ids(spool, pass->folder, &pass->unpublished);
+    pass->unpublished.size = 0;
+    int error = browse_job_ids(spool, pass->folder, &pass->unpublished);
     if (error)
-        listing_free(&pass->listing);
-    return error;
+        return error;
+    SCOPED_FD done = spool_folder(spool, AREA_DONE, pass->folder);
+    return done == -ENOENT ? 0 : listing_open(&pass->stream, done, ".");
 }
 
 /* One that was filed after the pass began may have a record that the pass has not read. */
@@ -199,40 +197,44 @@ static bool is_old(const struct expiry_pass *pass, int done, const char *name)
     return id > 0 && id < pass->cutoff && !ids_contain(&pass->held, id) &&
            !ids_contain(&pass->unpublished, id) &&
            fstatat(done, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           status.st_ctim.tv_sec * 1000 + status.st_ctim.tv_nsec / 1000000 <
-               pass->began - COARSE_TIMES;
+           stamp_is_before(status.st_ctim, pass->began);
 }
 
-/* A removal needs no sync: if it is lost, a later pass makes it again. */
-static void remove_inputs(struct expiry *expiry, const struct spool *spool, size_t *allowed)
+/* Goes through the folder's next entries, and returns how many there were. A removal needs no sync:
+ * if it is lost, a later pass makes it again. */
+static size_t remove_inputs(struct expiry *expiry, size_t most)
 {
     struct expiry_pass *pass = expiry->pass;
-    SCOPED_FD done = spool_folder(spool, AREA_DONE, pass->folder);
-    for (; pass->entry<pass->listing.count && * allowed> 0; pass->entry++) {
-        const char *name = listing_name(&pass->listing, pass->entry);
-        if (pass->listing.entries[pass->entry].is_folder) {
+    SCOPED_LISTING(listing);
+    note(expiry, listing_read_part(&listing, &pass->stream, most));
+    for (size_t i = 0; i < listing.count; i++) {
+        const char *name = listing_name(&listing, i);
+        if (listing.entries[i].is_folder) {
+            struct path below = names_join(pass->folder, name);
             /* The folders in done/ itself are other queues'. */
-            if (expiry->queue[0] && strlen(pass->folder) <= MANIFEST_NAME_SIZE + NAMES_FOLDER_LIMIT)
-                push_folder(pass, names_join(pass->folder, name).text);
-        } else if (is_old(pass, done, name)) {
-            --*allowed;
-            if (unlinkat(done, name, 0) == 0)
+            if (expiry->queue[0] && names_may_have_jobs(below.text))
+                push_folder(pass, below.text);
+        } else if (is_old(pass, pass->stream.fd, name)) {
+            if (unlinkat(pass->stream.fd, name, 0) == 0)
                 expiry->removed++;
             else if (errno != ENOENT)
                 note(expiry, -errno);
         }
     }
+    if (listing.count < most)
+        listing_close(&pass->stream);
+    return listing.count;
 }
 
 /* Returns whether any are left. */
 static bool walk_inputs(struct expiry *expiry, const struct spool *spool)
 {
     struct expiry_pass *pass = expiry->pass;
-    for (size_t allowed = MAX_REMOVALS, folders = 0; allowed > 0 && folders < MAX_FOLDERS;) {
-        if (pass->entry < pass->listing.count) {
-            remove_inputs(expiry, spool, &allowed);
+    for (size_t entries = 0, folders = 0; entries < MAX_ENTRIES && folders < MAX_FOLDERS;) {
+        if (pass->stream.dir) {
+            entries += remove_inputs(expiry, MAX_ENTRIES - entries);
         } else if (pass->folders.size > 0) {
-            note(expiry, list_next_folder(pass, spool));
+            note(expiry, open_next_folder(pass, spool));
             folders++;
         } else {
             return false;
@@ -264,7 +266,7 @@ static int begin_pass(struct expiry *expiry, struct spool *spool)
         return 0;
 
     struct expiry_pass *pass = expiry->pass = memory_zeroed(sizeof *pass);
-    pass->began = wall;
+    pass->began = (uint64_t)wall;
     pass->cutoff = (uint64_t)(time - expiry->keep) * 1000;
     pass->open_day = history_seal(spool, (uint64_t)time * 1000);
     push_folder(pass, expiry->queue);
@@ -288,7 +290,7 @@ static void end_pass(struct expiry *expiry)
     buffer_free(&pass->kept);
     buffer_free(&pass->unpublished);
     history_index_free(&pass->index);
-    listing_free(&pass->listing);
+    listing_close(&pass->stream);
     free(pass);
     expiry->pass = NULL;
 }
@@ -303,7 +305,7 @@ void expiry_step(struct expiry *expiry, struct spool *spool)
     if (!pass)
         error = begin_pass(expiry, spool);
     else if (pass->segment < pass->index.count)
-        error = sift_history(expiry, spool);
+        error = read_history(expiry, spool);
     else if (!walk_inputs(expiry, spool))
         end_pass(expiry);
     note(expiry, error);

@@ -7,14 +7,13 @@
 #define SPOOL_EXPIRY_H
 
 #include "spool/history.h"
-#include "spool/listing.h"
 
 /* The wall clock, as its distance in ms from a clock that does not step. */
 struct trusted_clock {
     bool is_set;
-    int64_t offset; /* What is believed. */
-    int64_t jumped,
-        held_at; /* A larger one that is not yet believed, and since when it has held. */
+    int64_t offset;  /* What is believed. */
+    int64_t jumped;  /* A larger one that is not yet believed, */
+    int64_t held_at; /* and since when it has held. */
 };
 
 /* Zero it, and set `queue`. */

@@ -28,6 +28,12 @@ const char *spool_area_name(enum area area)
     return areas[area].path;
 }
 
+struct path spool_job_path(enum area area, const struct label *job, struct file_name entry)
+{
+    struct path folder = names_folder(job->queue, job->name);
+    return names_join(names_join(areas[area].path, folder.text).text, entry.text);
+}
+
 mode_t folders_mode(enum area area)
 {
     return areas[area].mode;

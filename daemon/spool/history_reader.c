@@ -9,13 +9,12 @@
 #include "base/table.h"
 #include "spool/browse.h"
 #include "spool/ids.h"
+#include "spool/stamp.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define COARSEST_TIMES 2 /* s by which the time of a file may lag the clock. */
 
 struct entry {
     const struct source *source;
@@ -93,7 +92,8 @@ static int read_segment(struct source *source, int folder, uint64_t day)
         return 0;
     source->day = day;
     source->inode = status.st_ino;
-    if (status.st_mtime < (int64_t)(source->reader->filter.since / 1000) - COARSEST_TIMES) {
+    uint64_t since = source->reader->filter.since;
+    if (since > 0 && stamp_is_before(status.st_mtim, since)) {
         source->offset = (uint64_t)status.st_size; /* No record in it is late enough. */
         return 0;
     }

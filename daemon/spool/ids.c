@@ -89,29 +89,19 @@ static void see_record(void *context, const struct browse_entry *entry)
     }
 }
 
-struct search {
-    struct spool *spool;
-    enum area area;
-    const char *queue;
-};
-
-static void search_folder(struct spool *spool, enum area area, const char *queue);
-
-static void see_filed(void *context, const struct browse_entry *entry)
+static void see_filed(void *spool, const struct browse_entry *entry)
 {
-    const struct search *search = context;
     if (entry->kind == ENTRY_INPUT)
-        ids_note(search->spool, entry->label.id);
-    else if (entry->is_folder && !search->queue[0] && manifest_name_valid(entry->name))
-        search_folder(search->spool, search->area, entry->name);
+        ids_note(spool, entry->label.id);
 }
 
-static void search_folder(struct spool *spool, enum area area, const char *queue)
+static void search_area(struct spool *spool, enum area area)
 {
-    int error = browse_folder(spool, area, queue, see_filed, &(struct search){spool, area, queue});
+    int error = browse_tree(spool, area, NULL, see_filed, spool);
     if (error)
-        log_warning("cannot read %s/%s: %s; new ids go by the clock, and may be below those there",
-                    spool_area_name(area), queue, strerror(-error));
+        log_warning(
+            "cannot read all of %s/: %s; new ids go by the clock, and may be below those there",
+            spool_area_name(area), strerror(-error));
 }
 
 void ids_load(struct spool *spool)
@@ -120,8 +110,8 @@ void ids_load(struct spool *spool)
     ids_note(spool, spool->recorded_id);
     if (!error && spool->recorded_id)
         return;
-    search_folder(spool, AREA_DONE, "");
-    search_folder(spool, AREA_FAILED, "");
+    search_area(spool, AREA_DONE);
+    search_area(spool, AREA_FAILED);
     error = ids_record(spool, spool->last_id);
     if (error)
         log_warning("cannot record the last id in work/: %s", strerror(-error));

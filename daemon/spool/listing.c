@@ -1,13 +1,13 @@
 #include "spool/listing.h"
 
+#include "base/io.h"
 #include "base/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static bool is_folder(int folder, const struct dirent *entry)
 {
@@ -37,27 +37,50 @@ static int by_inode(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-int listing_read(struct listing *listing, int folder)
+int listing_open(struct listing_stream *stream, int parent, const char *name)
 {
-    if (folder < 0)
-        return folder;
-    int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *stream = own < 0 ? NULL : fdopendir(own);
-    if (!stream) {
-        int error = -errno;
-        if (own >= 0)
-            close(own);
-        return error;
-    }
+    *stream = (struct listing_stream){.fd = -1};
+    if (parent < 0)
+        return parent;
+    SCOPED_FD folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    stream->dir = folder < 0 ? NULL : fdopendir(folder);
+    if (!stream->dir)
+        return errno == ELOOP ? -ENOTDIR : -errno;
+    stream->fd = io_take(&folder);
+    return 0;
+}
 
-    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
+void listing_close(struct listing_stream *stream)
+{
+    if (stream->dir)
+        closedir(stream->dir);
+    *stream = (struct listing_stream){.fd = -1};
+}
+
+int listing_read_part(struct listing *listing, const struct listing_stream *stream, size_t most)
+{
+    listing->count = listing->names.size = 0;
+    int error = 0;
+    while (listing->count < most) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream->dir);
+        if (!entry) {
+            error = -errno;
+            break;
+        }
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            add(listing, folder, entry);
-    int error = -errno;
-    closedir(stream);
+            add(listing, stream->fd, entry);
+    }
     if (listing->count > 1)
         qsort(listing->entries, listing->count, sizeof *listing->entries, by_inode);
     return error;
+}
+
+int listing_read(struct listing *listing, int folder)
+{
+    SCOPED_LISTING_STREAM(stream);
+    int error = listing_open(&stream, folder, ".");
+    return stream.dir ? listing_read_part(listing, &stream, SIZE_MAX) : error;
 }
 
 const char *listing_name(const struct listing *listing, size_t index)

@@ -152,6 +152,12 @@ const char *names_refuse_folder(const char *folder)
     return NULL;
 }
 
+bool names_may_have_jobs(const char *folder)
+{
+    const char *slash = strchr(folder, '/');
+    return slash ? !names_refuse_folder(slash + 1) : manifest_name_valid(folder);
+}
+
 static enum entry_kind kind_of(char mark, const char *rest, size_t *size)
 {
     *size = strlen(rest);

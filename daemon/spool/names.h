@@ -84,6 +84,9 @@ struct label names_relabel(const struct label *label, const char *queue, const c
 /* Why this sub-folder of a queue can have no jobs, and what to do about it; or NULL. */
 const char *names_refuse_folder(const char *folder);
 
+/* Whether a folder of an area, as names_folder() gives it, can be a queue's or lie in one. */
+bool names_may_have_jobs(const char *folder);
+
 /* The id of an input or a marker in done/ or failed/; 0 for any other entry. */
 uint64_t names_filed_id(const char *entry);
 

@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 
 #define OUT "out/"
-#define JOBS "work/jobs/"
 #define SECOND 1000000 /* µs */
 
 /* The folder in out/ of a path from the spool's root, or -1. A record is not trusted to stay there.
@@ -25,20 +24,21 @@ static int open_folder_of(const struct spool *spool, const char *path)
 }
 
 /* The result of a step of a chain is the next step's input, and is filed as that. */
-static struct path locate_input(const struct spool *spool, const char *below)
+static struct path locate_input(const struct spool *spool, const struct label *job)
 {
     for (enum area area = AREA_DONE; area <= AREA_FAILED; area++) {
-        SCOPED_FD folder = spool_folder(spool, area, names_folder("", below).text);
-        if (fstatat(folder, names_base(below), &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
-            return names_join(spool_area_name(area), below);
+        SCOPED_FD folder = spool_job_folder(spool, area, job);
+        if (fstatat(folder, names_input(job).text, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
+            return spool_job_path(area, job, names_input(job));
     }
-    return names_join(spool_area_name(AREA_JOBS), below);
+    return spool_job_path(AREA_JOBS, job, names_input(job));
 }
 
 struct path pairing_locate(const struct spool *spool, const char *path, uint64_t id)
 {
-    if (strncmp(path, JOBS, strlen(JOBS)) == 0)
-        return locate_input(spool, path + strlen(JOBS));
+    struct label next;
+    if (history_next_job(path, &next))
+        return locate_input(spool, &next);
     SCOPED_FD folder = open_folder_of(spool, path);
     struct file_name aside = names_set_aside(names_base(path), id);
     bool moved = fstatat(folder, aside.text, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0;
@@ -62,44 +62,21 @@ static void date_outcome(int folder, const char *name, uint64_t id)
         date_file(folder, name, id);
 }
 
-struct walk {
-    const struct spool *spool;
-    enum area area;
-    const char *path;
-    int out;
-    int *error;
-};
-
-static void walk_folder(struct walk walk);
-
-static void see_filed(void *context, const struct browse_entry *entry)
+static void see_filed(void *spool, const struct browse_entry *entry)
 {
-    struct walk walk = *(const struct walk *)context;
-    if (entry->is_folder && strlen(walk.path) <= MANIFEST_NAME_SIZE + NAMES_FOLDER_LIMIT) {
-        struct path below = names_join(walk.path, entry->name);
-        walk.path = below.text;
-        walk_folder(walk);
-    } else if (entry->kind == ENTRY_INPUT) {
-        date_outcome(walk.out, names_outcome(&entry->label, walk.area == AREA_FAILED).text,
-                     entry->label.id);
-    }
+    if (entry->kind != ENTRY_INPUT)
+        return;
+    SCOPED_FD out = spool_folder(spool, AREA_OUT, entry->folder);
+    date_outcome(out, names_outcome(&entry->label, entry->area == AREA_FAILED).text,
+                 entry->label.id);
 }
 
-static void walk_folder(struct walk walk)
-{
-    SCOPED_FD out = spool_folder(walk.spool, AREA_OUT, walk.path);
-    walk.out = out;
-    int error = out < 0 ? 0 : browse_folder(walk.spool, walk.area, walk.path, see_filed, &walk);
-    if (error)
-        *walk.error = error;
-}
-
-static void see_record(void *context, const char *queue, const struct record *record)
+static void see_record(void *spool, const char *queue, const struct record *record)
 {
     (void)queue;
     SCOPED_BUFFER(path);
     escape_undo(&path, record->result, strlen(record->result));
-    SCOPED_FD folder = open_folder_of(((const struct walk *)context)->spool, buffer_text(&path));
+    SCOPED_FD folder = open_folder_of(spool, buffer_text(&path));
     date_outcome(folder, names_base(buffer_text(&path)), record->id);
 }
 
@@ -116,7 +93,7 @@ static bool set_fraction(int work, const char *name)
 /* work/format is never written again, so its time tells of the copy; and it is mended last. The
  * inputs' names have the ids of jobs that are older than the history, and the history those of
  * results with a name of their own, or whose inputs are gone. */
-void pairing_restore(const struct spool *spool)
+void pairing_restore(struct spool *spool)
 {
     struct stat format;
     SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
@@ -125,10 +102,12 @@ void pairing_restore(const struct spool *spool)
         return;
     log_notice("the spool's times have been rounded, as by a restore; dating its outcomes again");
     struct history_reader *reader = history_reader_new(spool, (struct history_filter){0});
-    int error = history_reader_poll(reader, see_record, &(struct walk){.spool = spool});
+    int error = history_reader_poll(reader, see_record, spool);
     history_reader_free(reader);
-    walk_folder((struct walk){spool, AREA_DONE, "", .error = &error});
-    walk_folder((struct walk){spool, AREA_FAILED, "", .error = &error});
+    for (enum area area = AREA_DONE; area <= AREA_FAILED; area++) {
+        int walk_error = browse_tree(spool, area, NULL, see_filed, spool);
+        error = error ? error : walk_error;
+    }
     error = error ? error : sync_file_system(work);
     if (error)
         log_warning("cannot date every outcome: %s; the next start tries again", strerror(-error));

@@ -13,6 +13,6 @@ struct path pairing_locate(const struct spool *spool, const char *path, uint64_t
 
 /* For the daemon, before it sets anything aside. Unless the spool has been through a copy that
  * keeps only whole seconds, as `tar` does, this is one stat. */
-void pairing_restore(const struct spool *spool);
+void pairing_restore(struct spool *spool);
 
 #endif

@@ -41,12 +41,6 @@ static void remove_if_empty(struct search *search, int parent, const char *name)
         unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-static bool may_have_jobs(const char *path)
-{
-    const char *slash = strchr(path, '/');
-    return slash ? !names_refuse_folder(slash + 1) : manifest_name_valid(path);
-}
-
 static bool gather(struct search *search, const char *path)
 {
     SCOPED_LISTING(listing);
@@ -65,7 +59,7 @@ static bool gather(struct search *search, const char *path)
         enum entry_kind kind = names_parse(path, name, &label);
         if (kind != ENTRY_FOREIGN) {
             add_entry(&search->found, &label, kind);
-        } else if (listing.entries[i].is_folder && may_have_jobs(below.text)) {
+        } else if (listing.entries[i].is_folder && names_may_have_jobs(below.text)) {
             if (!gather(search, below.text))
                 return false;
             if (path[0])

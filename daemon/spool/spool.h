@@ -44,6 +44,9 @@ void spool_user(const struct spool *spool, uid_t *user, gid_t *group);
 /* The path from the root, such as "in". */
 const char *spool_area_name(enum area area);
 
+/* The path from the root of one of a job's files. */
+struct path spool_job_path(enum area area, const struct label *job, struct file_name entry);
+
 /* `path` is a queue's name, or that of a sub-folder as names_folder() gives it. These return a
  * descriptor or a negative errno. The second makes what is missing; a power cut cannot take that
  * away once a rename into it has been synced. */

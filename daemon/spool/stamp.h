@@ -18,6 +18,14 @@ static inline int64_t stamp_time(struct timespec time)
     return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
 }
 
+/* Whether a file's time was surely set before this one, in ms since 1970. It lags the clock by a
+ * tick of the kernel, or by up to two seconds on a file system that keeps no fractions. */
+static inline bool stamp_is_before(struct timespec time, uint64_t milliseconds)
+{
+    int64_t lag = time.tv_nsec == 0 ? 2020 : 20;
+    return stamp_time(time) / 1000000 + lag < (int64_t)milliseconds;
+}
+
 static inline struct stamp stamp_of(const struct stat *status)
 {
     return (struct stamp){status->st_ino, (uint64_t)status->st_size, stamp_time(status->st_mtim),

@@ -93,10 +93,14 @@ static void recognise(struct submissions *submissions, enum area area, const str
     table_add(&submissions->by_id, &submission->by_id, submission->id);
 }
 
+/* A draft stays there after its input has been filed. */
 static void see_unfinished(void *submissions, const struct browse_entry *entry)
 {
     if (entry->kind == ENTRY_INPUT)
         recognise(submissions, AREA_JOBS, &entry->label);
+    else if (entry->kind != ENTRY_FOREIGN)
+        recognise(submissions, entry->kind == ENTRY_DRAFT_ERR ? AREA_FAILED : AREA_DONE,
+                  &entry->label);
 }
 
 /* The history */
@@ -248,10 +252,10 @@ struct submissions *submissions_new(const struct spool *spool)
     return submissions;
 }
 
-/* If the reading fails, so will the first check. */
+/* The first reading skips all that is on record. If it fails, so will the first check. */
 bool submissions_add_queue(struct submissions *submissions, const char *queue)
 {
-    struct stage *stage = add_stage(submissions, queue, UINT64_MAX);
+    struct stage *stage = add_stage(submissions, queue, INT64_MAX);
     if (stage)
         (void)!history_reader_read(stage->reader);
     return stage;

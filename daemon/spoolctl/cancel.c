@@ -31,7 +31,7 @@ static bool is_waiting(const struct client *client, int in, const struct label *
                        struct stat *status)
 {
     return client_is_queue(client, label->queue) &&
-           !names_ignored(client->ignore, names_base(label->name)) &&
+           client_check_name(client, label->queue, label->name, &(struct problem){0}) &&
            fstatat(in, names_base(label->name), status, AT_SYMLINK_NOFOLLOW) == 0 &&
            !S_ISDIR(status->st_mode);
 }

@@ -4,15 +4,10 @@
 #include "base/memory.h"
 #include "report/value.h"
 #include "spool/browse.h"
+#include "spool/ids.h"
 
 #include <stdio.h>
 #include <string.h>
-
-struct reading {
-    struct failures *failures;
-    const struct spool *spool;
-    int error;
-};
 
 static void add_input(void *context, const struct browse_entry *entry)
 {
@@ -27,20 +22,10 @@ static void add_input(void *context, const struct browse_entry *entry)
     failures->items[failures->count++] = (struct failure){.label = entry->label};
 }
 
-static void add_input_or_queue(void *context, const struct browse_entry *entry)
-{
-    struct reading *reading = context;
-    add_input(reading->failures, entry);
-    if (entry->is_folder && manifest_name_valid(entry->name) && !reading->error)
-        reading->error =
-            browse_tree(reading->spool, AREA_FAILED, entry->name, add_input, reading->failures);
-}
-
 static int by_id(const void *a, const void *b)
 {
-    uint64_t first = ((const struct failure *)a)->label.id;
-    uint64_t second = ((const struct failure *)b)->label.id;
-    return (first > second) - (first < second);
+    return ids_compare(&((const struct failure *)a)->label.id,
+                       &((const struct failure *)b)->label.id);
 }
 
 static struct failure *latest_named(const struct failures *failures, const char *name)
@@ -51,9 +36,7 @@ static struct failure *latest_named(const struct failures *failures, const char 
 
 int failures_read(struct failures *failures, const struct spool *spool, const char *queue)
 {
-    struct reading reading = {failures, spool, 0};
-    int error = queue ? browse_tree(spool, AREA_FAILED, queue, add_input, failures)
-                      : browse_folder(spool, AREA_FAILED, "", add_input_or_queue, &reading);
+    int error = browse_tree(spool, AREA_FAILED, queue, add_input, failures);
     if (failures->count > 1)
         qsort(failures->items, failures->count, sizeof(struct failure), by_id);
     for (size_t i = 0; i < failures->count; i++) {
@@ -63,7 +46,7 @@ int failures_read(struct failures *failures, const struct spool *spool, const ch
             table_remove(&failures->by_name, &failure->earlier->entry);
         table_add(&failures->by_name, &failure->entry, failure->label.name);
     }
-    return error ? error : reading.error;
+    return error;
 }
 
 /* In the order in which a job goes through them, so that one that moves is met further on. */

@@ -56,6 +56,12 @@ static void print_details(struct printer *printer, const struct record *record)
     buffer_format(to, " (%" PRIu64 " bytes)\n  result   ", record->input_size);
     escape_text(to, result_path(printer, record).text);
     buffer_format(to, " (%" PRIu64 " bytes)\n", record->result_size);
+    struct label next;
+    if (history_next_job(value_unescape(&printer->bytes, record->result), &next)) {
+        buffer_add_text(to, "  next     ");
+        escape_text(to, names_join(next.queue, next.name).text);
+        buffer_add_text(to, "\n");
+    }
 }
 
 static void print_text(struct printer *printer, const char *queue, const struct record *record)

@@ -41,7 +41,7 @@ static bool make_folder(struct outputs *outputs, const struct spool *spool)
 }
 
 bool outputs_open(struct outputs *outputs, const struct spool *spool, const char *path,
-                  const char *folder, const char *ignore)
+                  const char *folder, struct tree_filter filter)
 {
     *outputs = (struct outputs){.path = path, .folder = -1};
     if (!tree_open(&outputs->tree, spool, folder) || !make_folder(outputs, spool)) {
@@ -49,7 +49,7 @@ bool outputs_open(struct outputs *outputs, const struct spool *spool, const char
         io_close(&outputs->folder);
         return false;
     }
-    tree_list(&outputs->tree, folder, ignore, outputs->folder);
+    tree_list(&outputs->tree, folder, filter, outputs->folder);
     outputs->progress = progress_start(outputs->tree.paths.count);
     return true;
 }

@@ -25,7 +25,7 @@ struct outputs {
 
 /* Makes DIR, and lists the tree. `spool` is as for browse_open_path(). */
 MUST_USE bool outputs_open(struct outputs *outputs, const struct spool *spool, const char *path,
-                           const char *folder, const char *ignore);
+                           const char *folder, struct tree_filter filter);
 
 /* Prints the summary, and returns the exit status. */
 int outputs_close(struct outputs *outputs);

@@ -40,14 +40,21 @@ struct queue_view {
     size_t done, failed;
 };
 
+static void note_error(struct overview *overview, enum area area, const char *path, int error)
+{
+    if (error)
+        log_error("cannot read %s/%s: %s", spool_area_name(area), path, strerror(-error));
+    overview->complete &= !error;
+}
+
+/* In in/, the visitor chooses which sub-folders to enter. */
 static void read_folder(struct overview *overview, enum area area, const char *queue,
                         browse_visit *visit, void *context)
 {
-    int error = (area == AREA_IN ? browse_folder : browse_tree)(overview->client->spool, area,
-                                                                queue, visit, context);
-    if (error)
-        log_error("cannot read %s/%s: %s", spool_area_name(area), queue, strerror(-error));
-    overview->complete &= !error;
+    const struct spool *spool = overview->client->spool;
+    note_error(overview, area, queue,
+               area == AREA_IN ? browse_folder(spool, area, queue, visit, context)
+                               : browse_tree(spool, area, queue, visit, context));
 }
 
 /* Returns NULL if the list is full. */
@@ -101,7 +108,7 @@ static void see_waiting_file(struct queue_view *view, const char *raw_name)
 
 static void see_arrival(void *context, const struct browse_entry *entry);
 
-static void see_folder(struct queue_view *view, const char *name)
+static void see_folder(struct queue_view *view, const struct browse_entry *entry, const char *name)
 {
     const struct client *client = view->overview->client;
     struct explanation why = reasons_explain_folder(view->reasons, name);
@@ -116,7 +123,8 @@ static void see_folder(struct queue_view *view, const char *name)
     else if (why.remark || names_refuse_folder(name))
         add_file(view, &view->ignored, name, why);
     else
-        read_folder(view->overview, AREA_IN, names_join(view->name, name).text, see_arrival, view);
+        note_error(view->overview, AREA_IN, names_join(view->name, name).text,
+                   browse_below(entry, see_arrival, view));
 }
 
 /* Beside its file, it is not worth a line. */
@@ -124,8 +132,7 @@ static void see_marker(struct queue_view *view, const struct browse_entry *entry
 {
     struct path file = names_join("", entry->name);
     file.text[workflow_marked_size(&view->workflow, entry->name)] = '\0';
-    SCOPED_FD in = spool_folder(view->overview->client->spool, AREA_IN, entry->folder);
-    if (fstatat(in, file.text, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) != 0)
+    if (fstatat(entry->folder_fd, file.text, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) != 0)
         add_ignored(view, name, REASON_LONE_MARKER);
 }
 
@@ -134,7 +141,7 @@ static void see_arrival(void *context, const struct browse_entry *entry)
     struct queue_view *view = context;
     struct path name = names_join(names_within_queue(entry->folder), entry->name);
     if (entry->is_folder)
-        see_folder(view, name.text);
+        see_folder(view, entry, name.text);
     else if (workflow_marked_size(&view->workflow, entry->name))
         see_marker(view, entry, name.text);
     else if (names_ignored(view->overview->client->ignore, entry->name))

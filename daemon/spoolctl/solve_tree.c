@@ -221,8 +221,10 @@ int solve_tree(const struct run_request *request, const char *output)
     ready = ready && (!solving.queue || config_of(&solving, solving.queue, &problem));
     if (!ready)
         log_error("%s", problem.text);
-    ready = ready && outputs_open(&solving.outputs, NULL, output, request->path,
-                                  solving.runner.settings->ignore);
+    struct tree_filter filter = {.ignore = solving.runner.settings->ignore};
+    if (solving.queue)
+        filter.workflow = solving.queue->workflow;
+    ready = ready && outputs_open(&solving.outputs, NULL, output, request->path, filter);
     if (ready)
         solve_all(&solving);
 

@@ -268,7 +268,8 @@ static int submit_paths(struct submitter *submitter, bool wait)
 static int submit_tree(struct submitter *submitter, struct outputs *outputs, const char *output)
 {
     const struct client *client = &submitter->client;
-    if (!outputs_open(outputs, client->spool, output, submitter->paths.items[0], client->ignore))
+    struct tree_filter filter = {client->ignore, client_workflow(client, submitter->results.queue)};
+    if (!outputs_open(outputs, client->spool, output, submitter->paths.items[0], filter))
         return EXIT_TROUBLE;
     submitter->paths = outputs->tree.paths;
     submitter->tag = arc4random();

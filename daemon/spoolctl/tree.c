@@ -14,7 +14,7 @@
 
 struct walk {
     struct tree *tree;
-    const char *ignore;
+    struct tree_filter filter;
     int avoided;
     struct buffer path;  /* Of the entry at hand. */
     struct buffer found; /* Of `char *`. */
@@ -53,6 +53,14 @@ void tree_close(struct tree *tree)
     io_close(&tree->root);
 }
 
+static const char *reason_to_skip(const struct tree_filter *filter, const char *name,
+                                  bool is_folder)
+{
+    if (names_ignored(filter->ignore, name))
+        return "its name matches the setting 'ignore'";
+    return !is_folder && workflow_marked_size(&filter->workflow, name) ? "it is a marker" : NULL;
+}
+
 static void walk_folder(struct walk *walk, int folder)
 {
     SCOPED_LISTING(listing);
@@ -70,9 +78,9 @@ static void walk_folder(struct walk *walk, int folder)
             continue;
         walk->path.size = size;
         buffer_format(&walk->path, "%s%s", name, is_folder ? "/" : "");
-        if (names_ignored(walk->ignore, name)) {
-            log_notice("%s: skipped: its name matches the setting 'ignore'",
-                       buffer_text(&walk->path));
+        const char *skipped = reason_to_skip(&walk->filter, name, is_folder);
+        if (skipped) {
+            log_notice("%s: skipped: %s", buffer_text(&walk->path), skipped);
             walk->tree->skipped++;
         } else if (is_folder) {
             walk_folder(walk, below);
@@ -88,9 +96,9 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void tree_list(struct tree *tree, const char *folder, const char *ignore, int avoided)
+void tree_list(struct tree *tree, const char *folder, struct tree_filter filter, int avoided)
 {
-    struct walk walk = {.tree = tree, .ignore = ignore, .avoided = avoided};
+    struct walk walk = {.tree = tree, .filter = filter, .avoided = avoided};
     buffer_format(&walk.path, "%s%s", folder, strchr(folder, '\0')[-1] == '/' ? "" : "/");
     tree->prefix = walk.path.size;
     walk_folder(&walk, tree->root);

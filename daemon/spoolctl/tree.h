@@ -5,14 +5,21 @@
 
 #include "cli/cli.h"
 #include "spool/spool.h"
+#include "spool/workflow.h"
 
 #include <sys/stat.h>
+
+/* Says which files are no jobs. */
+struct tree_filter {
+    const char *ignore;
+    struct workflow workflow;
+};
 
 struct tree {
     int root;
     struct cli_list paths; /* Sorted. Each is FOLDER/PATH, with FOLDER as the user gave it. */
     size_t prefix;         /* The size of "FOLDER/". */
-    size_t skipped;        /* Files and folders with ignored names. */
+    size_t skipped;        /* Markers, and files and folders with ignored names. */
     bool incomplete;       /* A folder could not be read. */
 };
 
@@ -20,9 +27,9 @@ struct tree {
 MUST_USE bool tree_open(struct tree *tree, const struct spool *spool, const char *folder);
 void tree_close(struct tree *tree);
 
-/* Finds all but folders, and reports each name that is ignored and each folder that cannot be read.
+/* Finds all but folders, and reports each name that is skipped and each folder that cannot be read.
  * It stays out of the folder of which `avoided` is a descriptor. */
-void tree_list(struct tree *tree, const char *folder, const char *ignore, int avoided);
+void tree_list(struct tree *tree, const char *folder, struct tree_filter filter, int avoided);
 
 /* Opens one of the paths, if it is a regular file. Returns a descriptor, or -1. */
 MUST_USE int tree_open_file(const struct tree *tree, const char *path, struct problem *problem);

@@ -1,4 +1,5 @@
 """Priorities, a queue's workers, pauses, cancels, and backups."""
+import json
 import os
 import shutil
 import signal
@@ -21,6 +22,14 @@ def await_busy(spool, count):
     wait_until(lambda: f"Workers: {count} of" in succeed(spool, "status"), f"{count} busy workers")
 
 
+def await_resumed_and_busy(spool):
+    """Both in one snapshot, so that the busy worker is not that of a job from before."""
+    def holds():
+        told = json.loads((spool.root / "work/status.json").read_text())
+        return told["workers"]["busy"] and not any(queue["paused"] for queue in told["queues"])
+    wait_until(holds)
+
+
 def let_another_queue_work(spool):
     """By the time that this is over, a job that was free to start has started."""
     for _ in range(2):
@@ -33,7 +42,7 @@ def inputs(spool, area):
     return sorted(name.partition(".")[2] for name in spool.files(area))
 
 
-@pytest.mark.parametrize("job", [b"whoami", b"sleep 70"])
+@pytest.mark.parametrize("job", [b"whoami", b"slowly 70"])
 def test_a_higher_priority_goes_first(quick_spool, job):
     spool = quick_spool
     spool.configure(queue("low", priority=-1) + queue("high", priority=5), workers=1)
@@ -42,13 +51,10 @@ def test_a_higher_priority_goes_first(quick_spool, job):
         for number in range(5):
             spool.drop(f"{name}/{number}", job)
     assert spool.once() == 0
-    lines = [line for line in spool.log().splitlines() if "solved by" in line]
-    order = [line.split("/")[0].split()[-1] for line in lines]
-    if job == b"whoami":
-        # Quick results are published together, in any order. Each says when it was computed.
-        times = {name: int(spool.result(name.removesuffix(".out")).split()[-1])
-                 for name in spool.files("out")}
-        order = [name.split("/")[0] for name in sorted(times, key=times.get)]
+    # Results may be published together, in any order. Each says when it was computed.
+    times = {name: int(spool.result(name.removesuffix(".out")).split()[-1])
+             for name in spool.files("out")}
+    order = [name.split("/")[0] for name in sorted(times, key=times.get)]
     assert order == ["high"] * 5 + ["puppet"] * 5 + ["low"] * 5
 
 
@@ -121,16 +127,18 @@ def test_a_pause_takes_back_the_jobs_that_are_claimed_and_not_started(spool):
     for number in range(10):
         spool.drop(f"puppet/{number}", b"x")
     let_another_queue_work(spool)
+    metrics = spool.root / "work/metrics.prom"
+    wait_until(lambda: 'spoold_queue_paused{queue="puppet"} 1' in metrics.read_text())
     succeed(spool, "resume", "puppet")
-    await_busy(spool, 1)
-    ahead = set(inputs(spool, "work/jobs")) - {"slow"}
-    if not ahead:
-        pytest.skip("on a machine this busy no job is quick, so none is claimed ahead")
+    await_resumed_and_busy(spool)
 
     waited = ctl(spool, "pause", "puppet", "--wait", "--timeout", "200ms")
     assert waited.returncode == 2 and b"still under way" in waited.stderr
     succeed(spool, "cancel", "puppet/slow")
     succeed(spool, "pause", "puppet", "--wait")
+    ahead = inputs(spool, "work/jobs")
+    if not ahead:
+        pytest.skip("on a machine this busy no job is quick, so none is claimed ahead")
     await_reasons(spool, "puppet", "running", dict.fromkeys(ahead, "paused"))
     spool.configure("[queue puppet]\nprefix = new\n", workers=1)
     assert spool.reload()
@@ -196,6 +204,16 @@ def test_a_mistake_is_named(spool, arguments, message):
     assert spool.files("work/control") == []
 
 
+@pytest.mark.parametrize("name", ["marked/x.done", "marked/.git/x", "puppet/sub/x"])
+def test_a_file_that_is_no_job_cannot_be_cancelled(spool, name):
+    spool.configure(queue("marked", marker=".done", recursive="yes"))
+    spool.once()
+    (spool.root / "in" / name).parent.mkdir(exist_ok=True)
+    spool.drop(name, b"")
+    result = ctl(spool, "cancel", name)
+    assert result.returncode == 2 and b"no job of that name" in result.stderr
+
+
 @needs_root
 def test_a_member_of_the_group_may_read_the_history_and_not_control(spool):
     spool.start(group=GROUP)
@@ -211,12 +229,12 @@ def test_a_busy_spool_is_backed_up_and_restored_exactly(quick_spool):
     spool = quick_spool
     spool.once()
     names = [f"puppet/{number}" for number in range(1500)]
-    for number, name in enumerate(names):
-        spool.drop(name, b"sleep 2 %d" % number)
+    for name in names[1:]:
+        spool.drop(name, b"sleep 2")
     spool.start()
     wait_until(lambda: spool.files("out"))
     succeed(spool, "pause", "--all", "--wait")
-    assert spool.files("in")
+    spool.drop(names[0], b"comes during the pause")
     # The status files go on changing, for which tar exits with 1.
     archive = spool.home / "backup.tar"
     assert subprocess.run(["tar", "-C", spool.root, "-cf", archive, "."]).returncode <= 1
@@ -277,4 +295,5 @@ def test_a_chain_waits_at_a_paused_step_and_each_step_is_a_record(spool):
     steps = {record["queue"]: record for record in history(spool, "north/y.csv")}
     assert steps["first"]["result"] == steps["second"]["input"]
     assert (spool.root / steps["second"]["result"]).read_bytes() == b"21y"
+    wait_until((spool.root / "out/second/north/x.json").exists)
     assert (spool.root / "out/second/north/x.json").read_bytes() == b"21x"

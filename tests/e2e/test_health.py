@@ -5,8 +5,9 @@ import shutil
 import time
 
 import pytest
-from client import ODD_NAME, ODD_NAME_SHOWN, await_reasons, ctl
-from harness import plugin_folder, wait_until
+from client import ODD_NAME, ODD_NAME_SHOWN, await_reasons, ctl, succeed
+from disks import spool_on_tmpfs
+from harness import plugin_folder, run, wait_until
 from test_ids import clock
 
 
@@ -64,6 +65,27 @@ def test_a_postponed_job(spool):
     spool.drop("puppet/big", b"emit 200000")
     [line] = wait_until(lambda: problems(spool))
     assert line.startswith("puppet/big is stuck: ") and "File too large" in line
+
+
+def test_a_full_disk_until_there_is_room(spool):
+    with spool_on_tmpfs(spool, "2m"):
+        spool.configure(rescan="100ms")
+        spool.start()
+        succeed(spool, "pause", "puppet")
+        spool.drop("puppet/a", b"emit 500000")
+        ballast = spool.home / "ballast"
+
+        def fill():
+            """The daemon's status files come and go, and may leave a block free."""
+            run("dd", "if=/dev/zero", f"of={ballast}", "oflag=append", "conv=notrunc")
+            return "the disk is full" in problems(spool)
+        wait_until(fill)
+        succeed(spool, "resume", "puppet")
+        wait_until(lambda: "No space left" in spool.log().partition("is resumed")[2] and fill())
+        assert spool.files("out") == []
+        ballast.unlink()
+        assert len(spool.result("puppet/a")) == 500000
+        wait_until(lambda: problems(spool) == [])
 
 
 def test_a_writer_that_has_stalled(spool):

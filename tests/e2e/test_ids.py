@@ -86,7 +86,8 @@ def test_ids_at_the_end_of_their_range_are_not_followed(spool):
 
 def test_a_spool_is_searched_for_ids_only_once(spool):
     spool.once()
-    (spool.root / "done/puppet/3000000000000000.a").touch()
+    (spool.root / "done/puppet/north").mkdir()
+    (spool.root / "done/puppet/north/3000000000000000.a").touch()
     spool.once()
     (spool.root / "done/puppet/4000000000000000.a").touch()
     (spool.root / "work/last-id.2000000000000000").touch()

@@ -184,6 +184,17 @@ def test_done_is_read_for_the_last_success_unless_the_daemon_stopped_cleanly(spo
     assert (last_success(spool), last_success(spool, "")) == (expected, 0)
 
 
+def test_the_last_success_may_lie_in_a_sub_folder(spool):
+    spool.configure("[queue puppet]\nrecursive = yes\n")
+    spool.start()
+    spool.stop(signal.SIGKILL)
+    (spool.root / "done/puppet/north").mkdir()
+    (spool.root / "done/puppet/north/1700000002000000.a").touch()
+    os.utime(spool.root / "done/puppet", (0, 0))
+    spool.once()
+    assert last_success(spool) == 1700000002
+
+
 @pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not installed")
 def test_promtool_accepts_the_manuals_alert_rule(tmp_path):
     [rule] = re.findall(r"^```yaml\n(.*?)^```", (SOURCE / "docs/operating.md").read_text(),

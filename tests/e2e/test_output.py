@@ -90,6 +90,15 @@ def test_what_is_no_job_is_reported(spool, take):
     assert code == 1 and "1 solved, 4 failed, 2 skipped" in lines[-1]
 
 
+def test_the_queues_markers_are_no_jobs(spool, take):
+    spool.configure("[queue puppet]\nmarker = .done\n")
+    for name in ("all.done/x.csv", "all.done/x.csv.done"):
+        write(spool, name, b"x")
+    code, lines = take()
+    assert (code, outcomes(spool)) == (0, {"all.done/x.csv.out": b"x"})
+    assert lines[0] == "spoolctl: own/all.done/x.csv.done: skipped: it is a marker"
+
+
 def test_a_second_run_inside_the_folder_leaves_only_its_own_outcomes(spool, take):
     for a, b, expected in ((b"x", b"fail", ["ann/a.out", "ann/b.err"]),
                            (b"fail", b"x", ["ann/a.err", "ann/b.out"])):

@@ -1,5 +1,6 @@
 """Power cuts on a disk image, and proof that they would show a missing sync."""
 import errno
+import hashlib
 import itertools
 import os
 import random
@@ -8,9 +9,10 @@ import signal
 import subprocess
 
 import pytest
+from client import history
 from disks import cut_power, is_btrfs, need_program, restore_power, spool_on, spool_on_image
 from faults import CHANGES, SYNCS, acts, faulty, nth, rule
-from ledger import LONG, sync
+from ledger import LONG, Ledger, answers, sync
 from scenes import SCENES, empty, few, many, prepared
 
 
@@ -73,6 +75,79 @@ def test_cut_at_every_step(spool, image, scene):
         if not all([cut_at(spool, image, scene, kill, bystander) for bystander in chosen]):
             break
     print(f"{scene.__name__}: {cuts} cuts")
+    assert cuts > 1
+
+
+WORKFLOW = """
+[queue first]
+solver = puppet
+recursive = yes
+marker = .sha256
+next = second
+
+[queue second]
+solver = puppet
+output = {stem}.json
+"""
+
+
+def drop_with_markers(spool, folder, count):
+    """The first job fails. A second run of any other would give another result."""
+    (spool.root / "in/first" / folder).mkdir(parents=True)
+    for number in range(count):
+        data, name = b"whoami" if number else b"fail", f"first/{folder}/{number}.csv"
+        spool.drop(name, data)
+        spool.drop(f"{name}.sha256", hashlib.sha256(data).hexdigest().encode())
+
+
+def check_workflow(spool, folder, count):
+    """One outcome for each file, and for each step one input, and one record that leads to both."""
+    def files(area):
+        return [re.sub(r"\d{16}", "ID", name) for name in spool.files(f"{area}/{folder}")]
+    good = range(1, count)
+    assert spool.files("in") == spool.files("work/jobs") == []
+    assert files("out/first") == ["0.csv.err"]
+    assert files("out/second") == [f"{number}.json" for number in good]
+    assert sorted(files("failed/first")) == ["ID-0.csv.marker", "ID.0.csv"]
+    assert sorted(files("done/first")) == sorted(
+        name for number in good for name in (f"ID-{number}.csv.marker", f"ID.{number}.csv"))
+    assert sorted(files("done/second")) == [f"ID.{number}.csv" for number in good]
+
+    records = [record for record in history(spool) if record["name"].startswith(f"{folder}/")]
+    steps = {(record["queue"], record["name"]): record for record in records}
+    assert len(records) == len(steps) == 2 * count - 1
+    for number in good:
+        first, second = (steps[queue, f"{folder}/{number}.csv"] for queue in ("first", "second"))
+        assert (first["id"], first["result"]) == (second["id"], second["input"])
+        given, handed_over, result = ((spool.root / path).read_bytes() for path in
+                                      (first["input"], second["input"], second["result"]))
+        assert answers(given, "out", result) and handed_over == result
+
+
+@pytest.mark.parametrize("count", [2, 7] if LONG else [2])
+def test_cut_at_every_step_of_a_chain_with_markers(spool, image, count):
+    spool.configure(WORKFLOW)
+    assert spool.once() == 0
+    bystanders = itertools.cycle([None, "bystander", "out/second", "in/first"])
+    for cuts, step in enumerate(itertools.count(1, 1 if LONG else 7), 1):
+        folder, ledger = f"north/{step}", Ledger(spool)
+        drop_with_markers(spool, folder, count)
+        (spool.root / "bystander").touch()
+        flush(spool)
+        status = spool.once(env=faulty(nth(step, "kill", CHANGES, f"{spool.root}*")))
+        seen = ledger.visible()
+        if bystander := next(bystanders):
+            (spool.root / "bystander").write_bytes(b"x")
+            synced = spool.root / bystander
+            sync(synced / folder if (synced / folder).exists() else synced)
+        cut_power(image, spool.home, spool.daemon)
+        restore_power(image, spool.home)
+        assert spool.once() in (0, 1)
+        ledger.check_kept(seen)
+        check_workflow(spool, folder, count)
+        if status != -signal.SIGKILL:
+            break
+    print(f"{cuts} cuts")
     assert cuts > 1
 
 

@@ -1,5 +1,6 @@
 """What `submit --wait` says while it waits, when it gives up, and what it does not read."""
 import contextlib
+import errno
 import os
 import signal
 import subprocess
@@ -7,6 +8,7 @@ import subprocess
 import pytest
 from client import await_reasons, begin, ctl, finish, queue_status, succeed, write
 from disks import need_program, spool_on, spool_on_image
+from faults import RENAMES, faulty, rule
 from harness import PATIENCE, SPOOLCTL, children, wait_until
 from test_submit import PUPPET, frozen
 
@@ -154,6 +156,21 @@ def test_it_takes_no_other_inputs_result_of_one_name_for_its_own(mounted):
         wait_until(outcomes[0].exists)
     mounted.configure("[queue puppet]\noutput = {stem}.json\n")
     assert wait_unaware(mounted, 1, replace, "puppet/{}.json")[:2] == (2, b"")
+
+
+@pytest.mark.parametrize("data", [b"mine", b"fail"])
+def test_it_waits_for_a_job_that_it_first_finds_between_commit_and_publication(spool, data):
+    spool.start(env=faulty(rule("fail", RENAMES, "*[0-9]+a.*", errno.EIO)))
+    with frozen(spool.daemon):
+        client = begin(spool, *PUPPET, "--wait", write(spool, "a", data))
+        wait_until((spool.root / "in/puppet/a").exists)
+        client.send_signal(signal.SIGSTOP)
+    wait_until(lambda: spool.files("done") + spool.files("failed"))
+    client.send_signal(signal.SIGCONT)
+    said = client.stderr.readline()
+    client.terminate()
+    finish(client)
+    assert b"own/a: waiting: it will be tried again" in said
 
 
 def test_a_reload_does_not_hide_a_result(spool):

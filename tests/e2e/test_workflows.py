@@ -102,7 +102,10 @@ def test_the_limits_of_depth_and_length(spool):
 
 
 @needs_root
-def test_a_folder_that_cannot_be_used_is_reported_with_a_remedy_that_works(quick_spool):
+@pytest.mark.parametrize("mode, name, reported", [(0o755, "x", "it's mine"),
+                                                  (0o744, "sub/x", "it's mine/sub")])
+def test_a_folder_that_cannot_be_used_is_reported_with_a_remedy_that_works(quick_spool, mode, name,
+                                                                           reported):
     spool = quick_spool
     spool.home.chmod(0o755)
     spool.root.mkdir()
@@ -112,12 +115,13 @@ def test_a_folder_that_cannot_be_used_is_reported_with_a_remedy_that_works(quick
     spool.program = spool.home / "bin/spoold"
     configure(spool, "recursive = yes", rescan="1h")
     spool.start(user=MEMBER, group=GROUP, extra_groups=())
-    write(spool, "it's mine/x", b"abc")
+    write(spool, f"it's mine/{name}", b"abc")
+    (spool.home / "own/it's mine").chmod(mode)
     (spool.home / "own/it's mine").rename(spool.root / "in/q/it's mine")
-    await_reasons(spool, "q", "ignored", {"it's mine": "unusable_folder"})
-    remedy = detail(spool, "ignored", "it's mine").partition("run: ")[2]
+    await_reasons(spool, "q", "ignored", {reported: "unusable_folder"})
+    remedy = wait_until(lambda: detail(spool, "ignored", reported).partition("run: ")[2])
     assert remedy in spool.log() and run("sh", "-c", remedy).returncode == 0
-    assert spool.result("q/it's mine/x") == b"ABC"
+    assert spool.result(f"q/it's mine/{name}") == b"ABC"
     await_reasons(spool, "q", "ignored", {})
 
 
@@ -188,6 +192,17 @@ def test_digests_as_tools_write_them(quick_spool):
     await_reasons(spool, "q", "waiting",
                   {f"{len(good) + number}/x": "checksum" for number in range(len(bad))})
     assert all(spool.result(f"q/{number}/x") == b"ABC\n" for number in range(len(good)))
+
+
+@pytest.mark.parametrize("kind", ["md5", "sha1", "sha224", "sha384", "sha512"])
+def test_other_kinds_of_digest(spool, kind):
+    configure(spool, f"marker = .{kind}sum")
+    spool.start()
+    for name in ("right", "wrong"):
+        spool.drop(f"q/{name}", name.encode())
+        spool.drop(f"q/{name}.{kind}sum", hashlib.new(kind, b"right").hexdigest().encode())
+    assert spool.result("q/right") == b"RIGHT"
+    await_reasons(spool, "q", "waiting", {"wrong": "checksum"})
 
 
 def test_a_file_that_does_not_match_waits_until_it_does(spool):
@@ -337,15 +352,16 @@ def test_kill_at_every_step_of_a_whole_workflow(quick_spool):
 
 def test_a_running_job_keeps_to_its_chain_when_its_program_goes(spool):
     script = spool.home / "slow"
-    script.write_text("#!/bin/sh\nsleep 2; exec cat\n")
+    script.write_text("#!/bin/sh\nsleep 600; exec cat\n")
     script.chmod(0o755)
     configure(spool, "next = mirror", "slow", more=section(script, "slow"))
     spool.start()
     spool.drop("q/x", b"ab\n")
-    wait_until(lambda: any("sleep" in run("cat", f"/proc/{process}/comm").stdout.decode()
-                           for process in spool.processes()))
+    [sleep] = wait_until(lambda: [process for process in spool.processes()
+                                  if run("cat", f"/proc/{process}/comm").stdout == b"sleep\n"])
     script.unlink()
     spool.reload()
+    os.kill(sleep, signal.SIGKILL)
     assert spool.result("mirror/x") == b"ba\n"
 
 
@@ -360,6 +376,8 @@ def test_the_manuals_example_with_its_history_and_keep(spool):
     records = [json.loads(line) for line in ctl(spool, "log", "--json").stdout.splitlines()]
     assert [(record["queue"], record["name"]) for record in records] == [
         ("partner", "north/week 1/x.csv"), ("gz", "north/week 1/x.csv")]
+    first_step = ctl(spool, "log", "partner/north/week 1/x.csv").stdout
+    assert first_step.endswith(b"\n  next     gz/north/week 1/x.csv\n")
     assert b"x.csv.gz" in ctl(spool, "log", "gz/north/week 1/x.csv").stdout
 
     spool.configure(example.replace("next =", "keep = 1s\nnext ="), plugins=None, rescan="100ms")

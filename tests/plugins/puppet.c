@@ -5,6 +5,7 @@
  *     emit BYTES   give a result of that size
  *     fail         reject the input
  *     whoami       give the plugin's version, the worker's process id and the time
+ *     slowly MS    the same, after a wait
  *
  * Every echo starts with the option `prefix`. The probe takes files that start with "puppet". */
 #include <spoold/plugin.h>
@@ -73,14 +74,15 @@ static enum spoold_status process(const struct spoold_input *input, struct spool
     long number;
     if (is_command(input, "fail", &number))
         return spoold_error(output, 0, "told to fail");
-    if (is_command(input, "sleep ", &number) || is_command(input, "puppet sleep ", &number))
+    if (is_command(input, "sleep ", &number) || is_command(input, "puppet sleep ", &number) ||
+        is_command(input, "slowly ", &number))
         sleep_for(number);
     if (is_command(input, "spin ", &number))
         spin(number);
 
     if (is_command(input, "emit ", &number)) {
         emit(output, (size_t)number);
-    } else if (is_command(input, "whoami", &number)) {
+    } else if (is_command(input, "whoami", &number) || is_command(input, "slowly ", &number)) {
         spoold_printf(output, VERSION " %d %lld\n", getpid(), nanoseconds(CLOCK_MONOTONIC));
     } else {
         spoold_printf(output, "%s", input->options[0].text);
