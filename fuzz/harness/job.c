@@ -106,7 +106,8 @@ static void describe(const struct job *job)
 
 struct job job_begin(const uint8_t *data, size_t size)
 {
-    struct job job = {spoold_plugin.process, fresh_host(), {data, size}, {data + size, 0}};
+    struct job job = {
+        spoold_plugin.process, fresh_host(), {data, size}, {data, size}, {data + size, 0}};
     const struct manifest *manifest = &job.host->manifest;
     bool has_words = manifest->option_count > 0 && !kept.exact_options;
     const uint8_t *mark = has_words ? last_mark(data, size) : NULL;

@@ -23,6 +23,7 @@ typedef enum spoold_status process_fn(const struct spoold_input *input,
 struct job {
     process_fn *process;  /* The plugin's, unless the harness puts another here. */
     struct host *host;    /* Holds the options, and the last run's result. */
+    struct choices input; /* All the bytes, also once the next two are used up. */
     struct choices file;  /* What came before the words. */
     struct choices words; /* Those that no option took. */
 };

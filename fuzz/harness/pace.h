@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+uint64_t pace_hash(const void *data, size_t size);
 
 /* Whether to run a job that costs about `cost` times as much as an ordinary one.
  *

@@ -12,7 +12,8 @@ struct chooser generated_chooser(struct job *job);
 /* Starts a file, which borrows the job's output. */
 void generated_open(struct printer *printer, const struct job *job);
 
-/* Ends it, promises that the solver takes it, and holds that to its oracle. */
+/* Ends it, promises that the solver takes it, and holds that to its oracle. Then does the
+ * same to a copy with one mistake, which may be no job. */
 void generated_check(struct printer *printer, struct job *job);
 
 #endif

@@ -46,6 +46,56 @@ size_t layout_blank(const char *at, const char *end)
     return size;
 }
 
+static bool is_invisible(uint32_t code)
+{
+    static const uint32_t ranges[][2] = {{0, 8},
+                                         {0xa, 0xa},
+                                         {0xd, 0x1f},
+                                         {0x7f, 0x84},
+                                         {0x86, 0x9f},
+                                         {0xad, 0xad},
+                                         {0x34f, 0x34f},
+                                         {0x61c, 0x61c},
+                                         {0x115f, 0x1160},
+                                         {0x17b4, 0x17b5},
+                                         {0x180b, 0x180f},
+                                         {0x200b, 0x200f},
+                                         {0x202a, 0x202e},
+                                         {0x2060, 0x206f},
+                                         {0x2800, 0x2800},
+                                         {0x3164, 0x3164},
+                                         {0xfe00, 0xfe0f},
+                                         {0xfeff, 0xfeff},
+                                         {0xffa0, 0xffa0},
+                                         {0xfff0, 0xfffb},
+                                         {0x1bca0, 0x1bca3},
+                                         {0x1d173, 0x1d17a},
+                                         {0xe0000, 0xe0fff}};
+    for (size_t i = 0; i < COUNT_OF(ranges) && code >= ranges[i][0]; i++)
+        if (code <= ranges[i][1])
+            return true;
+    return false;
+}
+
+/* By the table of well-formed sequences in the Unicode standard. */
+struct layout_character layout_character(const char *at, const char *end)
+{
+    uint8_t lead = (uint8_t)*at;
+    struct layout_character byte = {lead, 1, lead < 0x80, lead < 0x80 && is_invisible(lead)};
+    if (lead < 0xc2 || lead > 0xf4)
+        return byte;
+    size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    uint8_t low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    uint8_t high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    uint32_t code = lead % (128U >> size);
+    for (size_t i = 1; i < size; i++, low = 0x80, high = 0xbf) {
+        if (at + i == end || (uint8_t)at[i] < low || (uint8_t)at[i] > high)
+            return byte;
+        code = 64 * code + (uint8_t)at[i] % 64;
+    }
+    return (struct layout_character){code, size, true, is_invisible(code)};
+}
+
 struct span layout_text(const struct buffer *file)
 {
     const char *end = text_end(file);

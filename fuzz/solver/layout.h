@@ -18,6 +18,16 @@ struct span layout_text(const struct buffer *file);
 size_t layout_line_end(const char *at, const char *end);
 size_t layout_blank(const char *at, const char *end);
 
+/* A whole UTF-8 sequence, or else one byte. */
+struct layout_character {
+    uint32_t code;
+    size_t size;
+    bool is_utf8;
+    bool invisible; /* A control, or what a screen shows as nothing. No blank is. */
+};
+
+struct layout_character layout_character(const char *at, const char *end);
+
 /* Whether the file has only printable ASCII, tabs, LF and CRLF, and none of `banned`. */
 bool layout_is_plain(const struct buffer *file, const char *banned);
 

@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         job_probe(file.data, file.size);
         job_complete(file.data, file.size);
         work_check(work_done() - before, file.size, WORK_OF_PROBE);
-        refusal_check_encodings(&job, &file, size);
+        recognition_check(&oracle_recogniser, &file);
+        refusal_check_encodings(&job, &oracle_recogniser, &file, size);
         oracle_check(&job, &file);
     }
     return 0;

@@ -3,9 +3,12 @@
 #include "harness/promise.h"
 #include "solver/layout.h"
 
-#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#define MARKS ",;\"|+.=#" /* Each ends a token in one format or another. */
 enum { MOST_QUOTED = 24 };
 
 static bool starts(const char *text, const char *prefix)
@@ -13,38 +16,48 @@ static bool starts(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* A quotation is one mark, or a token up to its end or to MOST_QUOTED bytes and an ellipsis. */
-static void check_quoted(const char *quoted, const char *at, const char *end)
+/* A quotation is one mark, or a token up to its end or to MOST_QUOTED bytes and an ellipsis. It
+ * names each invisible character. */
+static void check_quoted(const char *quoted, const char *start, const char *end)
 {
-    size_t size = strlen(quoted) - 1, left = (size_t)(end - at);
-    for (size_t i = 0; i < left && i <= MOST_QUOTED; i++)
-        if (!isprint((unsigned char)at[i]) && at[i] != '\n' && at[i] != '\r')
-            return; /* Those have their own notation. */
-    bool cut = size > MOST_QUOTED;
-    PROMISE(size > 0 && quoted[size] == '\'' && (!cut || strcmp(quoted + MOST_QUOTED, "...'") == 0),
-            "a quotation has the wrong length");
-    size = cut ? MOST_QUOTED : size;
-    PROMISE(size <= left && memcmp(at, quoted, size) == 0, "the quotation is not the file's");
-    PROMISE(strcspn(at, " \r\n") >= size + cut, "the quotation runs past its token");
-    PROMISE(cut || size == left || !isalnum((unsigned char)at[size]) ||
-                (size == 1 && !isalnum((unsigned char)*at)),
-            "the quotation stops inside its token");
+    const char *at = start;
+    while (at - start < MOST_QUOTED && strcmp(quoted, "'") != 0) {
+        PROMISE(at < end && !layout_blank(at, end) && !layout_line_end(at, end),
+                "the quotation runs past its token");
+        struct layout_character next = layout_character(at, end);
+        char shown[sizeof "<U+00000000>"] = "";
+        if (next.invisible)
+            snprintf(shown, sizeof shown, "<U+%04" PRIX32 ">", next.code);
+        else
+            memcpy(shown, at, next.size);
+        PROMISE(starts(quoted, shown), "the quotation is not the file's");
+        quoted += strlen(shown);
+        at += next.size;
+    }
+    bool ended = at == end || layout_blank(at, end) || layout_line_end(at, end);
+    bool by_mark = !ended && (strchr(MARKS, *at) || (at == start + 1 && strchr(MARKS, *start)));
+    PROMISE(at > start && (strcmp(quoted, "'") == 0 ? ended || by_mark
+                                                    : !ended && strcmp(quoted, "...'") == 0),
+            "the quotation does not end with its token");
 }
 
-void refusal_check_found(const struct buffer *file, const char *message, size_t offset)
+void refusal_check_found(const struct buffer *file, const char *message, size_t offset, bool strict)
 {
     if (offset == SPOOLD_NOWHERE)
         return;
     const char *found = strstr(message, "found ") + strlen("found "), *at = file->data + offset;
     /* Under `strict`, a final Ctrl-Z is part of the text. */
-    const char *end = strstr(message, "(strict)") ? file->data + file->size : layout_text(file).end;
+    const char *end = strict ? file->data + file->size : layout_text(file).end;
     bool fits = true;
     if (strcmp(found, "the end of the file") == 0)
         fits = at == end;
     else if (starts(found, "the end of the line"))
         fits = at < end && layout_line_end(at, end);
-    else if (starts(found, "a blank") || starts(found, "the blank U+"))
-        fits = at < end && layout_blank(at, end) && (*at == ' ' || *at == '\t') == (*found == 'a');
+    else if (starts(found, "a blank"))
+        fits = *at == ' ' || *at == '\t';
+    else if (starts(found, "the blank U+"))
+        fits = at < end && layout_blank(at, end) && *at != ' ' && *at != '\t' &&
+               strtoul(strchr(found, '+'), NULL, 16) == layout_character(at, end).code;
     else if (starts(found, "a NUL byte"))
         fits = memchr(at, 0, (size_t)(end - at));
     else if (starts(found, "CR alone"))
@@ -70,13 +83,19 @@ static void add_utf16(struct buffer *to, const struct buffer *file, bool big_end
     }
 }
 
-void refusal_check_encodings(const struct job *job, const struct buffer *file, size_t variant)
+void refusal_check_encodings(const struct job *job, const struct recogniser *recogniser,
+                             const struct buffer *file, size_t variant)
 {
-    if (file->size < 2 || 2 * file->size + 2 > SPOOLD_PROBE_SIZE || !layout_is_plain(file, ""))
+    if (file->size < 2 || !layout_is_plain(file, ""))
         return;
-    int score = job_probe(file->data, file->size);
     SCOPED_BUFFER(wide);
     add_utf16(&wide, file, variant & 1, variant & 2);
+    if (wide.size > SPOOLD_PROBE_SIZE) { /* The probe sees less of it. */
+        wide.size -= variant / 4 % 2;
+        recognition_check(recogniser, &wide);
+        return;
+    }
+    int score = job_probe(file->data, file->size);
     PROMISE(job_probe(wide.data, wide.size) == score, "UTF-16 changes the probe's score");
     PROMISE(job_complete(wide.data, wide.size) == job_complete(file->data, file->size),
             "UTF-16 changes whether the file is complete");

@@ -148,7 +148,7 @@ struct result solver_run(struct job *job, const struct buffer *file)
     result.error_offset = job->host->output.error_offset;
     buffer_text(&result.text);
     if (result.verdict == VERDICT_BAD_INPUT)
-        refusal_check_found(file, result.text.data, result.error_offset);
+        refusal_check_found(file, result.text.data, result.error_offset, is_set(job, "strict"));
     run_again(job, file, &result);
     return result;
 }

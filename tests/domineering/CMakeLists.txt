@@ -2,8 +2,8 @@ add_library(reference_domineering STATIC reference.c tree.c)
 target_include_directories(reference_domineering PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(reference_domineering PRIVATE base)
 
-add_library(domineering_jobs STATIC jobs.c)
-target_link_libraries(domineering_jobs PUBLIC solver_domineering reference_domineering test_support)
+add_library(domineering_jobs STATIC jobs.c methods.c)
+target_link_libraries(domineering_jobs PUBLIC solver_domineering reference_domineering base)
 
 foreach(part board cases game limits methods minimax reader report)
   spoold_add_unit_test(domineering_${part} SOURCES test_${part}.c

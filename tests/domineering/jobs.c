@@ -1,7 +1,8 @@
 #include "domineering/jobs.h"
 
 #include "domineering/reader.h"
-#include "support/unit.h"
+
+#include <stdlib.h>
 
 struct board job_board(struct random *random, int free_cells)
 {
@@ -52,8 +53,9 @@ struct board job_parse(const char *text)
     buffer_format(&line, "%s\n", text);
     struct scanner scanner;
     struct position position;
-    assert_true(
-        scanner_open(&scanner, &(struct spoold_input){.data = line.data, .size = line.size}, NULL));
-    assert_int_equal(reader_next(&scanner, &position), READ_POSITION);
+    if (!scanner_open(&scanner, &(struct spoold_input){.data = line.data, .size = line.size},
+                      NULL) ||
+        reader_next(&scanner, &position) != READ_POSITION)
+        abort();
     return position.boards[0];
 }

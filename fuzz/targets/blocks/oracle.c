@@ -95,7 +95,7 @@ static void check_answer(const struct job *job, const struct result *result,
                          const struct script *script)
 {
     size_t steps = script->blocks * (script->count + PRINTING_STEPS);
-    if (steps <= MOST_STEPS && pace_allows(steps / USUAL_STEPS, job->file.data, job->file.size))
+    if (steps <= MOST_STEPS && pace_allows(steps / USUAL_STEPS, job->input.data, job->input.size))
         result_is(result, expected_blocks(result->format_name, (uint32_t)script->blocks,
                                           script->commands, script->count));
     else if (result_has_format(result, "judge") || result_has_format(result, "hdu"))
@@ -122,7 +122,7 @@ bool oracle_check(struct job *job, const struct buffer *file)
         strcmp(job_text(job, "format"), "trace") == 0)
         job_set(job, "format", "judge");
     /* Even a file that is wrong later on has its world set up, though not printed. */
-    if (pace_allows(script.blocks / (valid ? 16 : 1024), job->file.data, job->file.size)) {
+    if (pace_allows(script.blocks / (valid ? 16 : 1024), job->input.data, job->input.size)) {
         SCOPED_RESULT(result, job, file);
         result_check_work(&result, file, WORK_PER_BLOCK * script.blocks);
         solver_compare(job, file, &result, solve_plainly);

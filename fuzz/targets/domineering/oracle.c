@@ -27,7 +27,7 @@ static bool is_solvable(const struct job *job, const struct positions *positions
         if (sum->free_cells > USUAL_CELLS)
             cost += (size_t)1 << (sum->free_cells - USUAL_CELLS) / 2;
     }
-    return cost <= MOST_COST && pace_allows(cost, job->file.data, job->file.size);
+    return cost <= MOST_COST && pace_allows(cost, job->input.data, job->input.size);
 }
 
 static void check_facts(const struct sum *sum, const struct facts *facts, bool with_value)

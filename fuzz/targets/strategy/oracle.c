@@ -96,7 +96,8 @@ static void check_answer(const struct job *job, const struct result *result,
     size_t each =
         tournament.rules.rounds > SHORT_MATCH ? LONG_MATCH_COST : (size_t)tournament.rules.rounds;
     size_t rounds = source->count * source->count * each;
-    if (rounds <= MOST_ROUNDS && pace_allows(rounds / USUAL_ROUNDS, job->file.data, job->file.size))
+    if (rounds <= MOST_ROUNDS &&
+        pace_allows(rounds / USUAL_ROUNDS, job->input.data, job->input.size))
         result_is(result, expected_report(&tournament, result->format_name));
 }
 

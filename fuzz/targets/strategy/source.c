@@ -1,7 +1,6 @@
 #include "targets/strategy/source.h"
 
 #include "base/memory.h"
-#include "scanner/unicode.h"
 #include "solver/layout.h"
 
 #include <ctype.h>
@@ -36,16 +35,17 @@ static void step(struct cursor *cursor)
     size_t line_end = layout_line_end(cursor->text.at, cursor->text.end);
     cursor->place = (struct place){cursor->place.line + (line_end > 0),
                                    line_end ? 1 : cursor->place.column + 1};
-    cursor->text.at += line_end ? line_end : unicode_read(cursor->text.at, cursor->text.end).size;
+    cursor->text.at +=
+        line_end ? line_end : layout_character(cursor->text.at, cursor->text.end).size;
 }
 
 static bool may_be_in_name(const struct cursor *cursor)
 {
-    struct character next = unicode_read(cursor->text.at, cursor->text.end);
+    struct layout_character next = layout_character(cursor->text.at, cursor->text.end);
     uint32_t code = next.code;
     bool shapes = code == 0x200c || code == 0x200d || (code >= 0x180b && code <= 0x180f) ||
                   code >> 4 == 0xfe0 || code >= 0xe0020;
-    return unicode_is_utf8(next) && (shapes || !unicode_is_invisible(code));
+    return next.is_utf8 && (shapes || !next.invisible);
 }
 
 static bool ends_with(struct buffer *text, const char *end)
@@ -89,7 +89,7 @@ static bool take_name(struct cursor *cursor, struct entry *entry)
             allowed &= may_be_in_name(&ahead);
             length += 1u + gap;
             buffer_add_text(&name, gap ? " " : "");
-            buffer_add(&name, ahead.text.at, unicode_read(ahead.text.at, ahead.text.end).size);
+            buffer_add(&name, ahead.text.at, layout_character(ahead.text.at, ahead.text.end).size);
             buffer_add(&packed, ahead.text.at, 1);
         }
         gap = is_at_blank(&ahead);
