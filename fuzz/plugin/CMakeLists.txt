@@ -14,8 +14,10 @@ if(SPOOLD_FUZZ_BUILD)
     string(JOIN " " compiler ${CMAKE_C_COMPILER_LAUNCHER} ${compiler})
   endif()
   # Unoptimised, as `cc` builds a plugin by default: an optimiser deletes some faults unseen.
-  file(WRITE ${kit}/compile "${compiler} -O0 -g -fsanitize=fuzzer,address,undefined "
-       "-fno-sanitize-coverage=stack-depth -fno-sanitize-recover=all -fno-omit-frame-pointer\n")
+  # Unlike WRITE, CONFIGURE leaves an unchanged file alone, which another campaign may be reading.
+  file(CONFIGURE OUTPUT ${kit}/compile CONTENT "${compiler} -O0 -g \
+-fsanitize=fuzzer,address,undefined -fno-sanitize-coverage=stack-depth -fno-sanitize-recover=all \
+-fno-omit-frame-pointer\n")
   configure_file(${PROJECT_SOURCE_DIR}/plugins/include/spoold/plugin.h
                  ${kit}/include/spoold/plugin.h COPYONLY)
 
@@ -24,7 +26,8 @@ if(SPOOLD_FUZZ_BUILD)
     list(APPEND renamed __asan_stack_malloc_${class})
   endforeach()
   list(TRANSFORM renamed REPLACE "^(.+)$" "\\1 plugin_\\1\n")
-  file(WRITE ${kit}/renamed ${renamed})
+  string(JOIN "" renamed ${renamed})
+  file(CONFIGURE OUTPUT ${kit}/renamed CONTENT "${renamed}")
 
   set(destination DESTINATION ${home}/${SPOOLD_FUZZ_BUILD} COMPONENT fuzz)
   install(TARGETS fuzz_plugin_kit ${destination})

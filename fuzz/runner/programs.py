@@ -66,15 +66,12 @@ class Programs:
     def install(self, build: str, prefix: Path) -> None:
         if INSTALLED:
             raise CannotRun("--install needs the source tree")
-        self._make_goals(build, ["fuzz_all"])
-        tree = self._trees / build
-        process.must_run(["cmake", "--install", tree, "--component", "fuzz", "--prefix", prefix],
-                         tree / "install.log")
+        self._make_goals(build, ["fuzz_all"], prefix)
 
     def _kit(self, build: str) -> Path:
         return HOME / build if INSTALLED else self._trees / build / "fuzz" / "kit"
 
-    def _make_goals(self, build: str, goals: list[str]) -> None:
+    def _make_goals(self, build: str, goals: list[str], prefix: Path | None = None) -> None:
         if INSTALLED:
             return
         require("cmake", "cmake")
@@ -88,6 +85,9 @@ class Programs:
                 tree / "build.log", {"CMAKE_GENERATOR": "Ninja"} if shutil.which("ninja") else {})
             process.must_run(["cmake", "--build", tree, "--parallel", str(os.cpu_count() or 1),
                               "--target", *goals], tree / "build.log")
+            if prefix:
+                process.must_run(["cmake", "--install", tree, "--component", "fuzz", "--prefix",
+                                  prefix], tree / "build.log")
 
     def _link_plugin(self, build: str, plugin: Plugin, program: Path) -> None:
         require("clang", "clang libclang-rt-dev")

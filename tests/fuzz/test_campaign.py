@@ -77,7 +77,7 @@ def test_every_excess_of_memory_is_one_finding(bench):
         if (STARTS("B")) kept = malloc((size_t)3 << 29);
         if (STARTS("C")) kept = malloc((size_t)1 << 50);
         if (STARTS("D")) kept = calloc((size_t)1 << 40, (size_t)1 << 40);
-        if (STARTS("E")) for (;;) kept = malloc(100 << 20);
+        if (STARTS("E")) for (;;) kept = malloc(900 << 20);
         """, seeds=[b"A", b"B", b"C", b"D", b"E"])
     bench.screen(status=1)
     assert bench.kinds() == ["memory"]
