@@ -1,10 +1,13 @@
 /* Any plugin: its probe(), its complete(), and its process() under any options that its table
  * allows. Each is called twice, in different surroundings, and must do the same both times. */
+#include "base/escape.h"
 #include "harness/job.h"
 #include "harness/promise.h"
 #include "plugin/surroundings.h"
 
 #include <string.h>
+
+#define CONTEXT 32
 
 /* All that the host learns from a plugin about one file. */
 struct observation {
@@ -50,12 +53,21 @@ static const char *difference(const struct observation *a, const struct observat
     return NULL;
 }
 
-static size_t common_size(const struct buffer *a, const struct buffer *b)
+/* Appends both texts, from a little before the first byte in which they differ. */
+static void show_texts(struct buffer *to, const struct buffer *a, const struct buffer *b)
 {
-    size_t size = 0;
-    while (size < a->size && size < b->size && a->data[size] == b->data[size])
-        size++;
-    return size;
+    size_t same = 0;
+    while (same < a->size && same < b->size && a->data[same] == b->data[same])
+        same++;
+    if (same == a->size && same == b->size)
+        return;
+    buffer_format(to, "\nAfter %zu bytes that are the same, the runs wrote:", same);
+    size_t start = same > CONTEXT ? same - CONTEXT : 0;
+    for (const struct buffer *text = a; text; text = text == a ? b : NULL) {
+        buffer_add_text(to, start > 0 ? "\n    ..." : "\n    ");
+        escape_bytes(to, text->data + start,
+                     (text->size < same + CONTEXT ? text->size : same + CONTEXT) - start);
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -65,14 +77,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct observation second = observe(&job, (struct surroundings){.fill = 0, .later = true});
     const char *what = difference(&first, &second);
     if (what) {
-        size_t place = common_size(&first.text, &second.text);
+        SCOPED_BUFFER(texts);
+        show_texts(&texts, &first.text, &second.text);
         struct observation third = observe(&job, (struct surroundings){0xff, .later = true});
-        PROMISE(difference(&first, &third),
-                "uninitialised memory decides %s; two runs agree on its first %zu bytes", what,
-                place);
-        promise_broken("two runs of one input differ in %s, after %zu bytes. It depends on the "
-                       "clock, on chance, on an address, or on what an earlier job left behind",
-                       what, place);
+        PROMISE(difference(&first, &third), "uninitialised memory decides %s%s", what,
+                buffer_text(&texts));
+        promise_broken("two runs of one input differ in %s. It depends on the clock, on chance, on "
+                       "an address, or on what an earlier job left behind%s",
+                       what, buffer_text(&texts));
     }
     buffer_free(&first.text);
     buffer_free(&second.text);

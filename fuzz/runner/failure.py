@@ -21,8 +21,9 @@ KINDS = [
     (r"SUMMARY: AddressSanitizer: ([\w-]+)", r"\1"),
 ]
 
-# These strike wherever the program happens to be, so their stacks tell nothing apart.
-PLACELESS = {HANG, "memory", "stack-overflow"}
+# These strike wherever the program happens to be, or show only afterwards, so their stacks tell
+# nothing apart.
+PLACELESS = {HANG, "memory", "stack-overflow", "uninitialised", "nondeterministic"}
 
 FRAME = re.compile(r"^ +#(\d+) 0x[0-9a-f]+ +(.*)$", re.MULTILINE)
 SOURCE_FRAME = re.compile(r"in (\w+) (?:.*/)?([^/]+\.[ch]:\d+)(?::\d+)?$")
@@ -68,7 +69,8 @@ def read(report: str) -> Failure:
 def of(outcome: Outcome) -> Failure | None:
     """Of libFuzzer's run of one input. None if it passed."""
     if outcome.status != 0:
-        return read(outcome.output)
+        # What libFuzzer says before it runs the input would push the stack out of sight.
+        return read(outcome.output.partition("\nRunning: ")[2].partition("\n")[2] or outcome.output)
     if re.search("Executed .* in \\d+ ms$", outcome.output, re.MULTILINE | re.DOTALL):
         return None
     return Failure("exit", (), f"{outcome.output}\nThe process ended in the middle of the job.\n")

@@ -112,7 +112,9 @@ def test_a_plugin_of_several_files_around_a_library(bench, kind, monkeypatch):
     bench.write(SOUND, seeds=[b"A"])
     bench.screen(*flags, status=1)
     assert bench.kinds() == ["uninitialised"]
-    assert "uninitialised memory decides the output" in replay(bench.findings()[0]).stdout
+    report = replay(bench.findings()[0]).stdout
+    assert "uninitialised memory decides the output\nAfter 4999 bytes" in report
+    assert "aaa\\xffaaa" in report and "aaa\\x00aaa" in report and "INFO: Seed" not in report
     if kind == "static":
         return
 
