@@ -33,8 +33,8 @@ def _parse() -> argparse.Namespace:
         help="slips that compile and change the object code (default: 200)")
     add("--seed", type=int, default=random.randrange(1, 10**6), metavar="N",
         help="draws the same sample from the same code (default: a new one)")
-    add("--seconds", type=int, default=3, metavar="N",
-        help="processor time to fuzz a slip that the corpus does not find (default: 3)")
+    add("--seconds", type=int, default=2, metavar="N",
+        help="processor time for each target to fuzz a slip that the corpus misses (default: 2)")
     add("--jobs", type=int, default=1, metavar="N", help="processors to use (default: 1)")
     add("--state", type=Path, default=TREES / "state", metavar="DIR",
         help="a campaign's, whose corpus is replayed after the seeds (default: build-fuzz/state)")

@@ -12,7 +12,6 @@ from pathlib import Path
 from runner import failure, limits, process, targets
 from runner.programs import Programs
 from runner.targets import Target
-from runner.triage import Case, Triage
 
 from .slips import Slip
 
@@ -20,8 +19,9 @@ REFUSED, SAME_CODE, SURVIVED = "does not compile", "same object code", "SURVIVED
 
 
 def targets_of(file: Path) -> list[Target]:
-    """A solver's, all the solvers' readers for the scanner, or the simulation for the core."""
-    names = targets.bundled_names()
+    """A solver's, all the solvers' readers for the scanner, or the simulation for the core.
+    Those come first that find the most for their time."""
+    names = sorted(targets.bundled_names(), key=lambda name: not name.endswith("-answers"))
     if file.parent.name == "scanner":
         return targets.choose([name for name in names if f"{name}-answers" in names], [])
     own = "daemon" if file.parent.name == "core" else file.parent.name
@@ -38,14 +38,16 @@ class Harness:
 
 
 def _run(program: Path, flags: process.Command, seconds: float, scratch: Path,
-         environment: dict[str, str]) -> process.Outcome:
+         paced: bool) -> process.Outcome:
+    environment = limits.hurried_environment("detect_leaks=1")
+    if not paced:
+        del environment["SPOOLD_FUZZ_HURRY"]
     return process.run(["prlimit", f"--cpu={math.ceil(seconds)}", program, *limits.LIBFUZZER_FLAGS,
                         "-close_fd_mask=1", "-print_funcs=0", *flags], scratch / "log", environment)
 
 
 def _replay(program: Path, inputs: list[Path], seconds: float, scratch: Path) -> process.Outcome:
-    return _run(program, ["-runs=0", *inputs], seconds, scratch,
-                limits.environment(symbols=False))
+    return _run(program, ["-runs=0", *inputs], seconds, scratch, paced=False)
 
 
 class Laboratory:
@@ -104,8 +106,7 @@ class Laboratory:
         if self._object(slip.file, slip.apply(text), True, scratch) is None:
             return REFUSED
 
-        harnesses = sorted((self._harnesses[target] for target in targets_of(slip.file)),
-                           key=lambda harness: harness.replay_seconds)
+        harnesses = [self._harnesses[target] for target in targets_of(slip.file)]
         programs = []
         for harness in harnesses:
             programs.append(self._relink(harness, scratch))
@@ -116,7 +117,7 @@ class Laboratory:
                 kind = failure.HANG if hung else failure.read(outcome.output).kind
                 return f"{harness.target.name}: replay: {kind}"
         for harness, program in zip(harnesses, programs):
-            if found := self._fuzz(harness, program, seconds / len(harnesses), seed, scratch):
+            if found := self._fuzz(harness, program, seconds, seed, scratch):
                 return f"{harness.target.name}: fuzzing: {found}"
         return SURVIVED
 
@@ -129,13 +130,11 @@ class Laboratory:
                  "-entropic_scale_per_exec_time=1", f"-exact_artifact_path={artifact}"]
         if harness.target.dictionary.exists():
             flags.append(f"-dict={harness.target.dictionary}")
-        outcome = _run(program, [*flags, additions, *harness.inputs], seconds, scratch,
-                       limits.hurried_environment("detect_leaks=1"))
+        outcome = _run(program, [*flags, additions, *harness.inputs], seconds, scratch, paced=True)
         if not artifact.exists():
             return None
-        case = Case(artifact.read_bytes())
-        if Triage(harness.program, scratch).confirm(case):
-            (kept := harness.program.with_suffix(".failing")).write_bytes(case.data)
+        if _run(harness.program, [artifact], limits.HANG_SECONDS, scratch, paced=True).status != 0:
+            (kept := harness.program.with_suffix(".failing")).write_bytes(artifact.read_bytes())
             print(f"FINDING: {kept} fails without any slip too, so it does not count", flush=True)
             return None
         return failure.read(outcome.output).kind
