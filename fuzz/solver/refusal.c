@@ -49,7 +49,7 @@ void refusal_check_found(const struct buffer *file, const char *message, size_t 
     /* Under `strict`, a final Ctrl-Z is part of the text. */
     const char *end = strict ? file->data + file->size : layout_text(file).end;
     bool fits = true;
-    if (strcmp(found, "the end of the file") == 0)
+    if (starts(found, "the end of the file"))
         fits = at == end;
     else if (starts(found, "the end of the line"))
         fits = at < end && layout_line_end(at, end);

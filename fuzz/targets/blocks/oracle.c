@@ -8,6 +8,7 @@
 #include "harness/promise.h"
 #include "solver/layout.h"
 #include "solver/words.h"
+#include "targets/blocks/errors.h"
 #include "targets/blocks/expected.h"
 
 #include <string.h>
@@ -129,6 +130,8 @@ bool oracle_check(struct job *job, const struct buffer *file)
         if (result_agrees(&result, valid && (!job_option(job, "strict") ||
                                              keeps_to_contest(file, &clean, &script))))
             check_answer(job, &result, &script);
+        else
+            errors_check(&result, file, job_option(job, "strict"));
     }
     free(script.commands);
     return valid;

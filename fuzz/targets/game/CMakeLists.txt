@@ -1,4 +1,4 @@
-add_library(oracle_game STATIC oracle.c recognition.c)
+add_library(oracle_game STATIC errors.c oracle.c recognition.c)
 target_link_libraries(oracle_game PUBLIC harness_solver solver_game reference_game)
 spoold_fuzz_unguided(oracle_game reference_game)
 
