@@ -33,7 +33,7 @@ static char take_token(const char **text)
              *word && tolower((unsigned char)*(*text = after(*text, SPACE))) == *word; word++)
             ++*text;
         if (!*word || !**text)
-            return *word ? '~' : tokens[i].letter;
+            return (char)(*word ? '~' : tokens[i].letter);
     }
     *text = start + (*start != '\0');
     return *start ? '?' : '$';
@@ -43,7 +43,10 @@ static bool starts_like_program(const char *text)
 {
     if (strncmp(text, "TRADE ", 6) == 0 || strncmp(text, "CHEAT ", 6) == 0)
         return true;
-    return take_token(&text) == 'i' && take_token(&text) == 'p' && take_token(&text) == 'l';
+    const char *wanted = "ipl";
+    while (*wanted && take_token(&text) == *wanted)
+        wanted++;
+    return !*wanted;
 }
 
 /* Where a program may start. True if the rest may be a name that the end has cut. */
