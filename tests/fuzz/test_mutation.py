@@ -46,7 +46,7 @@ CHOSEN = {  # The file, the right text, the wrong one, and the outcome or the br
     "tail": ("strategy/complete.c", "*tail = ahead;", "(void)0;", "complete() wrongly says"),
     "error": ("game/reader.c", "number = reader->cases_read + 1", "number = 0", "wrong error"),
     "vector": ("game/vector.c", "(ends & (ends - 1))", "(ends & (ends + 1))", "the vector path"),
-    "table": ("domineering/table.c", "i * entry_words", "i + entry_words", "'table' fails"),
+    "table": ("domineering/table.c", "i * entry_words", "i + entry_words", "the trial '"),
     "temperature": ("domineering/thermograph.c", "-(bits &", "(bits &", "temperature is"),
     "harmless": ("blocks/world.c", "LOOK_AHEAD].a", "LOOK_AHEAD].b", SURVIVED),
     "same": ("blocks/ignored.c", "+= count", "+= count + 0", SAME_CODE),
