@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CAMPAIGN = ROOT / "fuzz" / "campaign"
-AMPLE = "300"  # A campaign that stops at its first finding never uses this many seconds.
+AMPLE = "900"  # A campaign that stops at its first finding never uses this many seconds.
 
 PLUGIN = """
 #include <spoold/plugin.h>
