@@ -159,12 +159,13 @@ static bool apply_cancel(struct core *core, struct operator_request *request)
 
     bool may_be_there = false;
     for (struct job *job = job_first_named(home, name); job; job = job->successor) {
-        if (is_meant(request, job)) {
+        bool is_in_doubt = by_stamp && is_unchecked(job);
+        if (is_meant(request, job) && !(is_in_doubt && job->id)) {
             request->claimed_as = job->id;
             job_cancel(job);
             return false;
         }
-        may_be_there |= by_stamp && is_unchecked(job);
+        may_be_there |= is_in_doubt;
     }
     return !may_be_there;
 }

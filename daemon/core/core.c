@@ -15,12 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These bound how long a batch keeps a lone job waiting, and the descriptors that it takes. */
-#define MAX_STATS 4096
-#define MAX_CHECKS 4096 /* No further queue joins a batch that has this many. */
-#define MAX_HASHES 256  /* Of one queue. */
-#define MAX_DELIVERIES 1024
-#define MAX_QUEUES_IN_COMMIT 64
 #define LARGE_RESULT ((size_t)1 << 20)
 
 static struct queue *queue_at(struct list *link)
@@ -173,7 +167,7 @@ static void add_checks(struct batch *batch, struct queue *queue)
         batch_add_check(batch, job_begin_check(queue_first(queue, JOB_SETTLED)));
 
     size_t stats = 0;
-    for (; stats < MAX_STATS && queue_count(queue, JOB_NEW) > 0; stats++)
+    for (; stats < queue->core->budgets.stats && queue_count(queue, JOB_NEW) > 0; stats++)
         batch_add_check(batch, job_begin_check(queue_first(queue, JOB_NEW)));
     queue->all_checked = stats > 0 && queue_count(queue, JOB_NEW) == 0;
 }
@@ -194,7 +188,7 @@ static void start_intake(struct core *core, struct lane *lane)
         queue->workflow = queue->config.workflow;
         scan_begin(queue, batch);
         add_checks(batch, queue);
-        if (batch->check_count >= MAX_CHECKS) {
+        if (batch->check_count >= core->budgets.checks) {
             rotate(core, link);
             break;
         }
@@ -208,7 +202,7 @@ static void start_hashes(struct core *core, struct lane *lane)
     list_each (link, &core->active) {
         const struct queue *queue = queue_at(link);
         while (queue_count(queue, JOB_UNHASHED) > 0 &&
-               queue_count(queue, JOB_HASHING) < MAX_HASHES &&
+               queue_count(queue, JOB_HASHING) < core->budgets.hashes &&
                queue->bytes[JOB_HASHING] < CHECKSUM_SLICE)
             batch_add_check(&lane->batch, job_begin_check(queue_first(queue, JOB_UNHASHED)));
     }
@@ -218,7 +212,7 @@ static void start_hashes(struct core *core, struct lane *lane)
 static void start_commit(struct core *core, struct lane *lane, bool large)
 {
     struct batch *batch = &lane->batch;
-    size_t most = large ? 1 : MAX_DELIVERIES, queues = 0;
+    size_t most = large ? 1 : core->budgets.deliveries, queues = 0;
     batch->expiry = large ? retention_begin_step(core) : NULL;
     list_each (link, &core->active) {
         size_t before = batch->delivery_count;
@@ -227,7 +221,7 @@ static void start_commit(struct core *core, struct lane *lane, bool large)
                               (job->bytes > LARGE_RESULT) == large;)
             batch_add_delivery(batch, job_begin_commit(job));
         queues += batch->delivery_count > before;
-        if (batch->delivery_count == most || queues == MAX_QUEUES_IN_COMMIT) {
+        if (batch->delivery_count == most || queues == core->budgets.committing_queues) {
             rotate(core, link);
             break;
         }
@@ -453,10 +447,14 @@ void core_recover(struct core *core, const struct delivery *jobs, size_t count)
         log_notice("unfinished jobs to take up again: %zu", count);
 }
 
-struct core *core_new(struct executor *local, core_submit *submit_batch, void *owner)
+struct core *core_new(struct executor *local, core_submit *submit_batch, void *owner, int64_t now)
 {
     struct core *core = memory_zeroed(sizeof *core);
-    *core = (struct core){.local = local, .submit = submit_batch, .owner = owner};
+    *core = (struct core){.budgets = policy_budgets,
+                          .now = now,
+                          .local = local,
+                          .submit = submit_batch,
+                          .owner = owner};
     list_init(&core->active);
     list_init(&core->done);
     list_init(&core->returned);

@@ -20,7 +20,7 @@ enum file_event { FILE_CREATED, FILE_RENAMED, FILE_WRITTEN, FILE_CLOSED, FILE_TO
 /* The owner runs the batch on any thread, and then gives it to core_batch_done(). */
 typedef void core_submit(void *owner, struct batch *batch);
 
-struct core *core_new(struct executor *local, core_submit *submit, void *owner);
+struct core *core_new(struct executor *local, core_submit *submit, void *owner, int64_t now);
 
 /* Once no batch is out, and the executors have stopped. */
 void core_free(struct core *core);

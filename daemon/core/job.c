@@ -33,7 +33,6 @@
 
 /* A file's creation is announced before its creator counts as a writer. */
 #define LEAST_SETTLE_WHEN_EMPTY 100 /* ms */
-#define MANY_BLOCKED 64
 
 #define TITLE "job %016" PRIu64 " %s%s%s"
 #define PATH_OF(job) (job)->home->name, queue_is_root((job)->home) ? "" : "/", (job)->name
@@ -394,10 +393,15 @@ static void block_for_error(struct job *job, int error, enum area area)
     struct executor *local = job->core->local;
     if ((error == -EMFILE || error == -ENFILE) && local->shrink)
         local->shrink(local);
-    if (!job->id && (whole_disk || job->home->folder_problem))
+    if (job->id)
+        return;
+    /* A scan may find what many files have in common. Only a first failure asks for one, since the
+     * scan has the others tried again. */
+    if (whole_disk || job->home->folder_problem)
         queue_back_off(job->queue);
-    else if (!job->id && queue_count(job->queue, JOB_BLOCKED) == MANY_BLOCKED)
-        queue_want_scan(job->home, true); /* It may find what they have in common. */
+    else if (job->retries == 1 &&
+             queue_count(job->queue, JOB_BLOCKED) == job->core->budgets.blocked)
+        queue_want_scan(job->home, true);
 }
 
 static bool has_producer(const struct job *job)
@@ -504,7 +508,8 @@ static void take_claim(struct job *job, const struct file_check *check)
         job_add(job->home, job->name)->evidence = job->evidence;
     job->evidence = (struct evidence){0};
     job->has_marker = check->took_marker;
-    job->dirty = job->touched = false;
+    /* The rename may have taken another file than the one that the stamp is of. */
+    job->dirty = job->touched = check->finding == FOUND_CHANGED;
     clear_obstacle(job);
 }
 
@@ -722,8 +727,6 @@ static void take_outcome(struct job *job)
         return;
     }
     job->queue->backoffs = 0;
-    if (outcome->verdict != VERDICT_REFUSED && outcome->verdict != VERDICT_CANCELLED)
-        policy_note_cost(job->queue, outcome->nanoseconds);
     attempt->delivery = (struct delivery){
         .label = names_label(job->id, job->home->name, job->name),
         .stamp = job->stamp,
@@ -804,10 +807,14 @@ void job_call_returned(struct call *call)
 
 void job_call_done(struct call *call)
 {
-    if (call->task.kind == TASK_SOLVE)
-        take_outcome(call->job);
-    else
+    const struct outcome *outcome = &call->task.outcome;
+    if (call->task.kind != TASK_SOLVE) {
         end_inspection_call(call->job, &call->task);
+        return;
+    }
+    if (outcome->verdict != VERDICT_POSTPONED)
+        policy_note_cost(call->job->queue, outcome->nanoseconds);
+    take_outcome(call->job);
 }
 
 /* Pausing and cancelling */

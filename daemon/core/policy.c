@@ -8,22 +8,32 @@
  * Slow ones are claimed one for each worker, and stay in in/ until then, where their owners can
  * still take them back. */
 #define PREFETCH_TIME (64 * MS)
-#define MAX_PREFETCH 512
 #define MAX_PREFETCH_BYTES ((uint64_t)4 << 20)
 #define BATCHES_PER_PREFETCH 8
-#define MAX_INSPECTING 256
 
 /* When the disk is the slow part, or fails, the backlog belongs in in/ and not in memory. */
-#define MAX_UNWRITTEN 2048
 #define MAX_UNWRITTEN_BYTES ((uint64_t)128 << 20)
-#define MAX_POSTPONED 1024
-#define MAX_HANDED_OVER 1024
 
 #define HALF_LIFE 1000  /* ms in which half of a queue's use of the workers is forgiven */
 #define BLOCKED_AFTER 5 /* tries */
 
 /* Until one of its jobs has run, a queue is taken to be slow. */
 #define UNKNOWN_COST (60000 * MS)
+
+const struct budgets policy_budgets = {
+    .prefetch = 512,
+    .inspecting = 256,
+    .unwritten = 2048,
+    .postponed = 1024,
+    .handed_over = 1024,
+    .blocked = 64,
+    .stats = 4096,
+    .hashes = 256,
+    .folders = 256,
+    .checks = 4096,
+    .deliveries = 1024,
+    .committing_queues = 64,
+};
 
 static uint64_t cost_of(const struct queue *queue)
 {
@@ -52,8 +62,8 @@ void policy_tick(struct core *core)
 
 static size_t prefetch_window(const struct queue *queue)
 {
-    uint64_t fitting = PREFETCH_TIME / cost_of(queue);
-    return fitting < MAX_PREFETCH ? (size_t)fitting : MAX_PREFETCH;
+    uint64_t fitting = PREFETCH_TIME / cost_of(queue), most = queue->core->budgets.prefetch;
+    return (size_t)(fitting < most ? fitting : most);
 }
 
 size_t policy_batch_size(const struct queue *queue)
@@ -97,7 +107,8 @@ static bool is_held(const struct queue *queue)
 bool policy_may_inspect(const struct queue *queue)
 {
     size_t count = queue_count(queue, JOB_INSPECTING);
-    return queue_count(queue, JOB_SETTLED) > 0 && !is_held(queue) && count < MAX_INSPECTING &&
+    return queue_count(queue, JOB_SETTLED) > 0 && !is_held(queue) &&
+           count < queue->core->budgets.inspecting &&
            queue->bytes[JOB_INSPECTING] < MAX_PREFETCH_BYTES;
 }
 
@@ -105,13 +116,14 @@ bool policy_is_held_back(const struct queue *queue)
 {
     return queue->next &&
            queue->next->claimed + count_between(queue, JOB_CLAIMING, JOB_COMMITTING) >=
-               MAX_HANDED_OVER;
+               queue->core->budgets.handed_over;
 }
 
 static bool takes_no_more(const struct queue *queue, const struct job *next)
 {
-    return !next->cancelled && (is_held(queue) || policy_is_held_back(queue) ||
-                                (!next->id && queue_count(queue, JOB_POSTPONED) >= MAX_POSTPONED));
+    bool is_failing = queue_count(queue, JOB_POSTPONED) >= queue->core->budgets.postponed;
+    return !next->cancelled &&
+           (is_held(queue) || policy_is_held_back(queue) || (!next->id && is_failing));
 }
 
 bool policy_may_claim(const struct queue *queue, bool refilling)
@@ -119,7 +131,7 @@ bool policy_may_claim(const struct queue *queue, bool refilling)
     const struct core *core = queue->core;
     const struct job *next = queue_first(queue, JOB_READY);
     if (!next || takes_no_more(queue, next) || core->now < queue->claims_resume ||
-        count_between(queue, JOB_SOLVED, JOB_COMMITTING) >= MAX_UNWRITTEN)
+        count_between(queue, JOB_SOLVED, JOB_COMMITTING) >= core->budgets.unwritten)
         return false;
     if (next->cancelled)
         return true;

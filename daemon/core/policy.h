@@ -5,6 +5,8 @@
 
 #include "core/state.h"
 
+extern const struct budgets policy_budgets;
+
 /* A job of the queue has taken this long in its solver. */
 void policy_note_cost(struct queue *queue, uint64_t nanoseconds);
 

@@ -145,6 +145,7 @@ void queue_place(struct queue *queue, struct job *job, enum job_state state, int
     queue->bytes[state] += job->bytes;
     queue->job_count++;
     job->home->settling += state == JOB_SETTLING;
+    queue->core->changes++;
     queue_activate(queue);
 }
 

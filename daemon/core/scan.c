@@ -13,8 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FOLDERS_PER_BATCH 256 /* Of a walk, and as many that are announced. */
-#define MAX_LOGGED 100        /* Unusable sub-folders of one queue. */
+#define MAX_LOGGED 100 /* Unusable sub-folders of one queue. */
 
 /* After a slow walk the next one waits, so that walks get only a share of the time. Otherwise a
  * folder that takes longer than `rescan` to list would be listed for ever, and never served. */
@@ -172,7 +171,7 @@ static void add_scans(struct queue *queue, struct batch *batch, struct list *fol
     bool announced = folders == &queue->announced;
     size_t count = 0;
     list_each (link, folders) {
-        if (count++ == FOLDERS_PER_BATCH)
+        if (count++ == queue->core->budgets.folders)
             break;
         struct sub_folder *folder = CONTAINER_OF(link, struct sub_folder, link);
         char *path = memory_format("%s/%s", queue->name, folder->path);

@@ -180,7 +180,25 @@ struct control {
     int64_t retry_at;
 };
 
+/* Counts that bound the work in hand. policy.c has their values; the simulation also tries tiny
+ * ones, so that a few files reach them all. */
+struct budgets {
+    /* Of one queue. */
+    size_t prefetch;    /* Quick jobs that are claimed and not solved. */
+    size_t inspecting;  /* Files that are held for the probes and `complete`. */
+    size_t unwritten;   /* Outcomes that wait for the disk. */
+    size_t postponed;   /* Jobs that the machine has failed. */
+    size_t handed_over; /* Jobs that are in the next queue, or on their way there. */
+    size_t blocked;     /* Files that cannot be claimed, before its folders are examined. */
+
+    /* Of one batch: how long it keeps a lone job waiting, and the descriptors that it takes. */
+    size_t stats, hashes, folders; /* For each queue. */
+    size_t checks;                 /* No further queue joins a batch that has this many. */
+    size_t deliveries, committing_queues;
+};
+
 struct core {
+    struct budgets budgets;
     int64_t now;
     struct executor *local, *remote;
     core_submit *submit;

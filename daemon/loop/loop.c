@@ -81,7 +81,7 @@ struct loop *loop_open(uv_loop_t *uv, struct spool *spool, struct executor *loca
 {
     struct loop *loop = memory_zeroed(sizeof *loop);
     *loop = (struct loop){.spool = spool, .ran = ran, .context = context};
-    loop->core = core_new(local, submit, loop);
+    loop->core = core_new(local, submit, loop, (int64_t)uv_now(uv));
     loop->watch = watch_open(uv, loop->core);
     uv_prepare_init(uv, &loop->runner);
     uv_timer_init(uv, &loop->timer);

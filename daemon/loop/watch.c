@@ -20,7 +20,6 @@ static const struct {
 
 struct folder {
     struct table_node by_path, by_id;
-    int requests;     /* The id of work/control/, or 0. */
     struct list link; /* A queue's own folder heads a list of its sub-folders. */
     bool seen;        /* By a scan, since the last one of the queue's own folder. */
     int id;           /* It is in watch->by_id while this is positive. */

@@ -8,8 +8,8 @@ target_compile_options(simulated_spool PRIVATE -include ${CMAKE_CURRENT_SOURCE_D
 target_link_libraries(simulated_spool PRIVATE host PkgConfig::nettle)
 set_target_properties(simulated_spool PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-add_library(simulation OBJECT calls.c configs.c disk.c executors.c ledger.c operators.c people.c
-                              story.c)
+add_library(simulation OBJECT audit.c calls.c configs.c disk.c executors.c ledger.c loop.c
+                              operators.c people.c reports.c story.c waits.c)
 target_link_libraries(simulation PRIVATE core harness)
 spoold_fuzz_unguided(simulation)
 if(SPOOLD_FUZZ_BUILD STREQUAL "libfuzzer")

@@ -3,6 +3,7 @@
 #include "configs.h"
 #include "disk.h"
 #include "ledger.h"
+#include "reports.h"
 #include "story.h"
 
 #include <errno.h>
@@ -19,13 +20,14 @@ struct calls calls;
 static struct descriptor {
     struct inode *inode;
     bool leased;
+    bool has_error; /* A sync has failed while it was open, and its own next one will say so. */
     struct entry *next_entry;
 } descriptors[MAX_FDS];
 static unsigned open_count;
 
 void calls_reset(void)
 {
-    calls = (struct calls){0};
+    calls = (struct calls){.error = EIO};
     if (open_count > 0)
         memset(descriptors, 0, sizeof descriptors);
     open_count = 0;
@@ -81,7 +83,7 @@ static enum mishap meet(enum call_kind kind, const char *call)
 /* Begins each call. */
 #define MAY_FAIL(kind, fd)                     \
     if (meet(kind, __func__ + strlen("sim_"))) \
-        return fail(EIO);                      \
+        return fail(calls.error);              \
     if ((fd) < 0)                              \
     return fail(EBADF)
 
@@ -160,6 +162,8 @@ int sim_openat(int folder, const char *name, int flags, ...)
         inode->content = (struct content){0};
         inode->dropped = false;
     }
+    ledger_on_open(inode);
+    calls.failures += S_ISDIR(inode->mode) && !(inode->mode & S_IRUSR);
     return inode->mode & S_IRUSR ? calls_open_freely(inode) : fail(EACCES);
 }
 
@@ -219,12 +223,20 @@ ssize_t sim_write(int fd, const void *data, size_t size)
     return (ssize_t)size;
 }
 
-/* `inode` is NULL for the whole disk. */
-static int sync_inode(struct inode *inode, const char *call)
+/* `inode` is NULL for the whole disk. As in Linux, a failure is told once to each descriptor that
+ * was open at the time, and never to one that is opened later. */
+static int sync_inode(struct descriptor *through, struct inode *inode, const char *call)
 {
     if (meet(CALL_SYNC, call)) {
         if (!calls.dead)
             disk_fail_sync(inode, calls.batch);
+        for (struct descriptor *other = descriptors; !inode && other < descriptors + MAX_FDS;
+             other++)
+            other->has_error = other != through;
+        return fail(EIO);
+    }
+    if (through->has_error && (!inode || S_ISREG(inode->mode))) {
+        through->has_error = false;
         return fail(EIO);
     }
     TELL("    the daemon syncs %s", inode ? disk_path(inode->folder, inode->name) : "the disk");
@@ -237,13 +249,12 @@ static int sync_inode(struct inode *inode, const char *call)
 
 int sim_fsync(int fd)
 {
-    return sync_inode(descriptor(fd)->inode, "fsync");
+    return sync_inode(descriptor(fd), descriptor(fd)->inode, "fsync");
 }
 
 int sim_syncfs(int fd)
 {
-    descriptor(fd);
-    return sync_inode(NULL, "syncfs");
+    return sync_inode(descriptor(fd), NULL, "syncfs");
 }
 
 static struct timespec timespec_of(int64_t nanoseconds)
@@ -348,6 +359,8 @@ int sim_renameat2(int folder, const char *name, int to, const char *new_name, un
         return fail(inode ? EEXIST : ENOENT);
     if (calls.full && choose(2))
         return refuse_writing(target);
+    if (calls.full)
+        reports_on_deed(); /* It has had luck. */
     TELL("    the daemon renames %s to %s", disk_path(source, name), disk_path(target, new_name));
     ledger_on_rename(inode, source, name, target, new_name);
     disk_rename(source, name, target, new_name);

@@ -28,6 +28,7 @@ extern struct calls {
     bool has_leases, has_noreplace, full;
     struct inode *broken_folder; /* Nothing can be written there. */
     bool dead;                   /* The daemon is, so its calls do nothing. */
+    int error;                   /* Of a call that is made to fail. */
     unsigned failures;           /* How many have been made to fail. */
     unsigned batch;              /* The one that is running, counted from 1. */
     unsigned locks;              /* How many mutexes the daemon holds. */

@@ -29,6 +29,7 @@ static struct solver *make_solver(const char *name, bool has_complete)
 {
     struct solver *solver = solver_new(name);
     snprintf(solver->manifest.name, sizeof solver->manifest.name, "%s", name);
+    snprintf(solver->manifest.version, sizeof solver->manifest.version, "%s", name);
     solver->manifest.has_probe = true;
     solver->manifest.has_complete = has_complete;
     return solver;
@@ -43,7 +44,8 @@ static struct config make_config(enum config_kind kind, bool waits, bool workflo
              workflows ? texts[kind].workflows : "");
     struct problem problem;
     FILE *stream = memory_checked(fmemopen(text, strlen(text), "r"));
-    struct config config = {.settings = settings_read_stream(stream, "settings", &problem)};
+    struct config config = {.kind = kind,
+                            .settings = settings_read_stream(stream, "settings", &problem)};
     fclose(stream);
     PROMISE(config.settings, "%s", problem.text);
     if (!config.settings->has_workers)
@@ -103,6 +105,11 @@ int solver_score(const char *solver, const struct content *input)
 bool solver_finds_complete(const struct content *input)
 {
     return memchr(input->head, END_MARK, DISK_HEAD) != NULL;
+}
+
+uint64_t solver_duration(const struct content *input)
+{
+    return input->head[0] == IS_SLOW ? 1000000000 : input->head[0] == IS_BULKY ? 10000000 : 20000;
 }
 
 enum verdict solver_answer(const char *solver, const struct content *input, struct content *result)

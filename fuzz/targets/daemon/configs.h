@@ -13,7 +13,7 @@
 #include "disk.h"
 
 #define SPOOL_PATH "/spool"
-#define INPUT_LIMIT 200000
+#define INPUT_LIMIT 66000 /* Just above what goes by descriptor. */
 #define MARKER ".md5"
 #define END_MARK '.'
 
@@ -44,6 +44,7 @@ enum config_kind {
 };
 
 struct config {
+    enum config_kind kind;
     struct settings *settings;
     struct queues *queues;
 };
@@ -56,6 +57,9 @@ size_t config_references(void);
 
 int solver_score(const char *solver, const struct content *input);
 bool solver_finds_complete(const struct content *input);
+
+/* In ns. */
+uint64_t solver_duration(const struct content *input);
 
 /* Sets the result only if it returns VERDICT_SOLVED. */
 enum verdict solver_answer(const char *solver, const struct content *input, struct content *result);

@@ -1,5 +1,6 @@
 #include "executors.h"
 
+#include "audit.h"
 #include "calls.h"
 #include "configs.h"
 #include "ledger.h"
@@ -30,6 +31,14 @@ static size_t count_busy(const struct executor *executor, const struct solver_co
     return count;
 }
 
+size_t executors_count(const struct executor *executor, enum task_kind kind)
+{
+    size_t count = 0;
+    for (const struct task_batch *batch = batches; batch < batches + executors.batch_count; batch++)
+        count += batch->executor == executor && batch->tasks[batch->first]->kind == kind;
+    return count;
+}
+
 static bool has_room(struct executor *executor, struct solver_config *config)
 {
     (void)config;
@@ -49,6 +58,7 @@ static struct content input_of(const struct payload *payload)
 
 static void finish(struct task *task, enum verdict verdict)
 {
+    executors.have_failed |= verdict == VERDICT_POSTPONED;
     if (verdict != VERDICT_SOLVED)
         diagnostic_set(outcome_fail(&task->outcome, verdict), "%s", verdict_name(verdict));
     task->done(task);
@@ -87,6 +97,7 @@ static size_t start_local(struct executor *executor, struct task **tasks, size_t
                 "one queue has more workers than it may");
         REQUIRE(ledger_unwritten(input_of(first->input).head) <= 128 << 20 || calls.failures > 0,
                 "a job starts while too many results of its queue are unwritten");
+        audit_start(first);
     }
     if (executors.failing_starts > 0) {
         executors.failing_starts--;
@@ -124,10 +135,16 @@ static size_t start_remote(struct executor *executor, struct task **tasks, size_
 
 static void cancel(struct executor *executor, struct task *task, enum cancel_scope scope);
 
+static void shrink(struct executor *executor)
+{
+    (void)executor;
+    executors.shrinks++;
+}
+
 void executors_reset(void)
 {
     executors = (struct executors){
-        .local = {.has_room = has_room, .start = start_local, .cancel = cancel},
+        .local = {.has_room = has_room, .start = start_local, .cancel = cancel, .shrink = shrink},
         .remote = {.capacity = 2, .has_room = has_room, .start = start_remote, .cancel = cancel}};
 }
 
@@ -136,7 +153,7 @@ static enum verdict run(struct task *task)
 {
     const char *solver = task->config->solver;
     struct content input = input_of(task->input), result;
-    task->outcome.nanoseconds = input.head[0] == IS_SLOW ? 1000000000 : 20000;
+    task->outcome.nanoseconds = solver_duration(&input);
     if (task->kind == TASK_PROBE) {
         task->outcome.score = solver_score(solver, &input);
         return task->outcome.score < 0 ? VERDICT_CRASHED : VERDICT_SOLVED;
@@ -213,6 +230,7 @@ void executors_step(size_t number, enum executor_mishap mishap)
         task->outcome = (struct outcome){0};
     } else {
         batch->first++;
+        audit_on_work(task);
         if (task->kind == TASK_SOLVE && verdict != VERDICT_POSTPONED)
             ledger_on_answer(input_of(task->input).head, task->outcome.size);
         finish(task, verdict);

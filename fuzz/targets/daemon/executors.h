@@ -18,6 +18,8 @@ extern struct executors {
     size_t per_queue;                    /* The most workers that one queue may have. */
     unsigned failing_starts;             /* So many of the next workers cannot be started. */
     bool remote_is_choosy;               /* It takes no large input. */
+    bool have_failed;                    /* The machine has failed a task. */
+    unsigned shrinks;                    /* How often the idle workers were told to give way. */
     size_t batch_count;
 } executors;
 
@@ -26,6 +28,9 @@ void executors_reset(void);
 
 /* Ends the running task of one of the batches. */
 void executors_step(size_t number, enum executor_mishap mishap);
+
+/* How many workers of this executor have tasks of this kind. */
+size_t executors_count(const struct executor *executor, enum task_kind kind);
 
 /* Returns all that the cluster has. */
 void executors_leave_cluster(void);

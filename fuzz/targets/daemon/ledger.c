@@ -2,6 +2,7 @@
 
 #include "calls.h"
 #include "configs.h"
+#include "executors.h"
 #include "operators.h"
 #include "story.h"
 
@@ -30,6 +31,7 @@ void ledger_on_change(struct upload *upload)
 {
     upload->written_at = story.now;
     upload->vouched = false;
+    upload->seen_at = 0;
     upload->changed_in = ledger.running;
     upload->disturbed |= upload->file->folder != disk.outside;
 }
@@ -72,9 +74,49 @@ struct path ledger_path_of(const struct inode *folder)
     return names_join(ledger_path_of(folder->folder).text, folder->name);
 }
 
+/* An upload's `queue` is the path of its folder. */
+struct label ledger_label(const struct upload *upload)
+{
+    char queue[MANIFEST_NAME_SIZE] = "";
+    size_t size = strcspn(upload->queue, "/");
+    const char *below = upload->queue + size + (upload->queue[size] == '/');
+    return names_label(0, memcpy(queue, upload->queue, size), names_join(below, upload->name).text);
+}
+
+bool ledger_is_waiting(const struct upload *upload)
+{
+    return disk_find(upload->folder, upload->name) == upload->file;
+}
+
+bool ledger_is_claimed(const struct upload *upload)
+{
+    return !upload->withdrawn && area_of(upload->file->folder) == AREA_JOBS;
+}
+
 static bool is_of(const struct upload *upload, const char *queue)
 {
     return strncmp(upload->queue, queue, strlen(queue)) == 0;
+}
+
+/* The solver that must take it, or NULL. */
+static const char *right_solver(const struct upload *upload)
+{
+    const struct inode *file = upload->file;
+    if (!S_ISREG(file->mode) || file->content.size > INPUT_LIMIT ||
+        strlen(upload->name) > NAMES_LIMIT)
+        return NULL;
+    if (upload->queue[0])
+        return is_of(upload, "two") ? "two" : "one";
+    int one = solver_score("one", &file->content), two = solver_score("two", &file->content);
+    return one > two && one > 0 ? "one" : two > one ? "two" : NULL;
+}
+
+bool ledger_is_complete(const struct upload *upload)
+{
+    const char *solver = right_solver(upload);
+    return solver && strcmp(solver, "one") == 0 && (upload->file->mode & S_IRUSR) &&
+           upload->file->content.head[0] != IS_LETHAL &&
+           solver_finds_complete(&upload->file->content);
 }
 
 bool ledger_needs_marker(const struct upload *upload)
@@ -84,13 +126,13 @@ bool ledger_needs_marker(const struct upload *upload)
 
 struct content ledger_digest(const struct inode *file)
 {
-    static const uint8_t zeros[2 * INPUT_LIMIT];
+    static const uint8_t zeros[INPUT_LIMIT];
     uint8_t digest[MD5_DIGEST_SIZE];
     size_t size = file->content.size, head = size < DISK_HEAD ? size : DISK_HEAD;
     struct md5_ctx context;
     md5_init(&context);
     md5_update(&context, head, (const uint8_t *)file->content.head);
-    md5_update(&context, size - head, zeros);
+    md5_update(&context, size <= INPUT_LIMIT ? size - head : 0, zeros); /* Or it is never read. */
     md5_digest(&context, sizeof digest, digest);
     struct content text = {.size = 2 * sizeof digest};
     base16_encode_update(text.head, sizeof digest, digest);
@@ -108,6 +150,16 @@ bool ledger_may_amend(const struct upload *upload)
     return !is_filed(upload) && !upload->result && !(ledger.running && upload->seen_in);
 }
 
+/* It came whole, and nobody has been at it or its name. */
+static bool is_plain(const struct upload *upload)
+{
+    unsigned namesakes = 0;
+    ledger_each (other)
+        namesakes += other->folder == upload->folder && other->name == upload->name;
+    return !ledger.workflows && upload->way <= WAY_SUBMIT && !upload->disturbed &&
+           !upload->cancelled && namesakes == 1;
+}
+
 /* Only files are read */
 
 void ledger_on_read(const struct inode *file)
@@ -116,6 +168,17 @@ void ledger_on_read(const struct inode *file)
     REQUIRE(!upload || upload->changed_in == ledger.running ||
                 (file->content.size <= INPUT_LIMIT && strlen(upload->name) <= NAMES_LIMIT),
             "%c is read, though it is too large or its name too long", LETTER(upload));
+}
+
+/* It is looked at for a writer, inspected, claimed and synced. */
+void ledger_on_open(const struct inode *file)
+{
+    struct upload *upload = file->upload;
+    if (upload && upload->file == file && ++upload->opens > 4)
+        REQUIRE(!is_plain(upload) || upload->born_in != ledger.starts || !ledger.untroubled ||
+                    calls.failures > 0 || executors.have_failed || ledger.has_paused ||
+                    ledger.events_are_unreliable,
+                "%c is opened more often than its job needs", LETTER(upload));
 }
 
 void ledger_on_stat(const struct inode *file)
@@ -147,6 +210,7 @@ static void check_expiry(struct upload *upload)
 
 void ledger_on_unlink(const struct inode *file, const struct inode *folder)
 {
+    ledger.has_expired |= area_of(folder) == AREA_DONE && file->upload;
     if (area_of(folder) == AREA_DONE && file->upload)
         check_expiry(file->upload);
     else if (area_of(folder) == AREA_DONE)
@@ -181,21 +245,15 @@ static void check_name_is_free(const struct upload *upload, const struct label *
 /* Submitted files that were there before the daemon are all ready at once. */
 static bool is_only_queued(const struct upload *upload)
 {
-    unsigned namesakes = 0;
-    for (const struct upload *other = ledger.uploads; other < ledger.uploads + ledger.count;
-         other++)
-        namesakes += other->folder == upload->folder && other->name == upload->name;
-    return !ledger.workflows && upload->way == WAY_SUBMIT && upload->born_in < ledger.starts &&
-           !upload->disturbed && !upload->cancelled && namesakes == 1 && upload->queue[0] &&
-           !upload->name[1] && upload->name[0] != 'c';
+    return is_plain(upload) && upload->way == WAY_SUBMIT && upload->born_in < ledger.starts &&
+           upload->queue[0] && !upload->name[1] && upload->name[0] != 'c';
 }
 
 static void check_order(const struct upload *upload)
 {
     if (!ledger.untroubled || calls.failures > 0 || !is_only_queued(upload))
         return;
-    for (const struct upload *other = ledger.uploads; other < ledger.uploads + ledger.count;
-         other++)
+    ledger_each (other)
         REQUIRE(other->file->folder != upload->folder ||
                     other->file->content.modified >= upload->file->content.modified ||
                     !is_only_queued(other),
@@ -232,6 +290,12 @@ static void check_claim(struct upload *upload, const char *new_name)
         REQUIRE(!ledger.waits || upload->way == WAY_SUBMIT || upload->cancelled ||
                     ledger_needs_marker(upload) || story.now - upload->written_at >= LEAST_SETTLE,
                 "%c is claimed before it has settled", LETTER(upload));
+        bool may_resume =
+            upload->way == WAY_LINK || upload->way == WAY_EMPTY || upload->way >= WAY_SLOW;
+        REQUIRE(!ledger.waits || !may_resume || upload->cancelled || ledger_needs_marker(upload) ||
+                    ledger_is_complete(upload) ||
+                    story.now - upload->written_at >= LEAST_RESUME_WAIT,
+                "%c is claimed while its writer may come back", LETTER(upload));
     }
     if (ledger_needs_marker(upload) && !upload->cancelled)
         check_marker(upload, &label);
@@ -241,17 +305,28 @@ static void check_claim(struct upload *upload, const char *new_name)
 
 /* The outcome */
 
-/* The solver that must take it, or NULL. */
-static const char *right_solver(const struct upload *upload)
+void ledger_check_record(const struct upload *upload, const struct record *record)
 {
-    const struct inode *file = upload->file;
-    if (!S_ISREG(file->mode) || file->content.size > INPUT_LIMIT ||
-        strlen(upload->name) > NAMES_LIMIT)
-        return NULL;
-    if (upload->queue[0])
-        return is_of(upload, "two") ? "two" : "one";
-    int one = solver_score("one", &file->content), two = solver_score("two", &file->content);
-    return one > two && one > 0 ? "one" : two > one ? "two" : NULL;
+    const char *solver = right_solver(upload);
+    struct content result;
+    enum verdict verdict =
+        solver ? solver_answer(solver, &upload->file->content, &result) : VERDICT_REFUSED;
+    bool is_excused = upload->cancelled || upload->way == WAY_UNREADABLE;
+    REQUIRE(record_is_solved(record) != upload->failed &&
+                (record->message[0] != '\0') == upload->failed &&
+                (is_excused || strcmp(record->outcome, verdict_name(verdict)) == 0),
+            "the history has the wrong outcome for %c", LETTER(upload));
+    REQUIRE(upload->cancelled || strcmp(record->outcome, "cancelled") != 0,
+            "%c is cancelled in the place of another", LETTER(upload));
+    REQUIRE(upload->failed || (solver && strcmp(record->solver, solver) == 0 &&
+                               strcmp(record->version, solver) == 0 &&
+                               record->result_size == upload->result->content.size &&
+                               record->input_size == upload->file->content.size &&
+                               record->duration == solver_duration(&upload->file->content) / 1000),
+            "the history has another's solver, sizes or duration for %c", LETTER(upload));
+    REQUIRE(record->started <= record->finished &&
+                (story.clock_skew != 0 || record->started >= record->id / 1000),
+            "the history has impossible times for %c", LETTER(upload));
 }
 
 /* A job fails only by its own fault, and its result is that of the bytes that are filed. */
@@ -394,8 +469,7 @@ uint64_t ledger_unwritten(const char *head)
 {
     const char *queue = is_letter(head[2]) ? ledger.uploads[head[2] - 'A'].queue : "";
     uint64_t sum = 0;
-    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
-         upload++)
+    ledger_each (upload)
         if (queue[0] && upload->queue == queue && upload->answered && !upload->result &&
             !upload->disturbed)
             sum += upload->result_size;
@@ -414,8 +488,7 @@ void ledger_check_published(const struct delivery *delivery)
 
 void ledger_check_stop(void)
 {
-    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
-         upload++)
+    ledger_each (upload)
         REQUIRE(!upload->answered || upload->result || upload->disturbed || calls.failures > 0,
                 "%c was solved, and the stop has not published it", LETTER(upload));
 }
@@ -437,7 +510,7 @@ static void note_found(struct inode *folder, struct entry *entry)
 
 static void find_files(void)
 {
-    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++)
+    ledger_each (upload)
         upload->found = false;
     for (enum area area = AREA_WORK; area-- > 0;)
         disk_each_file(folder_of(area, ""), note_found);
@@ -446,7 +519,7 @@ static void find_files(void)
 void ledger_check_cut(void)
 {
     find_files();
-    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
+    ledger_each (upload) {
         ledger.may_strand_markers = true;
         if (upload->expired)
             continue;
@@ -482,8 +555,7 @@ static bool is_handed_over(const struct upload *upload)
 
 bool ledger_is_done(const char *except)
 {
-    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
-         upload++) {
+    ledger_each (upload) {
         bool is_published = is_handed_over(upload) ||
                             (upload->result && area_of(upload->result->folder) != AREA_JOBS);
         if (is_owed(upload) && !is_published &&
@@ -491,6 +563,14 @@ bool ledger_is_done(const char *except)
             return false;
     }
     return true;
+}
+
+void ledger_check_expired(void)
+{
+    ledger_each (upload) {
+        REQUIRE(upload->expired || area_of(upload->file->folder) != AREA_DONE,
+                "the input of %c outlasts `keep`", LETTER(upload));
+    }
 }
 
 static void refuse_leftover(struct inode *folder, struct entry *entry)
@@ -510,8 +590,7 @@ void ledger_check_end(void)
     find_files();
     disk_each_file(folder_of(AREA_JOBS, ""), refuse_leftover);
     disk_each_file(folder_of(AREA_OUT, ""), check_visible);
-    for (const struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
-         upload++) {
+    ledger_each (upload) {
         if (!is_owed(upload))
             continue;
         REQUIRE(upload->result && (upload->expired || (upload->found && is_filed(upload))),

@@ -36,6 +36,7 @@ struct upload {
     unsigned changed_in; /* The daemon's batch, if one was running. */
     unsigned seen_in;    /* The last of the daemon's commits that has looked at it. */
     unsigned born_in;    /* How often the daemon had been started. */
+    unsigned opens;      /* By the daemon. */
     uint64_t result_size;
     bool open, synced;
     bool disturbed; /* Something but its turn may have kept it waiting, or made it run again. */
@@ -44,8 +45,13 @@ struct upload {
     int64_t answered_at; /* When its solver was last done with it. */
     uint64_t id;         /* These two are set when its outcome is published. */
     bool failed;
-    bool expired; /* `keep` has removed its input. */
-    bool found;   /* By the walk that is under way. */
+    /* The last event that tells the daemon of its writer, and the daemon's first chance to look at
+     * it since any event. 0 for none. */
+    int64_t heard_at, seen_at;
+    bool rename_is_heard;
+    bool is_stale; /* It has had an event since, that the daemon will never hear of. */
+    bool expired;  /* `keep` has removed its input. */
+    bool found;    /* By the walk that is under way. */
 };
 
 extern struct ledger {
@@ -59,16 +65,30 @@ extern struct ledger {
     bool committing;            /* That batch is a commit. */
     unsigned starts;
     bool untroubled; /* Nothing has failed, and nothing has been reloaded, since the last start. */
-    bool has_kept;   /* A config with `keep` has been in force. */
+    bool has_had_cause;     /* The settings have lacked a queue or a plugin since then. */
+    bool has_kept;          /* A config with `keep` has been in force. */
+    bool has_expired;       /* Something in done/, since the last start. */
+    bool has_paused;        /* So `keep` may never have looked at the clock. */
     bool clock_is_knowable; /* No daemon has started after the clock was set. */
     uint64_t last_id;       /* Of any job that has been published. */
 } ledger;
+
+#define ledger_each(name) \
+    for (struct upload * (name) = ledger.uploads; (name) < ledger.uploads + ledger.count; (name)++)
 
 struct upload *ledger_add(enum way way, struct inode *folder, const char *queue, const char *name);
 void ledger_set_file(struct upload *upload, struct inode *file);
 
 /* Of a folder of the spool, from the top of its area. */
 struct path ledger_path_of(const struct inode *folder);
+
+/* Its queue's name, and its path there. */
+struct label ledger_label(const struct upload *upload);
+
+/* Whether its file is in in/; is in work/jobs/; and is one that its solver's `complete` accepts. */
+bool ledger_is_waiting(const struct upload *upload);
+bool ledger_is_claimed(const struct upload *upload);
+bool ledger_is_complete(const struct upload *upload);
 
 bool ledger_needs_marker(const struct upload *upload);
 
@@ -81,6 +101,7 @@ bool ledger_may_amend(const struct upload *upload);
 
 /* What the daemon and its solvers do. Each is called before the deed, but for the first. */
 void ledger_on_create(const struct inode *inode);
+void ledger_on_open(const struct inode *file);
 void ledger_on_read(const struct inode *file);
 void ledger_on_stat(const struct inode *file);
 void ledger_on_rename(struct inode *file, struct inode *from, const char *name, struct inode *to,
@@ -91,6 +112,9 @@ void ledger_on_answer(const char *head, uint64_t size);
 /* How many bytes of results wait for the disk, in the named queue that this file is in. */
 uint64_t ledger_unwritten(const char *head);
 
+/* The history's record of a job that has been published. */
+void ledger_check_record(const struct upload *upload, const struct record *record);
+
 /* After a commit in which nothing failed, after a stop, and after a power cut. */
 void ledger_check_published(const struct delivery *delivery);
 void ledger_check_stop(void);
@@ -98,6 +122,9 @@ void ledger_check_cut(void);
 
 /* Whether every job has ended, but for those of the queue `except`, which may be NULL. */
 bool ledger_is_done(const char *except);
+
+/* Once `keep` has passed since the last job. */
+void ledger_check_expired(void);
 
 void ledger_check_end(void);
 

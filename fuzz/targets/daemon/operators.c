@@ -2,6 +2,7 @@
 
 #include "calls.h"
 #include "configs.h"
+#include "loop.h"
 #include "spool/history_reader.h"
 #include "story.h"
 
@@ -16,7 +17,8 @@ static const char *const queues[] = {"one", "", "two", "more", NULL};
 static struct {
     bool paused[COUNT_OF(queues)];
     bool heard[COUNT_OF(queues)]; /* The running daemon has had an event since that pause. */
-    bool awaited, still;          /* By `pause --all --wait`. */
+    bool awaited, still;          /* By `pause --wait`, */
+    size_t awaited_queue;         /* for this one. */
 } state;
 
 void operators_reset(void)
@@ -54,6 +56,7 @@ static void set_pause(size_t which, bool paused)
     if (paused == state.paused[which])
         return;
     if (paused) {
+        ledger.has_paused = true;
         add(&request);
     } else {
         TELL("an operator removes %s", requests_entry(&request).text);
@@ -61,35 +64,36 @@ static void set_pause(size_t which, bool paused)
     }
     state.paused[which] = paused;
     state.heard[which] = false;
-    if (which == ALL)
+    if (which == state.awaited_queue)
         state.awaited = state.still = false;
     commit();
 }
 
-static void await_stillness(void)
+static bool has_wait(void)
 {
-    set_pause(ALL, true);
-    if (state.awaited || disk_find(control_folder(), "wait.0"))
-        return;
-    add(&(struct operator_request){REQUEST_WAIT, .all = true});
-    state.awaited = true;
-    commit();
+    for (const struct entry *entry = control_folder()->entries; entry; entry = entry->next)
+        if (entry->name[0] == 'w')
+            return true;
+    return false;
 }
 
-/* An upload's `queue` is the path of its folder. */
-static struct label label_of(const struct upload *upload)
+static void await_stillness(size_t which)
 {
-    char queue[MANIFEST_NAME_SIZE] = "";
-    size_t size = strcspn(upload->queue, "/");
-    const char *below = upload->queue + size + (upload->queue[size] == '/');
-    return names_label(0, memcpy(queue, upload->queue, size), names_join(below, upload->name).text);
+    set_pause(which, true);
+    if (state.awaited || has_wait())
+        return;
+    add(&(struct operator_request){REQUEST_WAIT, which == ALL,
+                                   .label = names_label(0, which == ALL ? "" : queues[which], "")});
+    state.awaited = true;
+    state.awaited_queue = which;
+    commit();
 }
 
 static void cancel(struct upload *upload)
 {
     const struct inode *file = upload->file;
     struct stat status = calls_status(file);
-    struct operator_request request = {REQUEST_CANCEL, .label = label_of(upload)};
+    struct operator_request request = {REQUEST_CANCEL, .label = ledger_label(upload)};
     if (upload->pieces_left > 0 || upload->withdrawn || !file->folder || request.label.shortened)
         return;
     if (file->folder == upload->folder)
@@ -118,7 +122,7 @@ void operators_act(void)
         size_t which = choose(COUNT_OF(queues));
         set_pause(which, !state.paused[which]);
     } else if (deed == 1) {
-        await_stillness();
+        await_stillness(ALL - choose(COUNT_OF(queues)));
     } else if (ledger.count > 0) {
         cancel(&ledger.uploads[choose(ledger.count)]);
     }
@@ -145,9 +149,29 @@ static bool is_known_paused(const char *queue)
     return state.heard[ALL];
 }
 
+bool operators_have_paused(const struct upload *upload)
+{
+    return is_known_paused(ledger_label(upload).queue) ||
+           (!upload->queue[0] && (is_known_paused("one") || is_known_paused("two")));
+}
+
+void operators_check_idle(const struct snapshot *snapshot)
+{
+    for (const struct queue_snapshot *queue = snapshot->queues;
+         queue < snapshot->queues + snapshot->queue_count; queue++)
+        REQUIRE(!queue->served || queue->paused == is_known_paused(queue->config->name),
+                "the status is wrong about the pause of '%s'", queue->config->name);
+    /* A file is cancelled only after the earlier jobs of its name, which a pause may hold. */
+    struct core_stats stats = core_stats(loop.core);
+    for (const struct entry *entry = control_folder()->entries; entry; entry = entry->next)
+        REQUIRE(entry->name[0] == 'p' || stats.blocked > 0 ||
+                    (entry->name[0] == 'c' && stats.claimed > 0),
+                "the request %s is not carried out", entry->name);
+}
+
 void operators_on_start(const struct upload *upload, const char *solver)
 {
-    REQUIRE(!is_known_paused(label_of(upload).queue) &&
+    REQUIRE(!is_known_paused(ledger_label(upload).queue) &&
                 (upload->queue[0] || !is_known_paused(solver)),
             "%c starts while its queue is paused", ledger_letter(upload));
     REQUIRE(!upload->must_not_start, "%c starts after it was cancelled", ledger_letter(upload));
@@ -158,14 +182,17 @@ void operators_on_change(const char *queue)
     bool cancels = false;
     for (unsigned i = 0; i < ledger.count; i++)
         cancels |= ledger.uploads[i].cancelled;
-    REQUIRE(!state.still || cancels, "a file of the queue '%s' moves after the spool was still",
-            queue);
+    const char *awaited = queues[state.awaited_queue];
+    bool is_meant =
+        !awaited || (strncmp(queue, awaited, strlen(awaited)) == 0 && (awaited[0] || !queue[0]));
+    REQUIRE(!state.still || !is_meant || cancels,
+            "a file of the queue '%s' moves after the spool was still", queue);
 }
 
 void operators_on_unlink(const char *name)
 {
     REQUIRE(strncmp(name, "pause", strlen("pause")) != 0, "the daemon ends a pause");
-    state.still |= state.awaited && strcmp(name, "wait.0") == 0;
+    state.still |= state.awaited && name[0] == 'w';
 }
 
 void operators_check_record(const struct label *label)
@@ -187,15 +214,12 @@ static void see_record(void *context, const char *queue, const struct record *re
     bool *shown = context;
     struct upload *upload = ledger.uploads;
     while (upload < ledger.uploads + ledger.count &&
-           (upload->id != record->id || strcmp(label_of(upload).queue, queue) != 0))
+           (upload->id != record->id || strcmp(ledger_label(upload).queue, queue) != 0))
         upload++;
     REQUIRE(upload < ledger.uploads + ledger.count,
             "the history tells of a job %" PRIu64 " that has had no outcome", record->id);
     REQUIRE(!shown[upload - ledger.uploads], "%c is in the history twice", ledger_letter(upload));
-    REQUIRE(record_is_solved(record) != upload->failed, "the history has the wrong outcome for %c",
-            ledger_letter(upload));
-    REQUIRE(upload->cancelled || strcmp(record->outcome, "cancelled") != 0,
-            "%c is cancelled in the place of another", ledger_letter(upload));
+    ledger_check_record(upload, record);
     shown[upload - ledger.uploads] = true;
 }
 

@@ -4,6 +4,7 @@
 #ifndef DAEMON_OPERATORS_H
 #define DAEMON_OPERATORS_H
 
+#include "core/snapshot.h"
 #include "ledger.h"
 
 void operators_reset(void);
@@ -16,6 +17,12 @@ void operators_finish(void);
 
 /* The core is about to hear of all that they have done so far; or it has died. */
 void operators_heard(void);
+
+/* Whether a pause may hold this file. */
+bool operators_have_paused(const struct upload *upload);
+
+/* When only time can bring more, all that they have asked for is done. */
+void operators_check_idle(const struct snapshot *snapshot);
 
 /* The daemon is about to start a job, to move or remove one of a queue's files, and to remove a
  * request. */

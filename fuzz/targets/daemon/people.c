@@ -59,7 +59,7 @@ static void write_head(struct upload *upload)
 static void write_whole(struct upload *upload)
 {
     static const char zeros[DISK_HEAD];
-    static const uint64_t paddings[] = {0, 0, 0, 0, 0, 0, INPUT_LIMIT / 2, INPUT_LIMIT};
+    static const uint64_t paddings[] = {0, 0, 0, 0, 0, 0, INPUT_LIMIT - 4, INPUT_LIMIT};
     write_head(upload);
     append(upload, (const char[]){choose(8) == 7 ? '-' : END_MARK, '\0'}, false);
     disk_append(upload->file, zeros, paddings[choose(COUNT_OF(paddings))]);
@@ -92,7 +92,7 @@ static bool go_on_writing(struct upload *upload)
         write_head(upload);
     else
         append(upload, (const char[]){upload->pieces_left > 1 ? '+' : END_MARK, '\0'}, true);
-    if (--upload->pieces_left == 0 || upload->way != WAY_SLOW)
+    if ((--upload->pieces_left == 0 && choose(4) < 3) || upload->way != WAY_SLOW)
         close_file(upload);
     if (upload->pieces_left == 0 && upload->control[0]) {
         disk_unlink(upload->folder, upload->control);
@@ -109,7 +109,7 @@ static void put_marker(struct upload *upload, bool right)
     TELL("%c gets a %s marker", ledger_letter(upload), right ? "right" : "wrong");
     struct content text = ledger_digest(upload->file);
     if (!right || !S_ISREG(upload->file->mode))
-        memset(text.head, '0', 8);
+        memset(text.head, right || choose(2) ? '0' : '?', 8);
     disk_append(disk_create(disk.outside, "marker", S_IFREG | 0640), text.head, text.size);
     disk_rename(disk.outside, "marker", upload->folder, name);
     upload->vouched = right;
@@ -225,16 +225,12 @@ static void flood(void)
         start_upload(way, queue, names[i]);
 }
 
-static bool is_waiting(const struct upload *upload)
-{
-    return disk_find(upload->folder, upload->name) == upload->file;
-}
-
 static bool lacks_marker(const struct upload *upload)
 {
     /* With a name that is refused, the file is not read, so any marker would vouch for it. */
     bool too_early = upload->pieces_left > 0 && upload->name[1];
-    return ledger_needs_marker(upload) && is_waiting(upload) && !upload->vouched && !too_early;
+    return ledger_needs_marker(upload) && ledger_is_waiting(upload) && !upload->vouched &&
+           !too_early;
 }
 
 /* Through another link or an old descriptor. In the instant between the daemon's last look at a
@@ -257,9 +253,23 @@ static void amend(struct upload *upload)
     }
 }
 
+static void set_usable(struct inode *folder, bool usable)
+{
+    if (!folder || usable == ((folder->mode & S_IRUSR) != 0))
+        return;
+    TELL("%s is made %s", disk_path(folder->folder, folder->name),
+         usable ? "readable" : "unreadable");
+    folder->mode ^= S_IRUSR;
+    announce(folder, FILE_TOUCHED);
+}
+
 static void change_mode(struct upload *upload)
 {
-    if (!S_ISREG(upload->file->mode) || !is_waiting(upload))
+    if (strchr(upload->queue, '/') && upload->folder->folder && choose(2)) {
+        set_usable(upload->folder, !(upload->folder->mode & S_IRUSR));
+        return;
+    }
+    if (!S_ISREG(upload->file->mode) || !ledger_is_waiting(upload))
         return;
     TELL("%c is made readable", ledger_letter(upload));
     upload->file->mode |= 0640;
@@ -270,7 +280,7 @@ static void change_mode(struct upload *upload)
 
 static void withdraw(struct upload *upload)
 {
-    if (!is_waiting(upload) || upload->pieces_left > 0)
+    if (!ledger_is_waiting(upload) || upload->pieces_left > 0)
         return;
     TELL("%c is withdrawn", ledger_letter(upload));
     disk_unlink(upload->folder, upload->name);
@@ -331,8 +341,7 @@ void people_wait(int64_t until)
 {
     for (;;) {
         struct upload *first = NULL;
-        for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count;
-             upload++)
+        ledger_each (upload)
             if (next_due(upload) <= until && (!first || next_due(upload) < next_due(first)))
                 first = upload;
         if (!first)
@@ -345,7 +354,9 @@ void people_wait(int64_t until)
 
 void people_finish(void)
 {
-    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
+    set_usable(disk_walk(SPOOL_PATH "/in/two/x/y"), true);
+    set_usable(disk_walk(SPOOL_PATH "/in/more/x/y"), true);
+    ledger_each (upload) {
         while (upload->pieces_left > 0)
             REQUIRE(go_on_writing(upload), "the daemon keeps a lease, and a writer waits for it");
         close_file(upload);
@@ -362,7 +373,7 @@ static void remove_control_file(struct inode *folder, struct entry *entry)
 
 void people_lose_power(void)
 {
-    for (struct upload *upload = ledger.uploads; upload < ledger.uploads + ledger.count; upload++) {
+    ledger_each (upload) {
         upload->pieces_left = 0;
         upload->open = false;
         upload->control[0] = '\0';

@@ -5,6 +5,7 @@
 #include "harness/choices.h"
 #include "harness/promise.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 extern struct story {
@@ -29,6 +30,8 @@ static inline int64_t wall_clock(void)
 
 #define TELL(...) (story.telling ? story_tell(__VA_ARGS__) : (void)0)
 __attribute__((format(printf, 1, 2))) void story_tell(const char *format, ...);
+__attribute__((format(printf, 2, 0))) void story_tell_as(const char *speaker, const char *format,
+                                                         va_list arguments);
 
 /* A broken promise runs the input once more, telling its story, and then ends the process. */
 #define REQUIRE(condition, ...) \

@@ -1,0 +1,45 @@
+/* Stands in for daemon/loop/: it holds the disk's events and the core's batches until the
+ * simulation says that their time has come. */
+#ifndef DAEMON_LOOP_H
+#define DAEMON_LOOP_H
+
+#include "configs.h"
+
+#define LOOP_THREADS 4
+
+extern struct loop {
+    struct spool *spool;
+    struct core *core; /* NULL while no daemon runs. */
+    const struct config *config;
+    int64_t deadline;
+    bool has_events, overflowed;
+    bool is_short;    /* Of descriptors, and the idle workers have not given way. */
+    bool has_stalled; /* Time has passed while a batch was out. */
+} loop;
+
+void loop_reset(bool has_events);
+
+/* For the disk, and for the core. */
+void loop_on_event(struct inode *folder, const char *name, enum file_event kind);
+void loop_submit(void *owner, struct batch *batch);
+
+/* Runs the batch that this thread has, if any; and those of all threads. */
+void loop_run_batch(size_t thread);
+void loop_run_batches(void);
+
+bool loop_has_batches(void);
+bool loop_is_scanning(void);
+
+/* Gives the core all that has happened, and runs it. */
+void loop_turn(void);
+
+/* Whether only time can bring more. */
+bool loop_is_idle(void);
+
+/* Nothing has failed since the daemon started, and it hears of every file. */
+bool loop_is_calm(void);
+
+/* Takes apart a daemon that has died. All its memory and descriptors must come back. */
+void loop_close(void);
+
+#endif
