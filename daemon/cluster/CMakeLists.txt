@@ -5,9 +5,8 @@ endif()
 find_package(Threads REQUIRED)
 
 spoold_add_module(cluster
-  SOURCES access.c leased_jobs.c broker.c nats_thread.c dispatcher.c remote_jobs.c limits.c message.c machine.c
-          offers.c roster.c url.c
-  USES catalog Threads::Threads)
+  SOURCES access.c broker.c dispatcher.c limits.c machine.c message.c roster.c transfer.c
+  USES catalog PkgConfig::jansson PkgConfig::nettle Threads::Threads)
 
 if(SPOOLD_NATS AND libnats_FOUND)
   target_sources(cluster PRIVATE connection.c)

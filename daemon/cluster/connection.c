@@ -3,24 +3,29 @@
 #include "base/memory.h"
 
 #include <nats/nats.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/param.h>
 
-#define TIMEOUT 5000       /* ms for a connect, a write or a request */
-#define PING_INTERVAL 2000 /* ms. The third without an answer ends the connection. */
-#define ACK_WAIT 2000 /* ms. A machine accepts or returns a job request as soon as it arrives. */
-#define MAX_PENDING 65536 /* Pulls, and unacknowledged messages, of all machines together. */
-#define NANOSECONDS(ms) ((int64_t)(ms)*1000000)
+#define MAX_QUEUED ((size_t)64 << 20) /* Bytes in each direction. */
+enum { CONNECT_TIMEOUT = 5000, PING_INTERVAL = 2000, CHECK_INTERVAL = 100, LINGER = 1000 }; /* ms */
 
 /* Makes the call unless an earlier one has failed. */
 #define THEN(status, call) ((status) = (status) == NATS_OK ? (call) : (status))
 
 struct connection {
-    natsConnection *nats;
-    jsCtx *jetstream;
-    natsSubscription **subscriptions;
-    size_t subscription_count;
+    struct connection_options options;
+    atomic_size_t references; /* Each handle, the thread, and each subscription. */
+    struct problem problem;   /* The thread's, until it has finished. */
+    uv_async_t wakeup;
+    uv_timer_t linger;
+    bool announced; /* To the owner, as connected. */
+
+    pthread_mutex_t lock; /* For all below. Only the loop sets `closing` and `detached`. */
+    uv_cond_t work;
+    struct buffer outgoing, incoming; /* Messages, as push() lays them out. */
+    size_t max_payload;               /* 0 until it is connected. */
+    bool closing, detached, finished;
 };
 
 bool connection_supported(struct problem *problem)
@@ -29,215 +34,306 @@ bool connection_supported(struct problem *problem)
     return true;
 }
 
+static void push(struct buffer *queue, const struct nats_message *message)
+{
+    if (queue->size > MAX_QUEUED)
+        return;
+    buffer_add(queue, message->subject, strlen(message->subject) + 1);
+    buffer_add(queue, message->reply, strlen(message->reply) + 1);
+    buffer_add(queue, message->status, strlen(message->status) + 1);
+    buffer_add(queue, &message->size, sizeof message->size);
+    buffer_add(queue, message->data, message->size);
+}
+
+/* Steps from a zeroed message to the first, or from one to the next. */
+static bool next(const struct buffer *queue, struct nats_message *message)
+{
+    message->subject = message->data ? message->data + message->size : queue->data;
+    if (queue->size == 0 || message->subject == queue->data + queue->size)
+        return false;
+    message->reply = strchr(message->subject, '\0') + 1;
+    message->status = strchr(message->reply, '\0') + 1;
+    memcpy(&message->size, strchr(message->status, '\0') + 1, sizeof message->size);
+    message->data = strchr(message->status, '\0') + 1 + sizeof message->size;
+    return true;
+}
+
+static void release(void *closure)
+{
+    struct connection *connection = closure;
+    if (--connection->references > 0)
+        return;
+    buffer_free(&connection->outgoing);
+    buffer_free(&connection->incoming);
+    uv_cond_destroy(&connection->work);
+    free(connection);
+}
+
+static void unlock_and_wake_loop(struct connection *connection)
+{
+    if (!connection->detached)
+        uv_async_send(&connection->wakeup);
+    pthread_mutex_unlock(&connection->lock);
+}
+
+/* Off the loop */
+
 /* libnats words an error as "(FILE:LINE): TEXT". */
 static bool succeeded(natsStatus status, struct problem *problem)
 {
-    if (status == NATS_OK)
-        return true;
-    natsStatus last;
-    const char *text = nats_GetLastError(&last);
+    natsStatus last = NATS_OK;
+    const char *text = status == NATS_OK ? NULL : nats_GetLastError(&last);
     const char *detail = text && last == status ? strstr(text, "): ") : NULL;
-    return problem_set(problem, "%s", detail ? detail + 3 : natsStatus_GetText(status));
+    return status == NATS_OK ||
+           problem_set(problem, "%s", detail ? detail + 3 : natsStatus_GetText(status));
 }
 
-/* Without a handler libnats prints errors itself. connection_sound() finds them. */
-static void on_error(natsConnection *nats, natsSubscription *subscription, natsStatus status,
-                     void *closure)
+/* Without a handler libnats prints errors itself. is_open() finds them. */
+static void on_error(natsConnection *nats, natsSubscription *sub, natsStatus status, void *closure)
 {
-    (void)nats, (void)subscription, (void)status, (void)closure;
+    (void)nats, (void)sub, (void)status, (void)closure;
 }
 
-static natsStatus set_manner(natsOptions *options, const struct url *url)
-{
-    natsStatus status = natsOptions_SetURL(options, url_show(url).text);
-    THEN(status, natsOptions_SetName(options, "spoold"));
-    THEN(status, natsOptions_SetAllowReconnect(options, false));
-    THEN(status, natsOptions_SetIgnoreDiscoveredServers(options, true));
-    THEN(status, natsOptions_SetTimeout(options, TIMEOUT));
-    THEN(status, natsOptions_SetWriteDeadline(options, TIMEOUT));
-    THEN(status, natsOptions_SetPingInterval(options, PING_INTERVAL));
-    THEN(status, natsOptions_SetMaxPingsOut(options, 2));
-    return THEN(status, natsOptions_SetErrorHandler(options, on_error, NULL));
-}
-
-static void leave_at_once(int status, void *unused)
+static void exit_now(int status, void *unused)
 {
     (void)unused;
     _exit(status);
 }
 
-/* The daemon exits without waiting for a thread that is stuck in a handshake, and OpenSSL's exit
- * handler would free what that thread uses. A handler that is added later runs first. */
-static void forestall_openssl(void)
+static natsStatus set_tls(natsOptions *options, struct connection *connection)
 {
-    on_exit(leave_at_once, NULL);
-}
-
-static natsStatus set_tls(natsOptions *options, const struct access *access)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    natsStatus status = natsOptions_SetSecure(options, true);
-    /* Whether libnats checks the name unasked depends on how it was built. */
-    THEN(status, natsOptions_SetExpectedHostname(options, access->url.host));
-    pthread_once(&once, forestall_openssl); /* That call has started OpenSSL. */
+    static atomic_flag registered = ATOMIC_FLAG_INIT;
+    const struct access *access = &connection->options.access;
+    /* A stop does not wait for a handshake, and OpenSSL's exit handler would free what that uses.
+     * Ours is added once OpenSSL has started, and so runs first. The lock keeps a stop out. */
+    pthread_mutex_lock(&connection->lock);
+    natsStatus status = connection->closing ? NATS_ERR : natsOptions_SetSecure(options, true);
+    THEN(status,
+         natsOptions_SetExpectedHostname(options, access->urls[connection->options.node].host));
+    if (status == NATS_OK && !atomic_flag_test_and_set(&registered))
+        on_exit(exit_now, NULL);
+    pthread_mutex_unlock(&connection->lock);
     if (access->ca_file[0])
         THEN(status, natsOptions_LoadCATrustedCertificates(options, access->ca_file));
-    if (access->certificate_file[0])
+    if (access->key_file[0])
         THEN(status, natsOptions_LoadCertificatesChain(options, access->certificate_file,
                                                        access->key_file));
     return status;
 }
 
-static bool set_secret(natsOptions *options, const struct access *access, struct problem *problem)
+static bool set_options(natsOptions *options, struct connection *connection)
 {
-    if (access->credentials_file[0])
-        return succeeded(
-            natsOptions_SetUserCredentialsFromFiles(options, access->credentials_file, NULL),
-            problem);
-    struct token token;
-    bool set = access_read_token(access, &token, problem) &&
-               succeeded(natsOptions_SetToken(options, token.text), problem);
-    explicit_bzero(&token, sizeof token);
-    return set;
+    const struct access *access = &connection->options.access;
+    const struct url *url = &access->urls[connection->options.node];
+    /* A ping's answer waits behind the data, so a slow link gets as long as a machine does. */
+    int timeout = (int)MIN(MAX(access->lease, 10000), 60000);
+    char token[ACCESS_TOKEN_SIZE];
+    natsStatus status = natsOptions_SetURL(options, url->text);
+    THEN(status, natsOptions_SetName(options, "spoold"));
+    THEN(status, natsOptions_SetAllowReconnect(options, false));
+    THEN(status, natsOptions_SetIgnoreDiscoveredServers(options, true));
+    THEN(status, natsOptions_SetTimeout(options, CONNECT_TIMEOUT));
+    THEN(status, natsOptions_SetWriteDeadline(options, timeout));
+    THEN(status, natsOptions_SetPingInterval(options, PING_INTERVAL));
+    THEN(status, natsOptions_SetMaxPingsOut(options, timeout / PING_INTERVAL));
+    THEN(status, natsOptions_SetErrorHandler(options, on_error, NULL));
+    THEN(status, url->tls ? set_tls(options, connection) : NATS_OK);
+    const char *credentials = access->credentials_file;
+    bool read = credentials[0] || access_read_token(access, token, &connection->problem);
+    if (credentials[0])
+        THEN(status, natsOptions_SetUserCredentialsFromFiles(options, credentials, NULL));
+    else if (read)
+        THEN(status, natsOptions_SetToken(options, token));
+    explicit_bzero(token, sizeof token);
+    return read && succeeded(status, &connection->problem);
 }
 
-static bool connect_to(struct connection *connection, const struct access *access,
-                       struct problem *problem)
+static void on_interrupt(int signal)
 {
-    natsOptions *options = NULL;
-    natsStatus status = natsOptions_Create(&options);
-    THEN(status, set_manner(options, &access->url));
-    if (access->url.tls)
-        THEN(status, set_tls(options, access));
-    bool connected = succeeded(status, problem) && set_secret(options, access, problem) &&
-                     succeeded(natsConnection_Connect(&connection->nats, options), problem);
-    natsOptions_Destroy(options);
-    return connected;
+    (void)signal;
 }
 
-static bool find_jetstream(struct connection *connection, struct problem *problem)
+/* The TLS handshake of libnats has no deadline, so a signal to this thread breaks it off. */
+static bool connect_in_time(natsConnection **nats, natsOptions *options, struct problem *problem)
 {
-    jsAccountInfo *account = NULL;
-    jsErrCode code = 0;
-    natsStatus status = natsConnection_JetStream(&connection->jetstream, connection->nats, NULL);
-    THEN(status, js_GetAccountInfo(&account, connection->jetstream, NULL, &code));
-    jsAccountInfo_Destroy(account);
-    if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr)
-        return problem_set(problem, "it has no JetStream; start it as 'nats-server -js'");
-    return succeeded(status, problem) || problem_prefix(problem, "JetStream");
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG};
+    event._sigev_un._tid = gettid();
+    timer_t timer;
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0)
+        return problem_set(problem, "cannot make a timer");
+    uint64_t deadline = uv_hrtime() + CONNECT_TIMEOUT * UINT64_C(1000000);
+    timer_settime(timer, 0, &(struct itimerspec){{1, 0}, {CONNECT_TIMEOUT / 1000, 0}}, NULL);
+    bool connected = succeeded(natsConnection_Connect(nats, options), problem);
+    timer_delete(timer);
+    return connected || (uv_hrtime() >= deadline && problem_set(problem, "connecting timed out"));
 }
 
-struct connection *connection_open(const struct access *access, struct problem *problem)
+static void on_message(natsConnection *nats, natsSubscription *sub, natsMsg *message, void *closure)
 {
-    struct connection *connection = memory_zeroed(sizeof *connection);
-    if (connect_to(connection, access, problem) && find_jetstream(connection, problem))
-        return connection;
-    connection_close(connection);
-    return NULL;
-}
-
-size_t connection_max_payload(struct connection *connection)
-{
-    int64_t size = natsConnection_GetMaxPayload(connection->nats);
-    return size > 0 ? (size_t)size : 0;
-}
-
-static void on_message(natsConnection *nats, natsSubscription *subscription, natsMsg *message,
-                       void *closure)
-{
-    (void)nats, (void)subscription;
-    struct listener *listener = closure;
-    const char *reply = natsMsg_GetReply(message);
-    listener->heard(listener, &(struct nats_message){
-                                  .subject = natsMsg_GetSubject(message),
-                                  .reply = reply ? reply : "",
-                                  .data = natsMsg_GetData(message),
-                                  .size = (size_t)natsMsg_GetDataLength(message),
-                                  .bounced = natsMsg_IsNoResponders(message),
-                              });
+    (void)nats, (void)sub;
+    struct connection *connection = closure;
+    const char *reply = natsMsg_GetReply(message), *status = "";
+    size_t size = (size_t)natsMsg_GetDataLength(message);
+    if (size == 0 && natsMsgHeader_Get(message, "Description", &status) != NATS_OK)
+        status = "";
+    pthread_mutex_lock(&connection->lock);
+    push(&connection->incoming,
+         &(struct nats_message){natsMsg_GetSubject(message), reply ? reply : "", status,
+                                natsMsg_GetData(message), size});
+    unlock_and_wake_loop(connection);
     natsMsg_Destroy(message);
 }
 
-static void on_complete(void *closure)
-{
-    struct listener *listener = closure;
-    listener->ended(listener);
-}
-
-bool connection_listen(struct connection *connection, const char *subject,
-                       struct listener *listener, struct problem *problem)
-{
-    natsSubscription *subscription;
-    if (!succeeded(natsConnection_Subscribe(&subscription, connection->nats, subject, on_message,
-                                            listener),
-                   problem)) {
-        listener->ended(listener);
-        return false;
-    }
-    connection->subscriptions = memory_resize(connection->subscriptions,
-                                              connection->subscription_count + 1, sizeof(void *));
-    connection->subscriptions[connection->subscription_count++] = subscription;
-    /* This fails only if the connection has just closed. Nothing then tells when the last call is
-     * over, so `ended` never comes and the listener is kept. */
-    natsSubscription_SetOnCompleteCB(subscription, on_complete, listener);
-    return true;
-}
-
-bool connection_send(struct connection *connection, const struct nats_message *nats_message,
-                     struct problem *problem)
-{
-    natsConnection *nats = connection->nats;
-    int size = (int)nats_message->size;
-    return succeeded(
-        nats_message->reply[0]
-            ? natsConnection_PublishRequest(nats, nats_message->subject, nats_message->reply,
-                                            nats_message->data, size)
-            : natsConnection_Publish(nats, nats_message->subject, nats_message->data, size),
-        problem);
-}
-
-bool connection_make_queue(struct connection *connection, const char *name, const char *subject,
-                           int64_t max_age, struct problem *problem)
-{
-    jsStreamConfig stream;
-    jsStreamConfig_Init(&stream);
-    stream.Name = name;
-    stream.Subjects = &subject;
-    stream.SubjectsLen = 1;
-    stream.Retention = js_WorkQueuePolicy;
-    stream.Storage = js_MemoryStorage;
-    stream.MaxAge = NANOSECONDS(max_age);
-
-    jsConsumerConfig consumer;
-    jsConsumerConfig_Init(&consumer);
-    consumer.Durable = name;
-    consumer.AckPolicy = js_AckExplicit;
-    consumer.AckWait = NANOSECONDS(ACK_WAIT);
-    consumer.MaxAckPending = consumer.MaxWaiting = MAX_PENDING;
-
-    natsStatus status = js_AddStream(NULL, connection->jetstream, &stream, NULL, NULL);
-    THEN(status, js_AddConsumer(NULL, connection->jetstream, name, &consumer, NULL, NULL));
-    return succeeded(status, problem) || problem_prefix(problem, "cannot make the queue %s", name);
-}
-
-bool connection_sound(struct connection *connection, struct problem *problem)
+static bool is_open(natsConnection *nats, natsStatus status, struct problem *problem)
 {
     const char *text = NULL;
-    natsStatus status = natsConnection_GetLastError(connection->nats, &text);
-    if (status == NATS_NOT_PERMITTED)
+    natsStatus last = natsConnection_GetLastError(nats, &text);
+    if (last == NATS_NOT_PERMITTED || last == NATS_ERR) /* The server has said why. */
         return problem_set(problem, "%s", text);
-    return !natsConnection_IsClosed(connection->nats) ||
-           problem_set(problem, "the connection was lost");
+    return natsConnection_IsClosed(nats) ? problem_set(problem, "the connection was lost")
+                                         : succeeded(status, problem);
+}
+
+static void serve(struct connection *connection, natsConnection *nats)
+{
+    natsSubscription *subs[COUNT_OF(connection->options.subjects)] = {0};
+    natsStatus status = NATS_OK;
+    for (size_t i = 0; i < COUNT_OF(subs) && connection->options.subjects[i][0]; i++) {
+        const char *subject = connection->options.subjects[i];
+        THEN(status, natsConnection_Subscribe(&subs[i], nats, subject, on_message, connection));
+        /* If the next call fails, nothing tells when the last message is over, so this is kept. */
+        connection->references += status == NATS_OK;
+        THEN(status, natsSubscription_SetOnCompleteCB(subs[i], release, connection));
+    }
+    /* After this round trip an account's own max_payload is known, and so is any refusal. */
+    THEN(status, natsConnection_FlushTimeout(nats, CONNECT_TIMEOUT));
+    size_t max_payload = (size_t)MAX(natsConnection_GetMaxPayload(nats), 1);
+    for (bool closing = false; !closing && is_open(nats, status, &connection->problem);) {
+        SCOPED_BUFFER(queue);
+        pthread_mutex_lock(&connection->lock);
+        if (connection->max_payload == 0 && !connection->detached)
+            uv_async_send(&connection->wakeup);
+        connection->max_payload = max_payload;
+        if (!connection->closing && connection->outgoing.size == 0)
+            uv_cond_timedwait(&connection->work, &connection->lock, CHECK_INTERVAL * 1000000UL);
+        queue = connection->outgoing;
+        connection->outgoing = (struct buffer){0};
+        closing = connection->closing;
+        pthread_mutex_unlock(&connection->lock);
+        for (struct nats_message m = {0}; status == NATS_OK && next(&queue, &m);)
+            status = m.reply[0] ? natsConnection_PublishRequest(nats, m.subject, m.reply, m.data,
+                                                                (int)m.size)
+                                : natsConnection_Publish(nats, m.subject, m.data, (int)m.size);
+    }
+    natsConnection_Close(nats);
+    for (size_t i = 0; i < COUNT_OF(subs); i++)
+        natsSubscription_Destroy(subs[i]);
+}
+
+static void *run(void *argument)
+{
+    struct connection *connection = argument;
+    natsOptions *options = NULL;
+    natsConnection *nats = NULL;
+    if (succeeded(natsOptions_Create(&options), &connection->problem) &&
+        set_options(options, connection) && connect_in_time(&nats, options, &connection->problem))
+        serve(connection, nats);
+    natsConnection_Destroy(nats);
+    natsOptions_Destroy(options);
+    nats_ReleaseThreadMemory();
+    pthread_mutex_lock(&connection->lock);
+    connection->finished = true;
+    unlock_and_wake_loop(connection);
+    release(connection);
+    return NULL;
+}
+
+/* On the loop */
+
+static void on_closed(uv_handle_t *handle)
+{
+    release(handle->data);
+}
+
+static void detach(uv_timer_t *linger)
+{
+    struct connection *connection = linger->data;
+    pthread_mutex_lock(&connection->lock);
+    connection->detached = true;
+    pthread_mutex_unlock(&connection->lock);
+    uv_close((uv_handle_t *)&connection->wakeup, on_closed);
+    uv_close((uv_handle_t *)linger, on_closed);
+}
+
+static void on_wakeup(uv_async_t *wakeup)
+{
+    struct connection *connection = wakeup->data;
+    const struct connection_options *options = &connection->options;
+    SCOPED_BUFFER(queue);
+    pthread_mutex_lock(&connection->lock);
+    size_t max_payload = connection->max_payload;
+    bool finished = connection->finished;
+    queue = connection->incoming;
+    connection->incoming = (struct buffer){0};
+    pthread_mutex_unlock(&connection->lock);
+
+    if (!connection->closing && max_payload > 0 && !connection->announced) {
+        connection->announced = true;
+        options->connected(options->owner, max_payload);
+    }
+    for (struct nats_message message = {0}; !connection->closing && next(&queue, &message);)
+        options->received(options->owner, &message);
+    if (finished && !connection->closing)
+        options->failed(options->owner, connection->problem.text);
+    else if (finished && !connection->detached)
+        detach(&connection->linger);
+}
+
+void connection_send(struct connection *connection, const struct nats_message *message)
+{
+    pthread_mutex_lock(&connection->lock);
+    push(&connection->outgoing, message);
+    pthread_mutex_unlock(&connection->lock);
+    uv_cond_signal(&connection->work);
+}
+
+struct connection *connection_open(uv_loop_t *loop, const struct connection_options *options)
+{
+    struct connection *connection = memory_zeroed(sizeof *connection);
+    *connection = (struct connection){*options, .references = 3, .lock = PTHREAD_MUTEX_INITIALIZER};
+    uv_timer_init(loop, &connection->linger);
+    connection->linger.data = connection->wakeup.data = connection;
+    /* These fail only for want of memory, and are treated as bookkeeping is. */
+    bool made = uv_cond_init(&connection->work) == 0 &&
+                uv_async_init(loop, &connection->wakeup, on_wakeup) == 0;
+
+    /* The threads of libnats inherit the mask, so the loop's signals interrupt none of them. */
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGURG);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, run, memory_checked(made ? connection : NULL));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!error) {
+        pthread_detach(thread);
+        return connection;
+    }
+    problem_set(&connection->problem, "cannot start a thread: %s; raise TasksMax= or ulimit -u",
+                strerror(error));
+    connection->references--;
+    connection->finished = true;
+    uv_async_send(&connection->wakeup);
+    return connection;
 }
 
 void connection_close(struct connection *connection)
 {
-    natsConnection_Close(connection->nats);
-    for (size_t i = 0; i < connection->subscription_count; i++)
-        natsSubscription_Destroy(connection->subscriptions[i]);
-    jsCtx_Destroy(connection->jetstream);
-    natsConnection_Destroy(connection->nats);
-    nats_ReleaseThreadMemory();
-    free(connection->subscriptions);
-    free(connection);
+    pthread_mutex_lock(&connection->lock);
+    connection->closing = true;
+    bool sending = connection->announced && !connection->finished;
+    pthread_mutex_unlock(&connection->lock);
+    uv_cond_signal(&connection->work);
+    uv_timer_start(&connection->linger, detach, sending ? LINGER : 0, 0);
 }

@@ -1,52 +1,41 @@
-/* One connection to NATS, and the only code that knows libnats. All but connection_supported() may
- * block for seconds, so they are not for the loop's thread. A connection is never mended: after
- * any failure, close it and open another. */
+/* One connection to one NATS server, on a thread of its own: the only code that knows libnats.
+ * No call here waits for the network. Messages keep their order, but are dropped when too many
+ * wait in either direction. After a failure, close the connection and open another. */
 #ifndef CLUSTER_CONNECTION_H
 #define CLUSTER_CONNECTION_H
 
+#include "base/buffer.h"
 #include "cluster/access.h"
 
-struct connection;
+#include <uv.h>
 
-/* A NATS message. `reply` is empty if there is none. */
+#define NATS_SUBJECT_SIZE 256
+
 struct nats_message {
-    const char *subject, *reply;
+    const char *subject, *reply; /* `reply` may be empty. */
+    const char *status;          /* What the server says in place of data; or empty. */
     const char *data;
     size_t size;
-    bool bounced; /* It is the broker's word that nobody heard the message that it answers. */
 };
 
-/* Called on threads of libnats'. `ended` is the last call for a subscription, and may come after
- * the connection has been closed. */
-struct listener {
-    void (*heard)(struct listener *listener, const struct nats_message *nats_message);
-    void (*ended)(struct listener *listener);
+/* The callbacks come on the loop, and may close the connection. */
+struct connection_options {
+    struct access access;
+    size_t node;                         /* Which of its urls. */
+    char subjects[2][NATS_SUBJECT_SIZE]; /* To subscribe to. The second may be empty. */
+    void (*connected)(void *owner, size_t max_payload);
+    void (*failed)(void *owner, const char *reason);
+    void (*received)(void *owner, const struct nats_message *message);
+    void *owner;
 };
 
 /* False in a build without libnats. */
 MUST_USE bool connection_supported(struct problem *problem);
 
-/* Fails for a broker without JetStream. */
-MUST_USE struct connection *connection_open(const struct access *access, struct problem *problem);
+struct connection *connection_open(uv_loop_t *loop, const struct connection_options *options);
+void connection_send(struct connection *connection, const struct nats_message *message);
 
-size_t connection_max_payload(struct connection *connection);
-
-/* If this fails, the subscription has ended. */
-MUST_USE bool connection_listen(struct connection *connection, const char *subject,
-                                struct listener *listener, struct problem *problem);
-
-MUST_USE bool connection_send(struct connection *connection,
-                              const struct nats_message *nats_message, struct problem *problem);
-
-/* Makes a work-queue stream for `subject` and its pull consumer, both called `name`, unless they
- * exist. The stream is kept in memory, and forgets a message after `max_age` ms. */
-MUST_USE bool connection_make_queue(struct connection *connection, const char *name,
-                                    const char *subject, int64_t max_age, struct problem *problem);
-
-/* Whether it is still open, and the broker has denied it nothing. */
-MUST_USE bool connection_sound(struct connection *connection, struct problem *problem);
-
-/* Writes out what was sent. */
+/* No callback follows. If it was connected, what was sent gets up to a second to leave. */
 void connection_close(struct connection *connection);
 
 #endif

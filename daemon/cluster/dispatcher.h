@@ -2,23 +2,18 @@
  * they can run.
  *
  * Nothing that befalls the broker or a machine fails a task. It is returned; and if it can run
- * neither here nor there, it is postponed with the reason. */
+ * neither here nor there, it is postponed with the reason. Each remote job ends exactly once. */
 #ifndef CLUSTER_DISPATCHER_H
 #define CLUSTER_DISPATCHER_H
 
-#include "cluster/access.h"
+#include "cluster/broker.h"
 #include "cluster/roster.h"
 #include "pool/executor.h"
 
-#include <uv.h>
-
-struct dispatcher;
-
 /* Valid until the loop next runs. */
 struct dispatcher_stats {
-    struct url_text url;
-    const char *trouble; /* Why the broker cannot be used, or NULL. */
-    const struct roster *roster;
+    struct broker_state broker;
+    const struct list *roster;
     size_t in_flight;
     uint64_t sent, lost; /* Job requests, and jobs whose machine went silent, ever. */
 };
@@ -27,12 +22,10 @@ struct dispatcher_stats {
 typedef void dispatcher_changed(void *context);
 
 /* Configure it before the loop runs. */
-struct dispatcher *dispatcher_open(uv_loop_t *loop, const struct access *access,
-                                   dispatcher_changed *changed, void *context);
+struct dispatcher *dispatcher_open(uv_loop_t *loop, dispatcher_changed *changed, void *context);
 void dispatcher_configure(struct dispatcher *dispatcher, const struct access *access,
-                          const struct settings *settings);
+                          bool has_local_workers);
 struct executor *dispatcher_executor(struct dispatcher *dispatcher);
-
 struct dispatcher_stats dispatcher_stats(const struct dispatcher *dispatcher);
 
 /* Returns every task. Not from inside a task's `done`. */

@@ -1,7 +1,5 @@
 #include "cluster/limits.h"
 
-#include <string.h>
-
 #define BATCH_TIME 10000000 /* ns of solving in one batch */
 
 /* The limits that a job can run into once it has started. */
@@ -9,22 +7,15 @@ static const char *const keys[VERDICT_COUNT] = {[VERDICT_TIMED_OUT] = "timeout",
                                                 [VERDICT_NO_MEMORY] = "memory",
                                                 [VERDICT_OUTPUT_TOO_LARGE] = "max_output"};
 
-void machine_limits_lower(struct limits *limits, const struct limits *ceiling)
+struct limits limits_combine(struct limits one, const struct limits *other, bool higher)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
-        if (limits_get(limits, row) > limits_get(ceiling, row))
-            limits_put(limits, row, limits_get(ceiling, row));
+        if ((limits_get(other, row) > limits_get(&one, row)) == higher)
+            limits_put(&one, row, limits_get(other, row));
+    return one;
 }
 
-void machine_limits_raise(struct limits *limits, const struct limits *floor)
-{
-    for (const struct limit_row *row = limit_rows; row->key; row++)
-        if (limits_get(limits, row) < limits_get(floor, row))
-            limits_put(limits, row, limits_get(floor, row));
-}
-
-const struct limit_row *machine_limits_shortfall(const struct limits *limits,
-                                                 const struct limits *needs)
+const struct limit_row *limits_shortfall(const struct limits *limits, const struct limits *needs)
 {
     for (const struct limit_row *row = limit_rows; row->key; row++)
         if (limits_get(limits, row) < limits_get(needs, row))
@@ -32,22 +23,14 @@ const struct limit_row *machine_limits_shortfall(const struct limits *limits,
     return NULL;
 }
 
-bool machine_limits_outgrown(enum verdict verdict, const struct limits *applied,
-                             const struct limits *granted, struct limits *needs)
+bool limits_outgrown(enum verdict verdict, const struct limits *applied,
+                     const struct limits *granted, struct limits *needs)
 {
     const struct limit_row *row = keys[verdict] ? limits_find(keys[verdict]) : NULL;
     if (!row || limits_get(applied, row) >= limits_get(granted, row))
         return false;
     limits_put(needs, row, limits_get(applied, row) + 1);
     return true;
-}
-
-enum verdict machine_limits_verdict(const struct limit_row *row)
-{
-    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (keys[verdict] && strcmp(keys[verdict], row->key) == 0)
-            return verdict;
-    return VERDICT_REFUSED;
 }
 
 size_t next_batch_size(size_t batch_size, uint64_t nanoseconds)

@@ -1,28 +1,22 @@
 /* What a spool's daemon and the joined machines say to each other. No byte of it is trusted, and
  * decoding allocates nothing. No system calls here.
  *
- * The daemon puts a REQUEST in a solver's queue. The machine that takes it asks, and the daemon
- * answers, until the daemon says DROP:
- *
- *     HOLD      KEEP     at once and at every heartbeat: the job is alive, and still wanted
- *     FETCH     INPUT    for each piece of an input that the job request does not carry
- *     RESULT    MORE     for each piece of the result; DROP after the last. If there are several,
- *                        the first is empty, and the daemon answers it once it has room
- *     FAILURE   DROP
- *     DECLINE            the job must go elsewhere
- *
- * Any message may be lost or repeated. Messages keep their order, so one is known to be unanswered
- * when a later HOLD has its KEEP; only then is it sent again, which cannot choke a slow link. A job
- * has a new number each time that it is sent, and what comes for an old one is told to DROP. */
+ * The daemon publishes a REQUEST, and JetStream leases it to a machine. That machine then speaks to
+ * the daemon directly. Any message may be lost, late or repeated. A job has a new id each time
+ * that it is published, and whatever comes for an old id is answered with DONE. */
 #ifndef CLUSTER_MESSAGE_H
 #define CLUSTER_MESSAGE_H
 
+#include "pool/solver_config.h"
 #include "wire/message.h"
 
+#include <linux/limits.h>
+
+#define CLUSTER_REVISION 2
 #define CLUSTER_MAX_SIZE ((size_t)256 << 10)
-/* Any message fits in this, if its piece is empty. */
-#define CLUSTER_LEAST_ROOM ((size_t)16 << 10)
-#define CLUSTER_PIECE_OVERHEAD (8 * FIELD_NUMBER_SIZE) /* Of an INPUT or a RESULT. */
+#define CLUSTER_MIN_PAYLOAD ((size_t)16 << 10) /* Any message fits in this, without its chunk. */
+#define CLUSTER_HEADER_SIZE (8 * FIELD_NUMBER_SIZE + CLUSTER_ID_SIZE)
+#define CLUSTER_ID_SIZE 17 /* Hexadecimal digits, and a NUL. */
 #define CLUSTER_NAME_SIZE 128
 #define CLUSTER_MAX_OFFERS 64
 #define CLUSTER_MAX_WORKERS 1024
@@ -30,17 +24,18 @@
 enum cluster_message_type {
     CLUSTER_PRESENCE, /* From each machine to every daemon, at every heartbeat. */
     CLUSTER_REQUEST,
-
-    CLUSTER_HOLD,
-    CLUSTER_FETCH,
+    /* From the machine. An outcome is repeated until DONE comes. */
+    CLUSTER_PROGRESS, /* At every heartbeat. */
     CLUSTER_RESULT,
     CLUSTER_FAILURE,
-    CLUSTER_DECLINE,
-
-    CLUSTER_KEEP,
-    CLUSTER_INPUT,
-    CLUSTER_MORE,
-    CLUSTER_DROP,
+    CLUSTER_RELEASE, /* It has given the job back to JetStream. */
+    /* Either way, for an input or a result that did not fit its message: see transfer.h. */
+    CLUSTER_FETCH,
+    CLUSTER_CHUNK,
+    /* From the daemon. */
+    CLUSTER_KEEP,   /* The answer to PROGRESS, while the job is wanted. */
+    CLUSTER_REVOKE, /* Another machine has the job: drop it, without an ack. */
+    CLUSTER_DONE,   /* The job is over: drop it, and ack. */
 };
 
 /* A solver, and the limits that go with it. */
@@ -51,9 +46,7 @@ struct offer {
 
 struct presence {
     char name[CLUSTER_NAME_SIZE];
-    size_t workers; /* None, when the machine leaves. */
-    size_t busy;
-    size_t offer_count;
+    uint64_t workers, busy, offer_count; /* It has no workers when it leaves. */
     struct offer offers[CLUSTER_MAX_OFFERS];
 };
 
@@ -61,31 +54,35 @@ struct request {
     struct offer wanted;
     struct limits needs; /* A machine whose own limits are lower must leave it to others. */
     char options[OPTIONS_MAX_SIZE + 1];
+    char name[PATH_MAX]; /* Of the job, if its solver is a program. */
 };
 
-/* Part of an input or a result; it lies within the whole. FETCH and MORE only give the offset. */
-struct piece {
-    uint64_t total, offset;
+/* Part of an input or a result. It lies within the whole. */
+struct chunk {
+    uint64_t total, offset, size;
     const char *data;
-    size_t size;
 };
 
 struct failure {
     enum verdict verdict;
     struct diagnostic diagnostic;
+    struct limits limits; /* Those that the machine applied. */
 };
 
 struct cluster_message {
     enum cluster_message_type type;
-    uint64_t sender, job;
-    struct piece piece;   /* REQUEST (all of the input, or none), FETCH, INPUT, RESULT, MORE */
-    uint64_t nanoseconds; /* RESULT, FAILURE */
-    uint64_t spoken;      /* HOLD, and back in KEEP: how much else the machine has said. */
+    unsigned revision; /* Only a PRESENCE is read in any revision, to tell of the mismatch. */
+    uint64_t sender;
+    char job[CLUSTER_ID_SIZE];
+    struct chunk chunk;      /* In a REQUEST or a RESULT, all of the bytes or none. */
+    uint64_t nanoseconds;    /* That the solver took, once it has run. */
+    uint64_t window;         /* FETCH: how many bytes to send, from the chunk's offset. */
+    const char *ack_subject; /* Of a REQUEST that has been received. It is not encoded. */
     union {
-        const struct presence *presence;
-        const struct request *request;
-        const struct failure *failure;
-        const struct limits *needs; /* DECLINE */
+        void *body;
+        struct presence *presence;
+        struct request *request;
+        struct failure *failure;
     };
 };
 
@@ -94,26 +91,17 @@ union cluster_message_body {
     struct presence presence;
     struct request request;
     struct failure failure;
-    struct limits needs;
 };
 
-/* A number as text, to be a table's key. */
-struct cluster_message_key {
-    char text[17];
-};
+/* A program's version is a digest of its section, so that machines agree on its definition
+ * without ever being sent one. */
+struct offer offer_of(const struct solver_config *config);
+const struct offer *offer_find(const struct presence *presence, const char *solver);
 
-struct cluster_message_key cluster_message_key(uint64_t number);
-
-void cluster_message_put(struct buffer *to, const struct cluster_message *message);
+void cluster_message_put(struct buffer *to, struct cluster_message message);
 
 /* The message points into `body` and `data`. */
 MUST_USE bool cluster_message_get(struct cluster_message *message, union cluster_message_body *body,
                                   const char *data, size_t size);
-
-/* How many bytes of input can travel with this job request in a message of `room` bytes. */
-size_t cluster_message_request_room(const struct request *request, size_t room);
-
-/* The part of `total` bytes from `offset` that fits in a message of `room` bytes, without data. */
-struct piece cluster_message_cut(uint64_t total, uint64_t offset, size_t room);
 
 #endif

@@ -198,14 +198,16 @@ struct queue *policy_next_to_run(const struct core *core, struct executor *execu
             continue;
         if (next && executor->has_room(executor, next->attempt->call.task.config))
             consider(&claimed, queue);
-        else if (local && (queue_count(queue, JOB_CLAIMING) > 0 || policy_may_claim(queue, false)))
+        else if ((queue_count(queue, JOB_CLAIMING) > 0 || policy_may_claim(queue, false)) &&
+                 (local ||
+                  (queue->config.solver && executor->has_room(executor, queue->config.solver))))
             consider(&claiming, queue);
     }
     /* A slow job does not get the worker of a queue whose turn it is, and which is a trip to the
      * disk away from using it. No job gets any worker before one of a higher priority. */
     if (claimed.queue && claiming.queue && outranks(&claiming, &claimed))
         return NULL;
-    bool reserved = claimed.queue && claiming.queue && goes_before(&claiming, &claimed) &&
+    bool reserved = local && claimed.queue && claiming.queue && goes_before(&claiming, &claimed) &&
                     prefetch_window(claimed.queue) == 0;
     return reserved && core->workers[TASK_SOLVE] + 1 >= executor->capacity ? NULL : claimed.queue;
 }

@@ -39,9 +39,10 @@ enum task_kind {
 
 /* What other machines have found out about a job. It carries over when the job is postponed. */
 struct task_past {
-    struct limits needs;  /* It has outgrown limits lower than these. */
-    unsigned losses;      /* How often its machine went silent. */
-    uint64_t rests_until; /* In the loop's time. */
+    struct limits needs;   /* It has outgrown limits lower than these. */
+    enum verdict outgrown; /* How it last did. */
+    unsigned losses;       /* How often its machine went silent. */
+    uint64_t retry_at;     /* In the loop's time. No machine gets it sooner. */
 };
 
 /* The owner sets the fields before `outcome`, zeroes the rest, and keeps it all until `done`. */

@@ -1,14 +1,16 @@
 #include "report/cluster.h"
 
-static json_t *describe_broker(const struct dispatcher *dispatcher)
+static json_t *describe_broker(const struct dispatcher *dispatcher, size_t machines)
 {
     struct dispatcher_stats stats = dispatcher_stats(dispatcher);
     json_t *broker = value_object();
-    value_set_text(broker, "url", stats.url.text);
-    value_set(broker, "connected", json_boolean(!stats.trouble));
-    if (stats.trouble)
-        value_set_text(broker, "error", stats.trouble);
-    value_set_count(broker, "machines", stats.roster->count);
+    value_set_text(broker, "url", stats.broker.url);
+    value_set(broker, "connected", json_boolean(!stats.broker.error));
+    if (stats.broker.error)
+        value_set_text(broker, "error", stats.broker.error);
+    if (stats.broker.warning)
+        value_set_text(broker, "warning", stats.broker.warning);
+    value_set_count(broker, "machines", machines);
     value_set_count(broker, "in_flight", stats.in_flight);
     value_set_count(broker, "sent", stats.sent);
     value_set_count(broker, "lost", stats.lost);
@@ -32,17 +34,11 @@ static json_t *describe_machine(const struct member *member)
     return machine;
 }
 
-static json_t *describe_machines(const struct dispatcher *dispatcher)
-{
-    const struct roster *roster = dispatcher_stats(dispatcher).roster;
-    json_t *machines = value_array();
-    for (size_t i = 0; i < roster->count; i++)
-        value_append(machines, describe_machine(roster->members[i]));
-    return machines;
-}
-
 void cluster_describe(json_t *to, const struct dispatcher *dispatcher)
 {
-    value_set(to, "broker", describe_broker(dispatcher));
-    value_set(to, "machines", describe_machines(dispatcher));
+    json_t *machines = value_array();
+    list_each (link, dispatcher_stats(dispatcher).roster)
+        value_append(machines, describe_machine(MEMBER_AT(link)));
+    value_set(to, "broker", describe_broker(dispatcher, json_array_size(machines)));
+    value_set(to, "machines", machines);
 }

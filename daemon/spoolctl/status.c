@@ -37,6 +37,8 @@ static void print_broker(struct buffer *to, const json_t *broker)
                       value_get_count(broker, "machines"), value_get_count(broker, "in_flight"));
     else
         print_text(to, " is unreachable or unusable: ", broker, "error");
+    if (json_object_get(broker, "warning"))
+        print_text(to, ".\n  Warning: ", broker, "warning");
     buffer_add_text(to, ".\n");
 }
 

@@ -11,7 +11,7 @@ static bool reconfigure(void *state, const struct configuration *configuration,
                         struct problem *problem)
 {
     (void)problem;
-    machine_configure(state, &configuration->access, configuration->settings,
+    machine_configure(state, &configuration->access, (size_t)configuration->settings->workers,
                       configuration->queues);
     return true;
 }
@@ -21,9 +21,9 @@ static void *start(struct service *service, uv_loop_t *loop, const struct argume
 {
     (void)service;
     log_notice("spoold %s is joining %s: %zu solvers, %" PRId64 " workers", cli_version(),
-               url_show(&configuration->access.url).text, configuration->catalog->solver_count,
+               configuration->settings->cluster.url, configuration->catalog->solver_count,
                configuration->settings->workers);
-    struct machine *machine = machine_open(loop, arguments->layout.worker, &configuration->access);
+    struct machine *machine = machine_open(loop, arguments->layout.worker);
     reconfigure(machine, configuration, problem);
     return machine;
 }
@@ -33,19 +33,14 @@ static void stop_idle(void *state)
     machine_stop_idle(state);
 }
 
-static void tick(void *state)
-{
-    machine_trim(state);
-}
-
 static void describe(void *state, struct buffer *to)
 {
     struct machine_stats stats = machine_stats(state);
     buffer_format(to, "%zu of %zu workers busy; %" PRIu64 " jobs run", stats.busy, stats.workers,
                   stats.finished);
-    if (stats.trouble) {
+    if (stats.error) {
         buffer_add_text(to, "; no broker: ");
-        escape_text(to, stats.trouble);
+        escape_text(to, stats.error);
     }
 }
 
@@ -59,4 +54,4 @@ static void free_machine(void *state)
     machine_free(state);
 }
 
-const struct role join_role = {start, reconfigure, stop_idle, tick, describe, stop, free_machine};
+const struct role join_role = {start, reconfigure, stop_idle, NULL, describe, stop, free_machine};

@@ -15,7 +15,7 @@ struct role {
                         struct problem *problem);
     /* Before a reload, whose workers may need the room that idle ones hold. */
     void (*stop_idle)(void *state);
-    /* Every `rescan`. */
+    /* Every `rescan`; or NULL. */
     void (*tick)(void *state);
     /* One line for `systemctl status`. */
     void (*describe)(void *state, struct buffer *to);

@@ -88,13 +88,13 @@ static void leave_cluster(struct server *server)
 static void configure_cluster(struct server *server, const struct configuration *configuration)
 {
     const struct access *access = &configuration->access;
-    if (!access_given(access)) {
+    if (access->url_count == 0) {
         leave_cluster(server);
         return;
     }
     if (!server->dispatcher)
-        server->dispatcher = dispatcher_open(server->uv, access, on_cluster_changed, server);
-    dispatcher_configure(server->dispatcher, access, configuration->settings);
+        server->dispatcher = dispatcher_open(server->uv, on_cluster_changed, server);
+    dispatcher_configure(server->dispatcher, access, configuration->settings->workers > 0);
     core_set_remote(server->core, dispatcher_executor(server->dispatcher));
 }
 

@@ -74,7 +74,8 @@ static void on_tick(uv_timer_t *ticker)
     struct service *service = ticker->loop->data;
     if (service->stopping) /* Perhaps without having started. */
         return;
-    service->role->tick(service->state);
+    if (service->role->tick)
+        service->role->tick(service->state);
     notify(service, "");
     malloc_trim(0); /* What a flood took goes back to the machine. */
 }

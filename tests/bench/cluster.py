@@ -47,7 +47,6 @@ def measure(machine_count, *batch):
     with tempfile.TemporaryDirectory() as home, open(os.devnull, "w") as logs, \
             contextlib.redirect_stdout(logs), contextlib.ExitStack() as stack:
         cluster = Cluster(Path(home) / "cluster", stack)
-        cluster.keys["lease"] = None
         spool = cluster.spool(rescan=None)
         machines = [cluster.machine() for _ in range(machine_count)]
         spool.await_log("has joined", machine_count)
@@ -71,7 +70,7 @@ def main():
         one, _ = measure(1, "puppet", SLOW_JOBS, job, job)
         two, _ = measure(2, "puppet", SLOW_JOBS, job, job)
         print(f"{SLOW_JOBS} jobs that {job.decode()} ms: {one:.2f} s on one machine, {two:.2f} s "
-              f"on two: {one / two:.2f} times as fast (target 1.7)", flush=True)
+              f"on two: {one / two:.2f} times as fast (target 1.9)", flush=True)
 
     seconds, cpu = measure(32, "puppet", 32 * SLOW_JOBS, b"sleep 100", b"sleep 100")
     print(f"{32 * SLOW_JOBS} jobs that sleep 100 ms: {seconds:.2f} s on 32 machines: "
@@ -80,12 +79,12 @@ def main():
 
     seconds, cpu = measure(1, "blocks", SMALL_JOBS, BLOCKS_JOB, BLOCKS_RESULT)
     print(f"{SMALL_JOBS} small jobs on one machine: {SMALL_JOBS / seconds:.0f} a second "
-          "(target 1000)")
+          "(target 7000)")
     report_cost("one job", cpu, SMALL_JOBS)
 
     large = bytes(LARGE_SIZE)
     seconds, cpu = measure(1, "puppet", 1, large, large)
-    print(f"{LARGE_SIZE >> 20} MiB there and back: {seconds:.2f} s")
+    print(f"{LARGE_SIZE >> 20} MiB there and back: {seconds:.2f} s (target 2)")
     report_cost("one MiB, each way", cpu, 2 * (LARGE_SIZE >> 20))
 
 

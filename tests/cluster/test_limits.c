@@ -5,13 +5,13 @@ TEST(only_a_machines_own_lower_limit_excuses_a_job)
 {
     struct limits granted = limits_default(), applied = granted, needs = {0};
     applied.memory /= 2;
-    assert_false(machine_limits_outgrown(VERDICT_TIMED_OUT, &applied, &granted, &needs));
-    assert_false(machine_limits_outgrown(VERDICT_CRASHED, &applied, &granted, &needs));
-    assert_null(machine_limits_shortfall(&applied, &needs));
+    assert_false(limits_outgrown(VERDICT_TIMED_OUT, &applied, &granted, &needs));
+    assert_false(limits_outgrown(VERDICT_CRASHED, &applied, &granted, &needs));
+    assert_null(limits_shortfall(&applied, &needs));
 
-    assert_true(machine_limits_outgrown(VERDICT_NO_MEMORY, &applied, &granted, &needs));
-    assert_string_equal(machine_limits_shortfall(&applied, &needs)->key, "memory");
-    assert_null(machine_limits_shortfall(&granted, &needs));
+    assert_true(limits_outgrown(VERDICT_NO_MEMORY, &applied, &granted, &needs));
+    assert_string_equal(limits_shortfall(&applied, &needs)->key, "memory");
+    assert_null(limits_shortfall(&granted, &needs));
 }
 
 TEST(batch_sizes_grow_slowly_and_shrink_at_once)

@@ -1,12 +1,12 @@
 #include "base/memory.h"
-#include "cluster/url.h"
+#include "cluster/access.h"
 #include "support/unit.h"
 
 static struct url parse(const char *text)
 {
     struct url url;
     struct problem problem;
-    if (!url_parse(&url, text, &problem))
+    if (!url_parse(&url, text, false, &problem))
         fail_msg("%s: %s", text, problem.text);
     return url;
 }
@@ -28,8 +28,8 @@ TEST(only_loopback_addresses_and_localhost_are_loopback)
 TEST(it_is_shown_in_full)
 {
     struct url plain = parse("nats://broker.invalid"), secure = parse("tls://[::1]:65535/");
-    assert_string_equal(url_show(&plain).text, "nats://broker.invalid:4222");
-    assert_string_equal(url_show(&secure).text, "tls://[::1]:65535");
+    assert_string_equal(plain.text, "nats://broker.invalid:4222");
+    assert_string_equal(secure.text, "tls://[::1]:65535");
 }
 
 TEST(anything_else_is_refused_and_not_quoted)
@@ -52,7 +52,7 @@ TEST(anything_else_is_refused_and_not_quoted)
                                         "nats://::1"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         struct problem problem;
-        assert_false(url_parse(&(struct url){0}, texts[i], &problem));
+        assert_false(url_parse(&(struct url){0}, texts[i], false, &problem));
         assert_null(strstr(problem.text, "hush"));
     }
 }

@@ -51,14 +51,16 @@ class Identity:
         return f"{text}.{unpadded(signature)}"
 
 
-def make_operator(home):
+def make_operator(home, **account_limits):
     """Returns the broker's options, and the path of credentials that allow the least needed."""
     operator, system, account, user = (
         Identity(home / f"identity{number}", kind)
         for number, kind in enumerate(["operator", "account", "account", "user"]))
     unlimited = dict.fromkeys(["subs", "data", "payload"], -1)
-    limits = {**unlimited, **dict.fromkeys(["conn", "mem_storage", "streams", "consumer"], -1)}
-    subjects = {"allow": ["spoold1.>", "$JS.API.>", "$JS.ACK.>", "_INBOX.>"]}
+    limits = {**unlimited, **account_limits}
+    for key in "conn", "mem_storage", "disk_storage", "streams", "consumer":
+        limits.setdefault(key, -1)
+    subjects = {"allow": ["spoold1.>", "$JS.API.>", "$JS.ACK.>"]}
     jwt = account.vouch_for(user, **unlimited, pub=subjects, sub=subjects)
     (home / "user.creds").write_text("".join(
         f"-----BEGIN {title}-----\n{text}\n------END {title}------\n" for title, text in

@@ -3,6 +3,7 @@ import os
 import random
 
 import pytest
+from client import queue_status, succeed
 from cluster import TOKEN, Message, needs_nats
 from cluster_keys import certify, make_operator
 from harness import BLOCKS_JOB, BLOCKS_RESULT, SANITIZED, plugin_folder, spoolctl, wait_until
@@ -188,7 +189,7 @@ def test_tls_checks_both_sides(make_cluster, tmp_path):
 
 
 def test_malformed_and_false_messages_change_no_outcome(cluster):
-    client = cluster.client("spoold1.jobs.>")
+    client = cluster.client("spoold1.queue.>")
     talk = cluster.client("spoold1.to.>")
     spool = cluster.spool(max_output="1K")
     machine = cluster.machine()
@@ -249,3 +250,77 @@ def test_large_results_among_quick_jobs_do_not_pile_up_on_a_machine(cluster):
             peaks += [int(line.split()[1]) << 10 for line in status if line.startswith("VmHWM")]
     assert spool.files("failed") == []
     assert peaks[1] - peaks[0] < 5 * size
+
+
+def program(command, more=""):
+    return f"[solver p]\ncommand = {command}\n{more}"
+
+
+def test_a_program_runs_on_a_machine_with_its_jobs_name_and_any_size(cluster):
+    sections = program("""/bin/sh -c 'echo "$SPOOLD_JOB ${1##*/}"; cat "$1"' sh {in}""")
+    spool = cluster.spool(sections=sections)
+    cluster.machine(sections=sections)
+    for name, data in {"a b.txt": b"text", "c.pdf": random.Random(4).randbytes(5 << 20)}.items():
+        spool.drop(f"p/{name}", data)
+        assert spool.result(f"p/{name}") == f"{name} input{name[-4:]}\n".encode() + data
+
+
+@pytest.mark.parametrize("other", [
+    program("/bin/echo hush!"), program("/bin/echo hush", "env = A=1\n"),
+    program("/bin/echo hush", "read = /usr\n"), ""], ids=["command", "env", "read", "none"])
+def test_a_program_runs_only_where_it_has_the_same_definition(cluster, other):
+    client = cluster.client("spoold1.queue.>")
+    spool = cluster.spool(sections=program("/bin/echo hush"))
+    machine = cluster.machine(sections=other)
+    spool.drop("p/a", b"")
+    spool.await_status(f"no joined machine has the same [solver p]; {machine.name()} has another"
+                       if other else "no joined machine has the solver p")
+    machine.configure(workers=1, sections=program("/bin/echo  'hush'"))
+    assert machine.reload()
+    assert spool.result("p/a") == b"hush\n"
+    assert b"hush" not in client.receive()[1]
+
+
+def test_a_higher_priority_goes_first_whatever_its_solver(cluster):
+    sections = program("/bin/sh -c 'sleep .05; date +%s%N'") + "[queue p]\npriority = 1\n" + (
+        "[solver low]\ncommand = /bin/date +%s%N\n")
+    spool = cluster.spool(sections=sections)
+    machine = cluster.machine(sections=sections)
+    spool.drop("puppet/first", b"sleep 600000")
+    wait_until(machine.workers)
+    spool.drop_all({f"{queue}/{n}": b"" for queue in ("low", "p") for n in range(8)})
+    wait_until(lambda: {name.split("/")[0] for name in spool.files("work/jobs")} >= {"low", "p"}
+               and len(spool.files("in/p")) < 8)
+    succeed(spool, "cancel", "puppet/first")
+    high, low = ([int(spool.result(f"{queue}/{n}")) for n in range(8)] for queue in ("p", "low"))
+    assert max(high) < min(low)
+
+
+def test_a_paused_queues_job_starts_on_no_other_machine(cluster):
+    client = cluster.client("spoold1.to.>")
+    spool, leaving = cluster.spool(), cluster.machine()
+    spool.drop("puppet/a", b"sleep 600000")
+    client.await_message(Message.KEEP)
+    succeed(spool, "pause", "puppet")
+    wait_until(lambda: queue_status(spool, "puppet")["paused"])
+    leaving.stop()
+    cluster.machine()
+    spool.drop("blocks/witness", BLOCKS_JOB)  # It needs the only worker.
+    assert spool.result("blocks/witness") == BLOCKS_RESULT
+    wait_until(lambda: spool.status()["broker"]["in_flight"] == 0)
+    succeed(spool, "resume", "puppet")
+    wait_until(lambda: [machine["busy"] for machine in spool.status()["machines"]] == [1])
+
+
+def test_a_machine_of_the_first_release_is_told_and_named(cluster):
+    client = cluster.client(f"spoold1.to.{1:016x}.*")
+    spool = cluster.spool()
+    spool.await_log("connected to")
+
+    def is_named():
+        client.pose_as_machine(mark=Message.MARK - 0x100)
+        return "the machine posing gets no jobs" in succeed(spool, "status")
+
+    wait_until(is_named)
+    assert client.receive()[0].endswith("upgrade_this_machine")
+    assert spool.status()["machines"] == []

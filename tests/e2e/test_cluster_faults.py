@@ -3,29 +3,22 @@
 Most of these wait out a lease. SPOOLD_CLUSTER_ROUNDS=N lengthens the storm, and adds the slowest.
 """
 import errno
-import json
 import os
 import random
 import signal
 
 import pytest
-from cluster import Message, needs_nats
+from cluster import Message, SlowLink, needs_nats
 from faults import faulty, nth
-from harness import wait_until
+from harness import PATIENCE, wait_until
 
 pytestmark = needs_nats
 ROUNDS = int(os.environ.get("SPOOLD_CLUSTER_ROUNDS", 1))
 slow = pytest.mark.skipif(ROUNDS == 1, reason="SPOOLD_CLUSTER_ROUNDS is not above 1")
 
 
-def check_all(spool, jobs):
-    for name, data in jobs.items():
-        assert spool.result(name) == data
-    assert spool.files("out") == sorted(f"{name}.out" for name in jobs)
-    assert len(spool.files("done")) == len(jobs) and spool.files("failed") == []
-
-
 def test_a_storm_of_kills(cluster):
+    cluster.keys["lease"] = "2s"
     chance = random.Random(8)
     spool = cluster.spool()
     machines = [cluster.machine(workers=2), cluster.machine(workers=2)]
@@ -51,20 +44,21 @@ def test_a_storm_of_kills(cluster):
         spool.drop_all(batch)
         spool.outcome(next(iter(batch)))
         kill()
-    check_all(spool, jobs)
+    spool.check_all(jobs)
 
 
 def test_a_stopped_machine_loses_its_job_and_its_late_result_is_dropped(cluster):
+    cluster.keys["lease"] = "3s"
     client = cluster.client("spoold1.to.>")
     spool = cluster.spool()
     stopped = cluster.machine()
-    spool.drop("puppet/a", b"sleep 1000")
+    spool.drop("puppet/a", b"sleep 2000")
     client.await_message(Message.KEEP)
     stopped.freeze()
     other = cluster.machine()
-    assert spool.result("puppet/a") == b"sleep 1000"
+    assert spool.result("puppet/a") == b"sleep 2000"
     assert other.workers()
-    spool.await_metric("spoold_cluster_jobs_lost_total 1")
+    wait_until(lambda: spool.status()["broker"]["lost"] > 0)
     spool.outcome("puppet/a").unlink()
 
     stopped.thaw()
@@ -75,21 +69,23 @@ def test_a_stopped_machine_loses_its_job_and_its_late_result_is_dropped(cluster)
 
 
 def test_a_long_job_outlives_its_lease_and_the_broker(cluster):
-    cluster.keys["lease"] = "3s"
+    cluster.keys["lease"] = "6s"
     client = cluster.client("spoold1.to.>")
     spool = cluster.spool()
     machine = cluster.machine()
-    spool.drop("puppet/a", b"sleep 5000")
-    client.await_message(Message.KEEP)
+    spool.drop("puppet/a", b"sleep 8000")
+    for _ in range(3):
+        client.await_message(Message.KEEP)
     cluster.broker.kill()
     cluster.broker.start()
-    assert spool.result("puppet/a") == b"sleep 5000"
+    assert spool.result("puppet/a") == b"sleep 8000"
     spool.await_metric('spoold_jobs_total{queue="puppet",outcome="solved"} 1')
     assert spool.status()["broker"]["sent"] == 1
     assert machine.log().count("connected to") == 2
 
 
 def test_a_machine_gives_up_the_jobs_of_a_dead_daemon(cluster):
+    cluster.keys["lease"] = "2s"
     client = cluster.client("spoold1.to.>")
     spool = cluster.spool()
     machine = cluster.machine()
@@ -102,7 +98,7 @@ def test_a_machine_gives_up_the_jobs_of_a_dead_daemon(cluster):
 
 def test_a_request_that_a_dead_daemon_left_holds_no_worker(cluster):
     cluster.keys["lease"] = "1h"
-    client = cluster.client("spoold1.jobs.>")
+    client = cluster.client("spoold1.queue.>")
     spool = cluster.spool()
     spool.await_log("connected to")
     client.pose_as_machine()
@@ -115,15 +111,19 @@ def test_a_request_that_a_dead_daemon_left_holds_no_worker(cluster):
     wait_until(lambda: other.files("out"), patience=30)
 
 
-def test_a_machine_that_leaves_gives_its_job_back_at_once(cluster):
-    cluster.keys["lease"] = "1h"
+@pytest.mark.parametrize("how, lease", [(signal.SIGTERM, "1h"), (signal.SIGKILL, "5s")])
+def test_jetstream_gives_the_job_of_a_machine_that_ends_to_another(cluster, how, lease):
+    cluster.keys["lease"] = lease
+    client = cluster.client("spoold1.to.>")
     spool = cluster.spool()
-    leaving = cluster.machine()
-    spool.drop("puppet/a", b"sleep 500")
-    wait_until(leaving.workers)
-    leaving.stop()
-    cluster.machine()
-    check_all(spool, {"puppet/a": b"sleep 500"})
+    first = cluster.machine()
+    spool.drop("puppet/a", b"sleep 600000")
+    client.await_message(Message.KEEP)
+    second = cluster.machine()
+    spool.await_status(second.name())
+    first.stop(how)
+    wait_until(second.workers)
+    assert spool.status()["broker"]["sent"] == 1
 
 
 def test_a_daemon_with_no_room_for_the_brokers_thread_says_so_and_tries_again(cluster):
@@ -136,32 +136,33 @@ def test_a_daemon_with_no_room_for_the_brokers_thread_says_so_and_tries_again(cl
 
 
 @slow
-def test_a_job_that_keeps_killing_its_machine_rests_and_others_pass(cluster):
-    client = cluster.client("spoold1.jobs.>")
+def test_a_job_that_keeps_killing_its_machine_backs_off_and_others_pass(cluster):
+    cluster.keys["lease"] = "2s"
+    client = cluster.client("spoold1.queue.>")
     spool = cluster.spool()
     spool.await_log("connected to")
     spool.drop("puppet/deadly", b"deadly")
     for _ in range(3):
         client.pose_as_machine()
-        client.answer(Message.read(client.receive()[1]), Message.HOLD)
+        client.answer(Message.read(client.receive()[1]), Message.PROGRESS)
         spool.await_log("has gone silent", spool.log().count("has gone silent") + 1)
     cluster.machine()
     spool.await_status("3 times its machine went silent")
     spool.drop("puppet/mild", b"mild")
-    check_all(spool, {"puppet/mild": b"mild"})
+    spool.check_all({"puppet/mild": b"mild"})
 
 
-@slow
-def test_a_deleted_queue_is_made_again(cluster):
-    client = cluster.client("spoold1.jobs.>")
+@pytest.mark.parametrize("part", ["STREAM", "CONSUMER"])
+def test_what_is_deleted_on_the_broker_is_made_again(cluster, part):
+    client = cluster.client("spoold1.queue.>")
     spool = cluster.spool()
     cluster.machine()
     spool.drop("puppet/a", b"a")
-    queue = client.receive()[0].split(".")[-1]
+    consumer = "." + client.receive()[0].split(".")[-1] if part == "CONSUMER" else ""
     spool.result("puppet/a")
-    assert json.loads(client.request(f"$JS.API.STREAM.DELETE.{queue}"))["success"]
+    wait_until(lambda: client.call(f"{part}.DELETE.spoold{consumer}").get("success"))
     spool.drop("puppet/b", b"b")
-    check_all(spool, {"puppet/a": b"a", "puppet/b": b"b"})
+    spool.check_all({"puppet/a": b"a", "puppet/b": b"b"})
 
 
 def test_without_a_broker_no_job_fails_and_once_ends(cluster):
@@ -173,7 +174,7 @@ def test_without_a_broker_no_job_fails_and_once_ends(cluster):
     assert "the broker cannot be used" in spool.log() and spool.files("out") == []
     spool.configure(workers=1)
     assert spool.once() == 0
-    check_all(spool, {"puppet/a": b"a"})
+    spool.check_all({"puppet/a": b"a"})
 
 
 def test_a_stop_does_not_wait_for_a_broker_that_hangs(cluster):
@@ -186,3 +187,29 @@ def test_a_stop_does_not_wait_for_a_broker_that_hangs(cluster):
         machine = cluster.machine(cluster={"url": url})
         await_handshake()
         machine.stop()
+
+
+def test_a_handshake_that_never_ends_gives_way_to_a_reload_or_the_next_address(cluster):
+    with cluster.mute_broker() as (url, await_handshake):
+        machine = cluster.machine(cluster={"url": url})
+        await_handshake()
+        machine.configure(workers=1)
+        assert machine.reload()
+        spool = cluster.spool(cluster={"url": f"{url} {cluster.broker.url}"})
+        await_handshake()
+        spool.drop("puppet/a", b"a")
+        spool.check_all({"puppet/a": b"a"})
+        assert "connecting timed out" in spool.log()
+
+
+def test_a_slow_link_is_not_taken_for_a_dead_one(cluster):
+    """Each way the file takes longer than a lease."""
+    link = SlowLink(cluster.broker, rate=32_000)
+    cluster.stack.callback(link.close)
+    spool, machine = cluster.spool(), cluster.machine(cluster={"url": link.url})
+    jobs = {"puppet/a": random.Random(3).randbytes(350_000)}
+    spool.drop_all(jobs)
+    wait_until(lambda: spool.files("out"), patience=3 * PATIENCE)
+    spool.check_all(jobs)
+    assert "cannot use" not in machine.log() and "gone silent" not in spool.log()
+    assert spool.status()["broker"]["lost"] == 0

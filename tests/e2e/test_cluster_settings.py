@@ -21,7 +21,10 @@ def check(home, text, *flags, token=TOKEN.encode()):
     (LOCAL + "token_file = token\ncredentials_file = token", "either 'token_file' or"),
     ("token_file = token", "needs a line 'url ="),
     (f"url = nats://{TOKEN}@127.0.0.1\ntoken_file = token", "no user, password or token"),
-    (f"url = nats://127.0.0.1/?token={TOKEN}\ntoken_file = token", "expected one nats://"),
+    (f"url = nats://127.0.0.1/?token={TOKEN}\ntoken_file = token", "expected nats://"),
+    ("url = nats://127.0.0.1,nats://127.0.0.2\ntoken_file = token", "expected nats://"),
+    ("url = nats://127.0.0.1 nats://broker.invalid\ntoken_file = token", "needs TLS"),
+    (f"url ={' tls://a' * 17}\ntoken_file = token", "at most 16 addresses"),
     (LOCAL + f"token = {TOKEN}", "unknown key 'token'"),
     (LOCAL + f"token_file = {TOKEN}", "'token_file' names: No such file"),
     (LOCAL + "token_file = .", "Is a directory"),
@@ -37,6 +40,7 @@ def test_refused(tmp_path, keys, reason):
 @pytest.mark.parametrize("keys", [
     LOCAL + "credentials_file = token",
     "url = tls://broker.invalid\ntoken_file = token",
+    "url = tls://a.invalid \t tls://b.invalid:4223 nats://localhost\ntoken_file = token",
     "url = nats://broker.invalid\ntoken_file = token\nca_file = token"])
 def test_accepted(tmp_path, keys):
     assert check(tmp_path, f"[spoold]\nworkers = 0\n[cluster]\n{keys}\n") == (0, "")

@@ -258,13 +258,3 @@ def test_a_job_that_a_kill_interrupts_runs_again(spool, tmp_path):
     (tmp_path / "flags/go").touch()
     assert spool.once() == 0
     assert spool.result("p/a") == b"done\n" and spool.files("out") == ["p/a.out"]
-
-
-def test_its_jobs_do_not_travel(cluster):
-    sections = section("/bin/cat")
-    spool, machine = cluster.spool(sections=sections), cluster.machine(sections=sections)
-    spool.drop("p/a", b"text")
-    spool.drop("puppet/a", b"text")
-    assert spool.result("puppet/a") == b"text"
-    spool.await_log("a program runs only on the spool's own workers")
-    assert spool.files("out") == ["puppet/a.out"] and "p/a" not in machine.log()

@@ -1,2 +1,2 @@
-# network.c and harness.c take the place of the library's broker and pool.
-spoold_add_fuzz_target(SOURCES harness.c network.c USES cluster)
+# These sources take the place of libuv, and of the library's connection and pool.
+spoold_add_fuzz_target(SOURCES dispatcher_rest.c harness.c machine_rest.c nats.c system.c USES cluster)

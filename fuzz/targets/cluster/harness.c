@@ -1,256 +1,423 @@
-/* One job between a daemon's remote jobs and two machines' leased jobs, over a network that the
- * input controls: it loses, repeats, reorders and forges messages, and lets time pass. Then the
- * network heals, and the job must end exactly once; with the right result, unless something was
- * forged. */
-#include "cluster/leased_jobs.h"
-#include "cluster/remote_jobs.h"
-#include "harness/choices.h"
+/* The real dispatcher and two real machines, with many jobs, over a broker that the input controls.
+ * It loses, delays, repeats and forges messages, breaks connections, restarts the broker and the
+ * machines, and cancels jobs. Then all heals. Each job must end once, with the right outcome unless
+ * something was forged; and every counter, descriptor and reference must be back at rest. */
+#include "base/io.h"
 #include "harness/promise.h"
-#include "network.h"
+#include "nats.h"
+#include "rest.h"
+#include "system.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 
-#define LEASE 4
-#define MAX_SIZE 1500
-#define MAX_STEPS 300
-#define HEALING_HEARTBEATS (4 * (BROKER_QUEUE_HEARTBEATS + LEASE))
+#define LEASE 4 /* Heartbeats. */
+#define MAX_JOBS 48
+#define MAX_LARGE_JOBS 6
+#define MAX_SIZE 200000
+#define MAX_STEPS 400
+#define HEALING_HEARTBEATS 400
+#define MACHINES 2
+#define SOLVERS 2
 
-enum { DAEMON = 1, FIRST_MACHINE, MACHINES = 2 };
+enum kind { KIND_QUICK, KIND_SLOW, KIND_IN_FILE, KIND_BAD, KIND_GREEDY, KINDS };
 
-/* Takes the place of pool/pool.c. Its solver repeats the input up to the size of the result. */
-struct pool {
-    struct list tasks;
+/* An input begins with what the solver is to do, and the result repeats the input. */
+struct order {
+    uint32_t kind, result_size, index;
+};
+
+struct job {
+    struct task task;
+    struct payload input;
+    struct order order;
+    enum { WAITING, OUT, ENDED } state;
+    bool cancelled;
 };
 
 struct world {
-    struct list packets;
-    struct broker brokers[1 + MACHINES];
-    struct remote_jobs *remote_jobs;
-    struct leased_jobs *machines[MACHINES];
-    struct pool pool;
-    struct task task;
-    size_t result_size, next_machine;
-    bool out, done, forged, behind;
+    struct party parties[1 + MACHINES]; /* The daemon is last. */
+    struct dispatcher *dispatcher;
+    struct machine *machines[MACHINES];
+    struct solver *solvers[SOLVERS];
+    struct access access;
+    struct job jobs[MAX_JOBS];
+    size_t job_count, large_count, runs;
+    bool throttled, forged;
 };
 
-void pool_submit(struct pool *pool, struct task *task)
+static struct world world;
+
+static int file_of(const char *data, size_t size)
 {
-    list_append(&pool->tasks, &task->link);
+    int file = memfd_create("fuzz", MFD_CLOEXEC);
+    PROMISE(file >= 0 && io_write(file, data, size) == 0, "the harness cannot make a file");
+    return file;
 }
 
-/* With one job there is never another to hold up. */
-void pool_pause(struct pool *pool, bool paused)
+/* Whichever way they are held. free() them. */
+static char *bytes_of(const char *data, int file, size_t size)
 {
-    (void)pool, (void)paused;
+    char *bytes = memory_zeroed(size + sizeof(struct order));
+    if (file >= 0)
+        PROMISE(io_read_at(file, bytes, size, 0) == (ssize_t)size, "a file is too short");
+    else if (size > 0)
+        memcpy(bytes, data, size);
+    return bytes;
 }
 
-struct worker_stats pool_stats(const struct pool *pool)
+static char *solve(const struct payload *input, struct order *order)
 {
-    (void)pool;
-    return (struct worker_stats){.limit = 1};
-}
-
-bool pool_withdraw(struct pool *pool, struct task *task)
-{
-    (void)pool, (void)task;
-    return false;
-}
-
-/* The first task is in a batch, which cannot be broken off. */
-bool pool_abort(struct pool *pool, struct task *task)
-{
-    if (pool->tasks.next == &task->link)
-        return false;
-    list_remove(&task->link);
-    return true;
-}
-
-static char *solve(const struct payload *input, size_t size)
-{
-    char *result = memory_zeroed(size + 1);
-    for (size_t i = 0; i < size && input->held > 0; i++)
-        result[i] = input->data[i % input->held];
+    char *bytes = bytes_of(input->data, input->fd, input->size);
+    memcpy(order, bytes, sizeof *order);
+    order->result_size %= MAX_SIZE + 1;
+    char *result = memory_zeroed(order->result_size + 1);
+    for (size_t at = 0; at < order->result_size && input->size > 0; at += input->size) {
+        size_t left = order->result_size - at;
+        memcpy(result + at, bytes, left < input->size ? left : input->size);
+    }
+    free(bytes);
     return result;
 }
 
-static void run_task(struct world *world)
+/* Each run of a job has another result, so a result that is made of two is seen. */
+static void mark_run(char *result, size_t size, uint64_t nanoseconds)
 {
-    if (list_empty(&world->pool.tasks))
-        return;
-    struct task *task = list_first(&world->pool.tasks, struct task, link);
+    for (size_t at = 0; at < size; at += 4096)
+        result[at] = (char)(result[at] ^ (char)nanoseconds);
+}
+
+static bool run_task(struct pool *pool)
+{
+    if (list_empty(&pool->tasks) || pool->paused)
+        return false;
+    struct task *task = list_first(&pool->tasks, struct task, link);
     list_remove(&task->link);
-    task->outcome = (struct outcome){.result = solve(task->input, world->result_size),
-                                     .size = world->result_size};
+    struct order order;
+    struct outcome *outcome = &task->outcome;
+    outcome->result = solve(task->input, &order);
+    outcome->size = order.result_size;
+    outcome->nanoseconds = ++world.runs + (order.kind == KIND_SLOW ? 1000000000 : 0);
+    mark_run(outcome->result, outcome->size, outcome->nanoseconds);
+    if (order.kind == KIND_BAD) {
+        diagnostic_set(outcome_fail(outcome, VERDICT_BAD_INPUT), "%u", order.index);
+    } else if (order.kind == KIND_GREEDY && task->config->limits.memory < limits_default().memory) {
+        diagnostic_set(outcome_fail(outcome, VERDICT_NO_MEMORY), "out of memory");
+    } else if (order.kind == KIND_IN_FILE) {
+        int file = file_of(outcome->result, outcome->size);
+        outcome_drop_result(outcome);
+        outcome->file = file;
+        outcome->in_file = true;
+    }
     task->done(task);
+    return true;
 }
 
-static void on_ended(void *owner, struct task *task, enum ending ending, uint64_t holder)
+/* The core's part */
+
+static void check_outcome(const struct job *job)
 {
-    (void)holder;
-    struct world *world = owner;
-    PROMISE(world->out, "an errand ended twice");
+    const struct outcome *outcome = &job->task.outcome;
+    if (job->order.kind == KIND_BAD) {
+        PROMISE(outcome->verdict == VERDICT_BAD_INPUT &&
+                    strtoul(outcome->diagnostic->message, NULL, 10) == job->order.index,
+                "a job has a wrong failure");
+        return;
+    }
+    PROMISE(outcome->verdict == VERDICT_SOLVED, "a job failed by no fault of its own");
+    char *expected = solve(&job->input, &(struct order){0});
+    mark_run(expected, job->order.result_size, outcome->nanoseconds);
+    char *result = bytes_of(outcome->result, outcome->in_file ? outcome->file : -1, outcome->size);
+    PROMISE(outcome->size == job->order.result_size && memcmp(result, expected, outcome->size) == 0,
+            "a job has a wrong result");
+    free(result);
+    free(expected);
+}
+
+static void on_done(struct task *task)
+{
+    struct job *job = CONTAINER_OF(task, struct job, task);
+    PROMISE(job->state == OUT, "a job ended twice");
     PROMISE(task->outcome.size <= MAX_SIZE, "a result is over its limit");
-    world->out = false;
-    world->done = ending == ENDING_DONE;
+    job->state = task->outcome.verdict == VERDICT_POSTPONED ? WAITING : ENDED;
+    /* A daemon that has only ever heard the smaller machine fails a job at that one's limit. */
+    if (job->state == ENDED && !world.forged &&
+        !(job->order.kind == KIND_GREEDY && task->outcome.verdict == VERDICT_NO_MEMORY &&
+          strstr(task->outcome.diagnostic->message, "on a joined machine")))
+        check_outcome(job);
+    outcome_free(&task->outcome);
 }
 
-static void on_ran(void *owner, const struct solver_config *config, const struct outcome *outcome)
-{
-    (void)owner, (void)config, (void)outcome;
-}
-
-static void on_lightened(void *owner)
+static void on_returned(void *owner, struct list *tasks)
 {
     (void)owner;
-}
-
-static void send_job(struct world *world)
-{
-    world->task.throttled = &world->behind;
-    if (world->out || world->done)
-        return;
-    world->out = true;
-    remote_jobs_send(world->remote_jobs, &world->task,
-                     &(struct limits){.max_input = (int64_t)world->task.input->size});
-}
-
-static void deliver(struct world *world, const struct packet *packet)
-{
-    struct cluster_message message;
-    union cluster_message_body body;
-    if (!cluster_message_get(&message, &body, packet->bytes.data, packet->bytes.size)) {
-        PROMISE(world->forged, "an honest message was refused");
-    } else if (message.type == CLUSTER_REQUEST) {
-        if (message.piece.total <= MAX_SIZE)
-            leased_jobs_accept(world->machines[world->next_machine++ % MACHINES], &message,
-                               world->task.config, 1);
-    } else if (packet->to == DAEMON) {
-        remote_jobs_receive(world->remote_jobs, &message);
-    } else if (packet->to - FIRST_MACHINE < MACHINES) {
-        leased_jobs_receive(world->machines[packet->to - FIRST_MACHINE], &message);
+    list_each (link, tasks) {
+        struct job *job = CONTAINER_OF(link, struct job, task.link);
+        PROMISE(job->state == OUT, "a job came back that was not out");
+        job->state = WAITING;
+        list_remove(link);
     }
 }
 
-static void heartbeat(struct world *world)
+static void on_changed(void *context)
 {
-    remote_jobs_heartbeat(world->remote_jobs, LEASE);
-    for (size_t i = 0; i < MACHINES; i++)
-        leased_jobs_heartbeat(world->machines[i], LEASE);
+    (void)context;
 }
 
-static void meddle(struct world *world, struct packet *packet, struct choices *choices)
+/* Returns how many jobs have yet to end. */
+static size_t offer_jobs(void)
 {
-    enum { PASS, LOSE, REPEAT, DELAY, FORGE, FATES };
-    uint64_t fate = choose_below(choices, FATES);
-    if (fate == FORGE) {
-        packet->bytes.data[choose_below(choices, packet->bytes.size)] =
-            (char)choose_below(choices, 256);
-        world->forged = true;
-        return;
-    }
-    if (fate == REPEAT || fate == DELAY)
-        network_add(&world->packets, packet->to, packet->bytes.data, packet->bytes.size);
-    if (fate == PASS || fate == REPEAT)
-        deliver(world, packet);
-    network_remove(packet);
-}
-
-static void step(struct world *world, struct choices *choices)
-{
-    enum { PACKET, RUN, HEARTBEAT, RECONNECT, DISK, EVENTS };
-    uint64_t event = choose_below(choices, EVENTS);
-    send_job(world);
-    if (event == PACKET && !list_empty(&world->packets)) {
-        meddle(world, list_first(&world->packets, struct packet, link), choices);
-    } else if (event == RUN) {
-        run_task(world);
-    } else if (event == HEARTBEAT) {
-        heartbeat(world);
-    } else if (event == RECONNECT) {
-        remote_jobs_interrupt(world->remote_jobs);
-        leased_jobs_resume(world->machines[0]);
-    } else if (event == DISK) {
-        world->behind = !world->behind;
-    }
-}
-
-static void heal(struct world *world)
-{
-    world->behind = false;
-    for (int i = 0; i < HEALING_HEARTBEATS; i++) {
-        send_job(world);
-        while (!list_empty(&world->packets) || !list_empty(&world->pool.tasks)) {
-            run_task(world);
-            if (!list_empty(&world->packets))
-                meddle(world, list_first(&world->packets, struct packet, link),
-                       &(struct choices){0});
+    struct executor *executor = dispatcher_executor(world.dispatcher);
+    size_t left = 0;
+    for (struct job *job = world.jobs; job < world.jobs + world.job_count; job++) {
+        struct task *task = &job->task;
+        if (job->state == WAITING && !job->cancelled &&
+            executor->has_room(executor, task->config)) {
+            job->state = OUT;
+            if (executor->start(executor, &task, 1, 1) == 0)
+                job->state = WAITING;
         }
-        heartbeat(world);
+        left += job->state != ENDED && !job->cancelled;
     }
+    return left;
 }
 
-static void check_end(const struct world *world)
+static size_t choose_size(struct choices *choices)
 {
-    const struct outcome *outcome = &world->task.outcome;
-    if (world->forged)
-        return;
-    char *expected = solve(world->task.input, world->result_size);
-    PROMISE(world->done, "the job never ended");
-    PROMISE(outcome->verdict == VERDICT_SOLVED && outcome->size == world->result_size &&
-                memcmp(outcome->result, expected, outcome->size) == 0,
-            "the job has a wrong outcome");
-    free(expected);
-    for (size_t i = 0; i < MACHINES; i++)
-        PROMISE(leased_jobs_load(world->machines[i]) == 0, "a machine has lost a worker for good");
+    bool large = choose_below(choices, 4) == 3 && world.large_count < MAX_LARGE_JOBS;
+    world.large_count += large;
+    return (size_t)choose_below(choices, large ? MAX_SIZE + 1 : 256);
 }
 
-static void open_world(struct world *world)
+static void add_job(struct choices *choices)
 {
-    static const struct leased_jobs_events events = {on_ran, on_lightened};
-    list_init(&world->packets);
-    list_init(&world->pool.tasks);
-    for (size_t i = 0; i < COUNT_OF(world->brokers); i++)
-        world->brokers[i] = (struct broker){DAEMON + i, &world->packets};
-    world->remote_jobs = remote_jobs_open(NULL, &world->brokers[0], on_ended, world);
-    for (size_t i = 0; i < MACHINES; i++)
-        world->machines[i] = leased_jobs_open(&world->brokers[1 + i], &world->pool, &events, world);
+    struct job *job = &world.jobs[world.job_count];
+    size_t size = sizeof job->order + choose_size(choices);
+    job->order.index = (uint32_t)world.job_count++;
+    job->order.kind = (uint32_t)choose_below(choices, KINDS);
+    job->order.result_size = (uint32_t)choose_size(choices);
+    uint32_t *words = memory_zeroed(size + sizeof *words);
+    for (size_t i = 0; i < size / sizeof *words; i += 61)
+        words[i] = (uint32_t)i;
+    memcpy(words, &job->order, sizeof job->order);
+    SCOPED_FD file = file_of((const char *)words, size);
+    PROMISE(payload_load(&job->input, file, size) == 0, "the harness cannot load an input");
+    free(words);
 
     struct limits limits = limits_default();
     limits.max_output = MAX_SIZE;
-    struct solver *solver = solver_new("");
-    solver->manifest = (struct manifest){.name = "any"};
-    world->task.config = solver_config_new(solver, "", limits);
-    solver_release(solver);
+    job->task = (struct task){
+        .config = solver_config_new(world.solvers[choose_below(choices, SOLVERS)], "", limits),
+        .input = &job->input,
+        .done = on_done,
+        .name = "name",
+        .throttled = &world.throttled};
 }
 
-static void close_world(struct world *world)
+/* A pause takes back a job that has not started. A cancel takes back any, for good. */
+static void recall(struct job *job, enum cancel_scope scope)
 {
-    remote_jobs_close(world->remote_jobs);
+    struct executor *executor = dispatcher_executor(world.dispatcher);
+    if (job->state == OUT)
+        executor->cancel(executor, &job->task, scope);
+    job->cancelled |= scope == CANCEL_EVEN_IF_STARTED;
+    PROMISE(!job->cancelled || job->state != OUT, "a cancelled job did not come back at once");
+}
+
+/* The machines. The second has less memory. */
+
+static void configure_machine(size_t index, size_t workers)
+{
+    struct queues *queues = memory_zeroed(sizeof *queues + SOLVERS * sizeof *queues->queue);
+    struct limits limits = limits_default();
+    limits.memory /= index ? 2 : 1;
+    for (; queues->count < SOLVERS; queues->count++) {
+        struct queue_config *queue = &queues->queue[queues->count];
+        queue->solver = solver_config_new(world.solvers[queues->count], "", limits);
+        memcpy(queue->name, queue->solver->solver, sizeof queue->name);
+    }
+    machine_configure(world.machines[index], &world.access, workers, queues);
+    while (queues->count > 0)
+        solver_config_release(queues->queue[--queues->count].solver);
+    free(queues);
+}
+
+static void start_machine(size_t index)
+{
+    world.machines[index] = machine_open(&world.parties[index].loop, "");
+    configure_machine(index, 1 + index);
+}
+
+static void stop_machine(size_t index)
+{
+    machine_stop(world.machines[index]);
+    machine_free(world.machines[index]);
+}
+
+/* The story */
+
+static void beat(void)
+{
+    system_advance(BROKER_HEARTBEAT);
+    nats_tick();
+    for (size_t i = 0; i < COUNT_OF(world.parties); i++)
+        system_beat(&world.parties[i]);
+}
+
+/* A job that is postponed is offered again only at the next call. */
+static void run_smoothly(void)
+{
+    offer_jobs();
+    while (nats_carry(FATE_PASS, NULL) || system_work() || run_task(&world.parties[0].pool) ||
+           run_task(&world.parties[1].pool))
+        continue;
+}
+
+static void step(struct choices *choices)
+{
+    enum {
+        CARRY,
+        MEDDLE,
+        ADD,
+        RUN,
+        READ,
+        BEAT,
+        LONE_BEAT,
+        SMOOTH,
+        RECALL,
+        THROTTLE,
+        DISCONNECT,
+        FORGET,
+        RESTART,
+        RELOAD,
+        EVENTS
+    };
+    uint64_t event = choose_below(choices, EVENTS), which = choose_below(choices, 256);
+    size_t machine = which % MACHINES;
+    if (event == CARRY) {
+        for (uint64_t i = 0; i <= which % 32; i++)
+            nats_carry(FATE_PASS, NULL);
+    } else if (event == MEDDLE) {
+        enum fate fate = which == 255 ? FATE_FORGE : (enum fate)(which % FATE_FORGE);
+        world.forged |= fate == FATE_FORGE;
+        nats_carry(fate, choices);
+    } else if (event == ADD) {
+        for (uint64_t i = 0; i <= which % 8 && world.job_count < MAX_JOBS; i++)
+            add_job(choices);
+    } else if (event == RUN) {
+        run_task(&world.parties[machine].pool);
+    } else if (event == READ) {
+        system_work();
+    } else if (event == BEAT) {
+        beat();
+    } else if (event == LONE_BEAT) {
+        for (uint64_t i = 0; i <= which / 32; i++)
+            system_beat(&world.parties[which % COUNT_OF(world.parties)]);
+    } else if (event == SMOOTH) {
+        run_smoothly();
+    } else if (event == RECALL && world.job_count > 0) {
+        recall(&world.jobs[which / 2 % world.job_count], (enum cancel_scope)(which % 2));
+    } else if (event == THROTTLE) {
+        world.throttled = !world.throttled;
+    } else if (event == DISCONNECT) {
+        nats_disconnect(which % COUNT_OF(world.parties));
+    } else if (event == FORGET) {
+        nats_forget();
+    } else if (event == RESTART) {
+        stop_machine(machine);
+        if (which & MACHINES) /* It was killed. */
+            nats_lose_all();
+        start_machine(machine);
+    } else if (event == RELOAD) {
+        configure_machine(machine, 1 + which / MACHINES % 3);
+    }
+    offer_jobs();
+}
+
+static bool is_at_rest(void)
+{
+    return offer_jobs() == 0 && dispatcher_is_at_rest(world.dispatcher) && nats_is_at_rest() &&
+           machine_is_at_rest(world.machines[0]) && machine_is_at_rest(world.machines[1]) &&
+           !world.parties[0].pool.paused && !world.parties[1].pool.paused;
+}
+
+/* A forgery may leave behind a job that nobody can run, but nothing else. */
+static void heal(void)
+{
+    world.throttled = false;
+    for (int i = 0; i < (world.forged ? 4 * LEASE : HEALING_HEARTBEATS) && !is_at_rest(); i++) {
+        system_advance(UINT32_MAX); /* Past any back-off. */
+        beat();
+        run_smoothly();
+        run_smoothly();
+    }
+    PROMISE(world.forged || offer_jobs() == 0, "a job never ended");
+    PROMISE(world.forged || is_at_rest(), "a counter, a job or a message was left behind");
+}
+
+static void open_world(struct choices *choices)
+{
+    static const size_t batches[] = {1000, 25, 1}, pending[] = {100000, 1000, 2};
+    system_start();
+    struct nats_limits limits = {.ack_wait = LEASE};
+    limits.max_payload = choose_below(choices, 2) ? CLUSTER_MIN_PAYLOAD : 1 << 20;
+    limits.max_batch = batches[choose_below(choices, COUNT_OF(batches))];
+    limits.max_ack_pending = pending[choose_below(choices, COUNT_OF(pending))];
+    nats_start(limits);
+    memset(&world, 0, sizeof world);
+    world.access = (struct access){.lease = (int64_t)LEASE * BROKER_HEARTBEAT, .url_count = 2};
+    for (size_t i = 0; i < SOLVERS; i++) {
+        world.solvers[i] = solver_new("");
+        world.solvers[i]->manifest.name[0] = (char)('a' + i);
+    }
+    world.solvers[1]->program = memory_zeroed(sizeof(struct program));
     for (size_t i = 0; i < MACHINES; i++)
-        leased_jobs_close(world->machines[i]);
-    list_each (link, &world->packets)
-        network_remove(CONTAINER_OF(link, struct packet, link));
-    outcome_free(&world->task.outcome);
-    solver_config_release(world->task.config);
+        start_machine(i);
+    world.dispatcher = dispatcher_open(&world.parties[MACHINES].loop, on_changed, NULL);
+    dispatcher_executor(world.dispatcher)->returned = on_returned;
+    dispatcher_configure(world.dispatcher, &world.access, choose_below(choices, 2));
+    beat();
+    run_smoothly();
+}
+
+static void close_world(void)
+{
+    dispatcher_close(world.dispatcher);
+    for (size_t i = 0; i < MACHINES; i++)
+        stop_machine(i);
+    while (system_work())
+        continue;
+    nats_forget();
+    nats_lose_all();
+    for (struct job *job = world.jobs; job < world.jobs + world.job_count; job++) {
+        PROMISE(job->state != OUT, "a job did not come back when the dispatcher closed");
+        payload_free(&job->input);
+        solver_config_release(job->task.config);
+    }
+    for (size_t i = 0; i < SOLVERS; i++) {
+        PROMISE(world.solvers[i]->references == 1, "a solver is still held");
+        solver_release(world.solvers[i]);
+    }
+}
+
+static int count_descriptors(void)
+{
+    int count = 0;
+    for (int fd = 0; fd < 48; fd++)
+        count += fcntl(fd, F_GETFD) >= 0;
+    return count;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct choices choices = {data, size};
-    struct payload input = PAYLOAD_NONE;
-    input.size = input.held = (size_t)choose_below(&choices, MAX_SIZE + 1);
-    input.data = memory_zeroed(input.held + 1);
-    for (size_t i = 0; i < input.held; i++)
-        input.data[i] = (char)(i % 251);
-
-    struct world world = {.task.input = &input,
-                          .result_size = (size_t)choose_below(&choices, MAX_SIZE + 1)};
-    open_world(&world);
+    int descriptors = count_descriptors();
+    open_world(&choices);
     for (int i = 0; i < MAX_STEPS && choices.size > 0; i++)
-        step(&world, &choices);
-    heal(&world);
-    check_end(&world);
-    close_world(&world);
-    payload_free(&input);
+        step(&choices);
+    heal();
+    close_world();
+    PROMISE(count_descriptors() == descriptors, "a descriptor was left open");
     return 0;
 }
