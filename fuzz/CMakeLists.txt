@@ -39,7 +39,7 @@ spoold_add_subdirectories()
 if(SPOOLD_FUZZ_BUILD)
   install(PROGRAMS campaign DESTINATION ${home} COMPONENT fuzz)
   install(DIRECTORY runner targets plugin DESTINATION ${home} COMPONENT fuzz
-          REGEX "\\.[ch]$|/CMakeLists\\.txt$|/__pycache__$" EXCLUDE)
+          REGEX "\\.[ch]$|/CMakeLists\\.txt$|/__pycache__$|/plant$" EXCLUDE)
   file(CREATE_LINK ../${home}/campaign ${CMAKE_CURRENT_BINARY_DIR}/spoold-fuzz SYMBOLIC)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spoold-fuzz DESTINATION bin COMPONENT fuzz)
 endif()
