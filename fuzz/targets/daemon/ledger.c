@@ -90,7 +90,9 @@ bool ledger_is_waiting(const struct upload *upload)
 
 bool ledger_is_claimed(const struct upload *upload)
 {
-    return !upload->withdrawn && area_of(upload->file->folder) == AREA_JOBS;
+    /* A power cut may have made a draft of it again. */
+    return !upload->withdrawn && area_of(upload->file->folder) == AREA_JOBS &&
+           !strchr(upload->file->name, '+');
 }
 
 static bool is_of(const struct upload *upload, const char *queue)
