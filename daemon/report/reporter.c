@@ -12,7 +12,7 @@
 /* All in ms. */
 #define LEAST_DELAY 100 /* A lone job is over by then, and has had the disk to itself. */
 #define INTERVAL 1000
-#define HEARTBEAT 60000 /* With no news, the files' age still shows that the daemon lives. */
+#define HEARTBEAT 60000 /* With no change, the files' age still shows that the daemon lives. */
 
 /* While it is being written, it belongs to the thread. */
 struct report {
@@ -60,7 +60,7 @@ static bool take_snapshot(struct reporter *reporter)
     reporter->describe(reporter->context, snapshot);
 
     struct report *report = &reporter->report;
-    bool news = !json_equal(snapshot, report->snapshot);
+    bool changed = !json_equal(snapshot, report->snapshot);
     json_decref(report->snapshot);
     report->snapshot = snapshot;
     free(report->metrics_path);
@@ -68,7 +68,7 @@ static bool take_snapshot(struct reporter *reporter)
 
     reporter->taken_at = uv_now(reporter->timer.loop);
     reporter->stale = false;
-    return news;
+    return changed;
 }
 
 static void write_report(uv_work_t *work)
@@ -170,7 +170,7 @@ void reporter_configure(struct reporter *reporter, const struct settings *settin
         write_now(reporter);
         return;
     }
-    /* At once, news or not: `submit` goes by the queues and patterns in it. */
+    /* At once, changed or not: `submit` goes by the queues and patterns in it. */
     reporter->written_at = 0;
     reporter->stale = true;
     if (!reporter->writing) {

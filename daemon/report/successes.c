@@ -2,7 +2,6 @@
 
 #include "base/io.h"
 #include "spool/browse.h"
-#include "spool/status_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -23,14 +22,6 @@ static json_t *queues_by_name(const json_t *snapshot)
         value_set(by_name, value_get_text(queue, "name"), json_incref(queue));
     }
     return by_name;
-}
-
-static json_t *read_last_snapshot(const struct spool *spool)
-{
-    SCOPED_BUFFER(text);
-    return status_file_read(spool, STATUS_FILE_SNAPSHOT, &text) == 0
-               ? json_loadb(text.data, text.size, 0, NULL)
-               : NULL;
 }
 
 static void keep_latest(void *context, const struct browse_entry *entry)
@@ -58,7 +49,7 @@ static int64_t search_done(const struct spool *spool, const char *queue, bool re
 void successes_describe(json_t *snapshot, const json_t *earlier, const struct spool *spool,
                         int64_t now)
 {
-    json_t *left = earlier ? NULL : read_last_snapshot(spool);
+    json_t *left = earlier ? NULL : value_read_snapshot(spool);
     bool stopped = json_is_false(json_object_get(json_object_get(left, "daemon"), "running"));
     json_t *known = queues_by_name(earlier ? earlier : left);
     const json_t *queues = json_object_get(snapshot, "queues");

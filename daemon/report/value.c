@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
+#include "spool/status_file.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -71,6 +72,20 @@ json_t *value_find(const json_t *array, const char *key, const char *text)
 const char *value_unescape(struct buffer *bytes, const char *text)
 {
     return escape_undo(bytes, text, strlen(text));
+}
+
+void value_reescape(struct buffer *to, const char *text)
+{
+    SCOPED_BUFFER(bytes);
+    escape_text(to, value_unescape(&bytes, text));
+}
+
+json_t *value_read_snapshot(const struct spool *spool)
+{
+    SCOPED_BUFFER(text);
+    return status_file_read(spool, STATUS_FILE_SNAPSHOT, &text) == 0
+               ? json_loadb(text.data, text.size, 0, NULL)
+               : NULL;
 }
 
 static int add_piece(const char *piece, size_t size, void *to)

@@ -6,6 +6,7 @@
 #define REPORT_VALUE_H
 
 #include "base/buffer.h"
+#include "spool/spool.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -33,6 +34,12 @@ json_t *value_find(const json_t *array, const char *key, const char *text);
 
 /* Replaces the buffer's contents with the bytes that `text` stands for, and returns them. */
 const char *value_unescape(struct buffer *bytes, const char *text);
+
+/* Appends text that ought to be escaped already, but that others may have written. */
+void value_reescape(struct buffer *to, const char *text);
+
+/* What the daemon last wrote, which may be any JSON at all; or NULL. */
+json_t *value_read_snapshot(const struct spool *spool);
 
 /* Appends the value as one line. */
 void value_dump(struct buffer *to, const json_t *value);

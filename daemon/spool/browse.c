@@ -10,9 +10,6 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
-#define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
-#define STEP_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
-
 struct walk {
     enum area area;
     bool descending;
@@ -93,7 +90,8 @@ int browse_open(int folder, const char *name)
     if (folder < 0)
         return folder == -ENOTDIR ? -ENOENT : folder;
     struct stat status;
-    SCOPED_FD file = openat(folder, name, READ_FLAGS | O_NOFOLLOW);
+    SCOPED_FD file =
+        openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (file < 0 || fstat(file, &status) != 0)
         return errno == ELOOP || errno == ENXIO ? -ENOENT : -errno;
     return S_ISREG(status.st_mode) ? io_take(&file) : -ENOENT;
@@ -114,18 +112,13 @@ static int open_if_dated(int out, const char *name, uint64_t id)
     return browse_outcome_id(file, "") == id ? io_take(&file) : -ENOENT;
 }
 
-int browse_open_named(const struct spool *spool, const struct label *label, const char *name)
+int browse_open_outcome(const struct spool *spool, const struct label *label, const char *name)
 {
     /* In the order in which an outcome moves, so that it cannot slip by. */
     SCOPED_FD out = spool_job_folder(spool, AREA_OUT, label);
     int file = open_if_dated(out, name, label->id);
     return file != -ENOENT ? file
                            : open_if_dated(out, names_set_aside(name, label->id).text, label->id);
-}
-
-int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed)
-{
-    return browse_open_named(spool, label, names_outcome(label, failed).text);
 }
 
 /* An id runs ahead of a clock that has been set back. The time of the input's move does not. */
@@ -136,74 +129,4 @@ int64_t browse_job_time(const struct spool *spool, enum area area, const struct 
     SCOPED_FD folder = spool_job_folder(spool, area, label);
     bool found = fstatat(folder, names_input(label).text, &status, AT_SYMLINK_NOFOLLOW) == 0;
     return found && status.st_ctime < claimed ? status.st_ctime : claimed;
-}
-
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool is_in_spool(const struct spool *spool, int start)
-{
-    struct stat root, here, below = {0};
-    SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
-    if (fstatat(work, "..", &root, 0) != 0)
-        return true;
-    SCOPED_FD folder = openat(start, ".", STEP_FLAGS);
-    for (; fstat(folder, &here) == 0 && !same_file(&here, &below); below = here) {
-        if (same_file(&here, &root))
-            return true;
-        SCOPED_FD left = folder;
-        folder = openat(left, "..", STEP_FLAGS);
-    }
-    return false;
-}
-
-static int open_step(const struct spool *spool, int folder, const char *name, int flags)
-{
-    int fd = openat(folder, name, flags | O_NOFOLLOW);
-    if (fd >= 0)
-        return fd;
-    int error = -errno;
-    struct stat status;
-    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISLNK(status.st_mode))
-        return error;
-    if (spool && is_in_spool(spool, folder))
-        return -ELOOP;
-    fd = openat(folder, name, flags);
-    return fd >= 0 ? fd : -errno;
-}
-
-static int enter(const struct spool *spool, int parent, const char *name, bool make)
-{
-    int folder = open_step(spool, parent, name[0] ? name : ".", STEP_FLAGS);
-    if (folder != -ENOENT || !make)
-        return folder;
-    bool made = mkdirat(parent, name, 0777) == 0 || errno == EEXIST;
-    return made ? open_step(spool, parent, name, STEP_FLAGS) : -errno;
-}
-
-static int follow_path(const struct spool *spool, const char *path, bool make)
-{
-    SCOPED_BUFFER(copy);
-    buffer_add_text(&copy, path);
-    char *rest = buffer_text(&copy);
-    SCOPED_FD folder = open_step(spool, AT_FDCWD, path[0] == '/' ? "/" : ".", STEP_FLAGS);
-    while (folder >= 0 && rest) {
-        const char *name = strsep(&rest, "/");
-        SCOPED_FD parent = folder;
-        folder = rest || make ? enter(spool, parent, name, make)
-                              : open_step(spool, parent, name[0] ? name : ".", READ_FLAGS);
-    }
-    return io_take(&folder);
-}
-
-int browse_open_path(const struct spool *spool, const char *path)
-{
-    return follow_path(spool, path, false);
-}
-
-int browse_make_path(const struct spool *spool, const char *path)
-{
-    return follow_path(spool, path, true);
 }

@@ -40,24 +40,15 @@ bool browse_disk_full(const struct spool *spool);
  * also for a link, a FIFO or anything else. `folder` may be a negative errno. */
 MUST_USE int browse_open(int folder, const char *name);
 
-/* The outcome of this very job, whether it is the latest of its name or has been set aside. */
-MUST_USE int browse_open_outcome(const struct spool *spool, const struct label *label, bool failed);
-
-/* The same for one that has this name in the job's folder. */
-MUST_USE int browse_open_named(const struct spool *spool, const struct label *label,
-                               const char *name);
+/* The outcome of this very job, whether it still has the name that it was published under in the
+ * job's folder, or has been set aside. */
+MUST_USE int browse_open_outcome(const struct spool *spool, const struct label *label,
+                                 const char *name);
 
 /* The id that an outcome carries, or 0 if there is no such file. */
 uint64_t browse_outcome_id(int out, const char *name);
 
 /* When a job in done/ or failed/ was claimed, in seconds since 1970. */
 int64_t browse_job_time(const struct spool *spool, enum area area, const struct label *label);
-
-/* Opens a path that the user gave, as open() would, except that a link that lies in the spool gives
- * -ELOOP. It never waits for a FIFO's writer. `spool` is NULL if there is none. */
-MUST_USE int browse_open_path(const struct spool *spool, const char *path);
-
-/* The same for a folder, which is made if need be, as by `mkdir -p`. */
-MUST_USE int browse_make_path(const struct spool *spool, const char *path);
 
 #endif

@@ -147,9 +147,9 @@ static int free_names(struct folders *folders, const struct workflow *workflow,
         return move_outcomes_aside(out, label, NULL);
     struct file_name result;
     workflow_name_result(workflow, label, &result);
-    pthread_mutex_lock(&folders->spool->making);
+    pthread_mutex_lock(&folders->spool->mutex);
     int error = move_outcomes_aside(out, label, result.text);
-    pthread_mutex_unlock(&folders->spool->making);
+    pthread_mutex_unlock(&folders->spool->mutex);
     return error;
 }
 

@@ -20,8 +20,8 @@
 /* A result this large is not started on a disk without room, lest it squeeze out smaller ones. */
 #define BULKY ((size_t)64 << 10)
 
-/* With more shares than this, each keeps its folders open for one step only. */
-#define MAX_OPEN_SHARES 64
+/* With more parts than this, each keeps its folders open for one step only. */
+#define MAX_OPEN_PARTS 64
 
 /* A sync that is made once in a pass, for all the deliveries that need it. */
 struct sync {
@@ -29,8 +29,8 @@ struct sync {
     int error;
 };
 
-/* One folder's share of a group. */
-struct share {
+/* The deliveries of a group that have one folder. */
+struct part {
     const struct label *first; /* Of its jobs. */
     char *path;
     struct folders folders;
@@ -41,8 +41,8 @@ struct share {
 };
 
 struct group {
-    struct share *shares;
-    size_t share_count;
+    struct part *parts;
+    size_t part_count;
     struct history_writer *histories; /* One for each queue. */
     size_t history_count;
     uint64_t now; /* ms since 1970 */
@@ -52,7 +52,7 @@ struct group {
     struct sync sync; /* Of the whole file system. */
 };
 
-typedef int step_function(struct group *group, struct share *share, struct delivery *delivery);
+typedef int step_function(struct group *group, struct part *part, struct delivery *delivery);
 
 static enum area filing_area(const struct delivery *delivery)
 {
@@ -83,11 +83,6 @@ struct label deliver_next_job(const struct delivery *delivery)
     return names_relabel(&delivery->label, delivery->next, delivery->result.text);
 }
 
-struct path deliver_input_path(const struct delivery *delivery)
-{
-    return spool_job_path(filing_area(delivery), &delivery->label, names_input(&delivery->label));
-}
-
 struct path deliver_outcome_path(const struct delivery *delivery)
 {
     if (!delivery->next[0])
@@ -96,12 +91,12 @@ struct path deliver_outcome_path(const struct delivery *delivery)
     return spool_job_path(AREA_JOBS, &next, names_input(&next));
 }
 
-static int sync_once(struct group *group, struct share *share, enum area area, bool whole)
+static int sync_once(struct group *group, struct part *part, enum area area, bool whole)
 {
-    int folder = folders_get(&share->folders, area);
+    int folder = folders_get(&part->folders, area);
     if (folder < 0)
         return folder;
-    struct sync *sync = whole ? &group->sync : &share->syncs[area];
+    struct sync *sync = whole ? &group->sync : &part->syncs[area];
     if (sync->pass != group->pass)
         *sync = (struct sync){group->pass, whole ? sync_file_system(folder)
                                                  : sync_folder(group->method, folder)};
@@ -109,40 +104,42 @@ static int sync_once(struct group *group, struct share *share, enum area area, b
 }
 
 /* The new name first, so that no power cut leaves a file with neither. */
-static int sync_renames(struct group *group, struct share *share, enum area from, enum area to)
+static int sync_renames(struct group *group, struct part *part, enum area from, enum area to)
 {
-    int error = sync_once(group, share, to, sync_is_shared(group->method, group->share_count));
+    int error = sync_once(group, part, to, sync_is_shared(group->method, group->part_count));
     if (!error)
-        error = spool_sync_folders(share->folders.spool);
+        error = spool_sync_folders(part->folders.spool);
     if (error || group->method != SYNC_CAUTIOUS)
         return error;
     /* A job that has been claimed goes on, whatever somebody has done to its folder in in/. */
-    int source = folders_get(&share->folders, from);
+    int source = folders_get(&part->folders, from);
     if (from == AREA_IN && (source == -ENOENT || source == -ENOTDIR || source == -EACCES))
         return 0;
-    return sync_once(group, share, from, false);
+    return sync_once(group, part, from, false);
 }
 
-static int record_id(struct group *group, struct share *share, struct delivery *delivery)
+static int record_id(struct group *group, struct part *part, struct delivery *delivery)
 {
     (void)group;
     delivery->area = AREA_JOBS;
-    return ids_record(share->folders.spool, delivery->label.id);
+    return ids_record(part->folders.spool, delivery->label.id);
 }
 
 /* A draft that reached the disk without its claim would pass for a committed one. */
-static int sync_claim(struct group *group, struct share *share, struct delivery *delivery)
+static int sync_claim(struct group *group, struct part *part, struct delivery *delivery)
 {
     delivery->area = AREA_JOBS;
-    return group->method == SYNC_ORDERED ? 0 : sync_renames(group, share, AREA_IN, AREA_JOBS);
+    return group->method == SYNC_ORDERED ? 0 : sync_renames(group, part, AREA_IN, AREA_JOBS);
 }
 
-static int add_record(struct group *group, struct share *share, struct delivery *delivery)
+static int add_record(struct group *group, struct part *part, struct delivery *delivery)
 {
-    struct path input = deliver_input_path(delivery), result = deliver_outcome_path(delivery);
+    const struct label *job = &delivery->label;
+    struct path input = spool_job_path(filing_area(delivery), job, names_input(job));
+    struct path result = deliver_outcome_path(delivery);
     struct record record = delivery->record;
-    record.id = delivery->label.id;
-    record.name = delivery->label.name;
+    record.id = job->id;
+    record.name = job->name;
     record.finished = group->now;
     record.started = group->now > record.started ? group->now - record.started : 0;
     record.arrived = delivery->stamp.changed > 0 ? (uint64_t)delivery->stamp.changed / 1000000 : 0;
@@ -152,14 +149,14 @@ static int add_record(struct group *group, struct share *share, struct delivery 
     record.result_size = delivery->size;
     record.input = input.text;
     record.result = result.text;
-    history_add(share->history, &record);
+    history_add(part->history, &record);
     return 0;
 }
 
-static int write_record(struct group *group, struct share *share, struct delivery *delivery)
+static int write_record(struct group *group, struct part *part, struct delivery *delivery)
 {
     delivery->area = AREA_WORK;
-    return history_write(share->history, share->folders.spool, !group->together);
+    return history_write(part->history, part->folders.spool, !group->together);
 }
 
 /* Few producers sync what they drop, and done/ must hold it whole. */
@@ -179,10 +176,9 @@ static int sync_input(const struct group *group, int jobs, const struct label *l
 }
 
 /* Dates the draft by its id. If the mount will not, a set-aside name just has another id. */
-static int finish_draft(const struct share *share, int fd, const struct delivery *delivery,
-                        bool sync)
+static int finish_draft(const struct part *part, int fd, const struct delivery *delivery, bool sync)
 {
-    int error = delivery->next[0] ? 0 : acl_inherit(fd, &share->acl);
+    int error = delivery->next[0] ? 0 : acl_inherit(fd, &part->acl);
     if (error)
         return error;
     struct timespec times[2];
@@ -191,7 +187,7 @@ static int finish_draft(const struct share *share, int fd, const struct delivery
     return sync && fsync(fd) != 0 ? -errno : 0;
 }
 
-static int write_draft(const struct share *share, int jobs, const struct delivery *delivery,
+static int write_draft(const struct part *part, int jobs, const struct delivery *delivery,
                        bool sync)
 {
     struct file_name name = draft_name(delivery);
@@ -199,9 +195,9 @@ static int write_draft(const struct share *share, int jobs, const struct deliver
      * sync of its own descriptor is sure to tell if that failed. */
     if (delivery->in_file &&
         linkat(AT_FDCWD, io_path(delivery->file).text, jobs, name.text, AT_SYMLINK_FOLLOW) == 0)
-        return finish_draft(share, delivery->file, delivery, true);
+        return finish_draft(part, delivery->file, delivery, true);
 
-    if (delivery->size > BULKY && !spool_has_room(share->folders.spool, delivery->size))
+    if (delivery->size > BULKY && !spool_has_room(part->folders.spool, delivery->size))
         return -ENOSPC;
     int fd = openat(jobs, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
     if (fd < 0)
@@ -209,7 +205,7 @@ static int write_draft(const struct share *share, int jobs, const struct deliver
     int error = delivery->in_file ? io_copy(fd, delivery->file, delivery->size)
                                   : io_write(fd, delivery->data, delivery->size);
     if (!error)
-        error = finish_draft(share, fd, delivery, sync);
+        error = finish_draft(part, fd, delivery, sync);
     if (close(fd) != 0 && !error)
         error = -errno; /* A network mount may report a failed write only now. */
     return error;
@@ -222,45 +218,45 @@ static int discard_draft(int jobs, const struct delivery *delivery, int error)
     return error;
 }
 
-static int read_acl(struct group *group, struct share *share, struct delivery *delivery)
+static int read_acl(struct group *group, struct part *part, struct delivery *delivery)
 {
     (void)group;
-    if (share->has_read_acl)
+    if (part->has_read_acl)
         return 0;
-    /* Not the share's own, which would stay open while descriptors may be short. */
-    SCOPED_FOLDERS folders = {.spool = share->folders.spool, .path = share->path};
-    int error = acl_read_default(&share->acl, folders_get(&folders, delivery->area = AREA_OUT));
-    share->has_read_acl = !error;
+    /* Not the part's own, which would stay open while descriptors may be short. */
+    SCOPED_FOLDERS folders = {.spool = part->folders.spool, .path = part->path};
+    int error = acl_read_default(&part->acl, folders_get(&folders, delivery->area = AREA_OUT));
+    part->has_read_acl = !error;
     return error;
 }
 
-static int draft(struct group *group, struct share *share, struct delivery *delivery)
+static int draft(struct group *group, struct part *part, struct delivery *delivery)
 {
-    int jobs = folders_get(&share->folders, delivery->area = AREA_JOBS);
+    int jobs = folders_get(&part->folders, delivery->area = AREA_JOBS);
     if (jobs < 0)
         return jobs;
     int error = group->together ? 0 : sync_input(group, jobs, &delivery->label);
     if (!error)
-        error = write_draft(share, jobs, delivery, !group->together);
+        error = write_draft(part, jobs, delivery, !group->together);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
 /* A job that is committed without its record would never get one. */
-static int sync_record(struct group *group, struct share *share, struct delivery *delivery)
+static int sync_record(struct group *group, struct part *part, struct delivery *delivery)
 {
-    int error = group->together ? 0 : history_sync(share->history, share->folders.spool);
+    int error = group->together ? 0 : history_sync(part->history, part->folders.spool);
     if (!error)
         return 0;
     delivery->area = AREA_WORK;
-    return discard_draft(folders_get(&share->folders, AREA_JOBS), delivery, error);
+    return discard_draft(folders_get(&part->folders, AREA_JOBS), delivery, error);
 }
 
 /* After a failed sync the kernel may have dropped the data, and a second sync would not say so. The
  * only safe course is to write it all again. */
-static int sync_draft(struct group *group, struct share *share, struct delivery *delivery)
+static int sync_draft(struct group *group, struct part *part, struct delivery *delivery)
 {
-    int jobs = folders_get(&share->folders, AREA_JOBS);
-    int error = sync_once(group, share, AREA_JOBS, group->together);
+    int jobs = folders_get(&part->folders, AREA_JOBS);
+    int error = sync_once(group, part, AREA_JOBS, group->together);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
@@ -302,15 +298,15 @@ static int check_unchanged(int jobs, const char *name, struct delivery *delivery
     return discard_draft(jobs, delivery, -ESTALE);
 }
 
-static int file_input(struct group *group, struct share *share, struct delivery *delivery)
+static int file_input(struct group *group, struct part *part, struct delivery *delivery)
 {
     (void)group;
     struct file_name name = names_input(&delivery->label);
-    int jobs = folders_get(&share->folders, AREA_JOBS);
+    int jobs = folders_get(&part->folders, AREA_JOBS);
     int error = check_unchanged(jobs, name.text, delivery);
     if (error)
         return error;
-    int folder = folders_get(&share->folders, delivery->area = filing_area(delivery));
+    int folder = folders_get(&part->folders, delivery->area = filing_area(delivery));
     error = move_out_of_jobs(jobs, name.text, folder, name.text);
     /* Only if the record of the last id was lost can an id have been used before. */
     for (struct label other = delivery->label; error == -EEXIST;) {
@@ -320,18 +316,17 @@ static int file_input(struct group *group, struct share *share, struct delivery 
     return error;
 }
 
-static int file_marker(struct group *group, struct share *share, struct delivery *delivery)
+static int file_marker(struct group *group, struct part *part, struct delivery *delivery)
 {
     (void)group;
     delivery->area = filing_area(delivery);
-    return delivery->has_marker ? marker_file(&share->folders, &delivery->label, delivery->area)
-                                : 0;
+    return delivery->has_marker ? marker_file(&part->folders, &delivery->label, delivery->area) : 0;
 }
 
 /* Without this, a power cut could undo the commit of a job whose result has been seen. */
-static int sync_filed(struct group *group, struct share *share, struct delivery *delivery)
+static int sync_filed(struct group *group, struct part *part, struct delivery *delivery)
 {
-    return sync_renames(group, share, AREA_JOBS, delivery->area = filing_area(delivery));
+    return sync_renames(group, part, AREA_JOBS, delivery->area = filing_area(delivery));
 }
 
 /* The btrfs case above, for a result that may since have been set aside, or that got its name
@@ -369,12 +364,11 @@ static int hand_over(struct spool *spool, int jobs, const struct delivery *deliv
                             names_input(&next).text);
 }
 
-static int publish(struct group *group, struct share *share, struct delivery *delivery)
+static int publish(struct group *group, struct part *part, struct delivery *delivery)
 {
     (void)group;
-    struct spool *spool = share->folders.spool;
-    int jobs = folders_get(&share->folders, AREA_JOBS),
-        out = folders_get(&share->folders, AREA_OUT);
+    struct spool *spool = part->folders.spool;
+    int jobs = folders_get(&part->folders, AREA_JOBS), out = folders_get(&part->folders, AREA_OUT);
     delivery->area = delivery->next[0] ? AREA_JOBS : AREA_OUT;
     if (!delivery->redirected)
         return move_into_out(jobs, out, delivery);
@@ -386,28 +380,28 @@ static int publish(struct group *group, struct share *share, struct delivery *de
         return found < 0 ? found : unlinkat(jobs, draft_name(delivery).text, 0) == 0 ? 0 : -errno;
     if (delivery->next[0])
         return hand_over(spool, jobs, delivery);
-    pthread_mutex_lock(&spool->making);
+    pthread_mutex_lock(&spool->mutex);
     int error = move_into_out(jobs, out, delivery);
-    pthread_mutex_unlock(&spool->making);
+    pthread_mutex_unlock(&spool->mutex);
     return error;
 }
 
 /* So that a power cut does not hide a result until the next start. If the sync fails, that is the
  * worst that can come of it. A hand-over is synced by the next queue, as its claim; but where that
  * takes both folders, only this queue knows the first. */
-static int sync_published(struct group *group, struct share *share, struct delivery *delivery)
+static int sync_published(struct group *group, struct part *part, struct delivery *delivery)
 {
     if (!delivery->next[0]) {
-        sync_renames(group, share, AREA_JOBS, AREA_OUT);
+        sync_renames(group, part, AREA_JOBS, AREA_OUT);
         return 0;
     }
     if (group->method != SYNC_CAUTIOUS)
         return 0;
     struct label next = deliver_next_job(delivery);
-    SCOPED_FD folder = spool_job_folder(share->folders.spool, AREA_JOBS, &next);
+    SCOPED_FD folder = spool_job_folder(part->folders.spool, AREA_JOBS, &next);
     int error = sync_folder(group->method, folder);
     if (!error)
-        error = sync_once(group, share, AREA_JOBS, false);
+        error = sync_once(group, part, AREA_JOBS, false);
     delivery->step = error ? STEP_PUBLISH : STEP_DONE;
     return error;
 }
@@ -421,17 +415,17 @@ static struct history_writer *find_history(struct group *group, const char *queu
     return &group->histories[group->history_count++];
 }
 
-static struct share *find_share(struct group *group, struct spool *spool, const struct label *label)
+static struct part *find_part(struct group *group, struct spool *spool, const struct label *label)
 {
-    for (size_t i = group->share_count; i-- > 0;)
-        if (strcmp(group->shares[i].first->queue, label->queue) == 0 &&
-            names_share_folder(group->shares[i].first->name, label->name))
-            return &group->shares[i];
+    for (size_t i = group->part_count; i-- > 0;)
+        if (strcmp(group->parts[i].first->queue, label->queue) == 0 &&
+            names_share_folder(group->parts[i].first->name, label->name))
+            return &group->parts[i];
     char *path = memory_string(names_folder(label->queue, label->name).text);
-    struct share *share = &group->shares[group->share_count++];
-    *share = (struct share){label, path, .folders = {.spool = spool, .path = path}};
-    share->history = find_history(group, label->queue);
-    return share;
+    struct part *part = &group->parts[group->part_count++];
+    *part = (struct part){label, path, .folders = {.spool = spool, .path = path}};
+    part->history = find_history(group, label->queue);
+    return part;
 }
 
 void deliver_group(struct spool *spool, struct delivery *const *deliveries, size_t count)
@@ -455,15 +449,15 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         {STEP_DONE, STEP_DONE, sync_published},
     };
     struct group group = {
-        .shares = memory_resize(NULL, count, sizeof(struct share)),
+        .parts = memory_resize(NULL, count, sizeof(struct part)),
         .histories = memory_resize(NULL, count, sizeof(struct history_writer)),
         .now = history_now(),
         .method = spool_sync_method(spool),
         .together = sync_is_shared(spool_sync_method(spool), count),
     };
-    struct share **share_of = memory_resize(NULL, count, sizeof(struct share *));
+    struct part **part_of = memory_resize(NULL, count, sizeof(struct part *));
     for (size_t i = 0; i < count; i++) {
-        share_of[i] = find_share(&group, spool, &deliveries[i]->label);
+        part_of[i] = find_part(&group, spool, &deliveries[i]->label);
         deliveries[i]->error = 0;
     }
 
@@ -474,22 +468,22 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
             struct delivery *delivery = deliveries[i];
             if (delivery->error || delivery->step != passes[pass].from)
                 continue;
-            delivery->error = passes[pass].run(&group, share_of[i], delivery);
+            delivery->error = passes[pass].run(&group, part_of[i], delivery);
             if (!delivery->error)
                 delivery->step = passes[pass].to;
-            if (group.share_count > MAX_OPEN_SHARES)
-                folders_close(&share_of[i]->folders);
+            if (group.part_count > MAX_OPEN_PARTS)
+                folders_close(&part_of[i]->folders);
         }
     }
 
-    for (size_t i = 0; i < group.share_count; i++) {
-        folders_close(&group.shares[i].folders);
-        free(group.shares[i].path);
-        buffer_free(&group.shares[i].acl);
+    for (size_t i = 0; i < group.part_count; i++) {
+        folders_close(&group.parts[i].folders);
+        free(group.parts[i].path);
+        buffer_free(&group.parts[i].acl);
     }
     for (size_t i = 0; i < group.history_count; i++)
         history_close(&group.histories[i]);
     free(group.histories);
-    free(group.shares);
-    free(share_of);
+    free(group.parts);
+    free(part_of);
 }

@@ -54,8 +54,7 @@ bool deliver_redirect(struct delivery *delivery, const struct workflow *workflow
 /* The job that its result becomes, if it has a next queue. */
 struct label deliver_next_job(const struct delivery *delivery);
 
-/* Where its input and its outcome will lie, from the spool's root. */
-struct path deliver_input_path(const struct delivery *delivery);
+/* Where its outcome will lie, from the spool's root. */
 struct path deliver_outcome_path(const struct delivery *delivery);
 
 /* Takes each delivery as far as it will go. One that fails does not hold up the others. */

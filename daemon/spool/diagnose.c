@@ -173,17 +173,21 @@ static void report_access(struct diagnosis *diagnosis, const struct entry *entry
 }
 
 /* Two mounts of one file system differ only by id, and two btrfs subvolumes only by device. */
+static bool is_reachable(const struct statx *root, const struct statx *status)
+{
+    return status->stx_mnt_id == root->stx_mnt_id && status->stx_dev_major == root->stx_dev_major &&
+           status->stx_dev_minor == root->stx_dev_minor;
+}
+
 static bool check_mount(struct diagnosis *diagnosis, const struct entry *entry)
 {
-    const struct statx *root = &diagnosis->root, *status = &entry->status;
-    bool mounted = status->stx_mnt_id != root->stx_mnt_id;
-    if (!mounted && status->stx_dev_major == root->stx_dev_major &&
-        status->stx_dev_minor == root->stx_dev_minor)
+    const struct statx *status = &entry->status;
+    if (is_reachable(&diagnosis->root, status))
         return true;
     SCOPED_BUFFER(mount);
     SCOPED_BUFFER(path);
     diagnosis->error = -EXDEV;
-    if (!mounted)
+    if (status->stx_mnt_id == diagnosis->root.stx_mnt_id)
         return problem_set(diagnosis->problem,
                            "%s is a subvolume or file system of its own, and no rename can reach "
                            "it; make it a plain folder",
@@ -275,10 +279,7 @@ int diagnose_queue(const struct spool *spool, const char *queue, struct problem 
 
 static int try_sub_folder(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    const struct statx *status = &entry->status;
-    if (status->stx_mnt_id != diagnosis->root.stx_mnt_id ||
-        status->stx_dev_major != diagnosis->root.stx_dev_major ||
-        status->stx_dev_minor != diagnosis->root.stx_dev_minor)
+    if (!is_reachable(&diagnosis->root, &entry->status))
         return -EXDEV;
     int error = try_folder(diagnosis, entry, AREA_IN);
     /* Here the daemon does not mend even its own. */

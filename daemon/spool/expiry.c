@@ -5,6 +5,7 @@
 #include "spool/browse.h"
 #include "spool/ids.h"
 #include "spool/listing.h"
+#include "spool/move.h"
 #include "spool/stamp.h"
 
 #include <errno.h>
@@ -106,14 +107,7 @@ static int replace_segment(int folder, const char *name, const struct buffer *li
 {
     if (lines->size <= 1)
         return unlinkat(folder, name, 0) == 0 ? 0 : -errno;
-    SCOPED_FD file =
-        openat(folder, "log.new", O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0640);
-    int error = file < 0 ? -errno : io_write(file, lines->data, lines->size);
-    if (!error && (fsync(file) != 0 || renameat(folder, "log.new", folder, name) != 0))
-        error = -errno;
-    if (error)
-        unlinkat(folder, "log.new", 0);
-    return error;
+    return move_replace(folder, name, 0640, true, lines->data, lines->size);
 }
 
 static struct summary *summary_of(struct expiry *expiry, uint64_t day)

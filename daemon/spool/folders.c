@@ -152,9 +152,9 @@ int spool_job_folder(const struct spool *spool, enum area area, const struct lab
 
 int spool_make_folder(struct spool *spool, enum area area, const char *path)
 {
-    pthread_mutex_lock(&spool->making);
+    pthread_mutex_lock(&spool->mutex);
     int folder = walk(spool, spool, area, path);
-    pthread_mutex_unlock(&spool->making);
+    pthread_mutex_unlock(&spool->mutex);
     return folder;
 }
 

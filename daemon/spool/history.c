@@ -57,13 +57,13 @@ void history_add(struct history_writer *writer, const struct record *record)
 /* In one write, and under the lock that history_seal() takes. */
 static int append(struct history_writer *writer, struct spool *spool, int folder)
 {
-    pthread_mutex_lock(&spool->making);
+    pthread_mutex_lock(&spool->mutex);
     writer->file = openat(folder, history_segment_name(spool->recorded_id / HISTORY_DAY).text,
                           O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0640);
     ssize_t size =
         writer->file < 0 ? -1 : write(writer->file, writer->text.data, writer->text.size);
     int error = size < 0 ? -errno : (size_t)size < writer->text.size ? -ENOSPC : 0;
-    pthread_mutex_unlock(&spool->making);
+    pthread_mutex_unlock(&spool->mutex);
     return error;
 }
 
@@ -110,9 +110,9 @@ uint64_t history_seal(struct spool *spool, uint64_t now)
     ids_note(spool, now); /* So no later job looks old, even if the clock is set back. */
     if (now / HISTORY_DAY > spool->recorded_id / HISTORY_DAY)
         (void)!ids_record(spool, now); /* Or else the segment stays open. */
-    pthread_mutex_lock(&spool->making);
+    pthread_mutex_lock(&spool->mutex);
     uint64_t day = spool->recorded_id / HISTORY_DAY;
-    pthread_mutex_unlock(&spool->making);
+    pthread_mutex_unlock(&spool->mutex);
     return day;
 }
 

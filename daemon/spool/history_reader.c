@@ -9,12 +9,13 @@
 #include "base/table.h"
 #include "spool/browse.h"
 #include "spool/ids.h"
-#include "spool/stamp.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define CLOCK_SKEW 3600 /* s by which a file server's clock may lag. */
 
 struct entry {
     const struct source *source;
@@ -92,8 +93,7 @@ static int read_segment(struct source *source, int folder, uint64_t day)
         return 0;
     source->day = day;
     source->inode = status.st_ino;
-    uint64_t since = source->reader->filter.since;
-    if (since > 0 && stamp_is_before(status.st_mtim, since)) {
+    if (status.st_mtime < (int64_t)(source->reader->filter.since / 1000) - CLOCK_SKEW) {
         source->offset = (uint64_t)status.st_size; /* No record in it is late enough. */
         return 0;
     }

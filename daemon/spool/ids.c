@@ -64,12 +64,12 @@ int ids_record(struct spool *spool, uint64_t id)
 {
     if (id <= spool->recorded_id)
         return 0;
-    pthread_mutex_lock(&spool->making);
+    pthread_mutex_lock(&spool->mutex);
     uint64_t last = spool->last_id;
     int error = move_record(spool, spool->recorded_id, last);
     if (!error)
         spool->recorded_id = last;
-    pthread_mutex_unlock(&spool->making);
+    pthread_mutex_unlock(&spool->mutex);
     return error;
 }
 

@@ -1,5 +1,6 @@
 #include "spool/move.h"
 
+#include "base/io.h"
 #include "spool/ids.h"
 
 #include <errno.h>
@@ -55,4 +56,30 @@ int move_outcomes_aside(int out, const struct label *label, const char *result)
 {
     int error = out < 0 ? out : move_aside(out, result ? result : names_outcome(label, false).text);
     return error ? error : move_aside(out, names_outcome(label, true).text);
+}
+
+int move_replace(int folder, const char *name, mode_t mode, bool sync, const void *data,
+                 size_t size)
+{
+    /* node_exporter reads only what ends in .prom. */
+    SCOPED_BUFFER(new_name);
+    buffer_format(&new_name, "%s.new", name);
+    const char *draft = buffer_text(&new_name);
+
+    /* Whatever has that name is never opened: it may be a link, in a folder that others write. */
+    unlinkat(folder, draft, 0);
+    int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file < 0)
+        return -errno;
+    fchmod(file, mode); /* In spite of the umask. */
+    int error = io_write(file, data, size);
+    if (!error && sync && fsync(file) != 0)
+        error = -errno;
+    if (close(file) != 0 && !error)
+        error = -errno;
+    if (!error && renameat(folder, draft, folder, name) != 0)
+        error = -errno;
+    if (error)
+        unlinkat(folder, draft, 0);
+    return error;
 }

@@ -4,13 +4,13 @@
 #include "base/memory.h"
 #include "spool/diagnose.h"
 #include "spool/ids.h"
+#include "spool/move.h"
 #include "spool/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <linux/magic.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -44,16 +44,8 @@ static bool check_format(const struct spool *spool, bool *recorded, struct probl
 /* By rename, so that a crash cannot leave half a version, which would lock everyone out. */
 static int record_format(const struct spool *spool, int work)
 {
-    SCOPED_FD file =
-        openat(work, "format.new", O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0640);
-    if (file < 0)
-        return -errno;
-    int error = io_write(file, FORMAT, strlen(FORMAT));
-    if (error)
-        return error;
-    if (fsync(file) != 0 || renameat(work, "format.new", work, "format") != 0)
-        return -errno;
-    return sync_folder(spool_sync_method(spool), work);
+    int error = move_replace(work, "format", 0640, true, FORMAT, strlen(FORMAT));
+    return error ? error : sync_folder(spool_sync_method(spool), work);
 }
 
 /* A POSIX lock: no worker inherits it, it ends with the daemon, and a client can ask who holds it
@@ -202,7 +194,7 @@ static struct spool *open_with(bool (*opener)(struct spool *, const char *, stru
     struct spool *spool = memory_zeroed(sizeof *spool);
     spool->root = spool->lock = -1;
     spool->path = memory_string(path);
-    pthread_mutex_init(&spool->making, NULL);
+    pthread_mutex_init(&spool->mutex, NULL);
     if (opener(spool, path, problem))
         return spool;
     problem_prefix(problem, "cannot use the spool %s", path);
@@ -236,7 +228,7 @@ void spool_close(struct spool *spool)
     io_close(&spool->lock);
     free(spool->path);
     free(spool->lock_path);
-    pthread_mutex_destroy(&spool->making);
+    pthread_mutex_destroy(&spool->mutex);
     free(spool);
 }
 
@@ -244,7 +236,7 @@ int spool_sync_folders(struct spool *spool)
 {
     if (spool->folders_synced || spool_sync_method(spool) != SYNC_CAUTIOUS)
         return 0;
-    pthread_mutex_lock(&spool->making);
+    pthread_mutex_lock(&spool->mutex);
     /* If the folder above may not be read, then no daemon has made the spool. */
     SCOPED_FD above = openat(spool->root, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     int error = above >= 0 ? sync_folder(SYNC_CAUTIOUS, above) : errno == EACCES ? 0 : -errno;
@@ -257,7 +249,7 @@ int spool_sync_folders(struct spool *spool)
             error = sync_folder(SYNC_CAUTIOUS, folder);
     }
     spool->folders_synced = !error;
-    pthread_mutex_unlock(&spool->making);
+    pthread_mutex_unlock(&spool->mutex);
     return error;
 }
 

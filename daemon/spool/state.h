@@ -18,7 +18,7 @@ struct spool {
     _Atomic uint64_t last_id, recorded_id;
     _Atomic bool folders_synced; /* Every one that has been made is known to be durable. */
     /* Held while a folder is made, an id recorded, or a name from `output` taken or freed. */
-    pthread_mutex_t making;
+    pthread_mutex_t mutex;
 };
 
 #endif

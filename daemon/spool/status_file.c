@@ -2,13 +2,12 @@
 
 #include "base/io.h"
 #include "spool/browse.h"
+#include "spool/move.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define MAX_SIZE ((off_t)16 << 20)
 
@@ -18,43 +17,19 @@ const char *status_file_path(enum status_file which)
     return paths[which];
 }
 
-static int replace(int folder, const char *name, mode_t mode, bool sync, const struct buffer *text)
-{
-    /* node_exporter reads only what ends in .prom. */
-    SCOPED_BUFFER(new_name);
-    buffer_format(&new_name, "%s.new", name);
-    const char *draft = buffer_text(&new_name);
-
-    /* Whatever has that name is never opened: it may be a link, in a folder that others write. */
-    unlinkat(folder, draft, 0);
-    int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (file < 0)
-        return -errno;
-    fchmod(file, mode); /* In spite of the umask. */
-    int error = io_write(file, text->data, text->size);
-    if (!error && sync && fsync(file) != 0)
-        error = -errno;
-    if (close(file) != 0 && !error)
-        error = -errno;
-    if (!error && renameat(folder, draft, folder, name) != 0)
-        error = -errno;
-    if (error)
-        unlinkat(folder, draft, 0);
-    return error;
-}
-
 int status_file_write(const struct spool *spool, enum status_file which, const struct buffer *text)
 {
     SCOPED_FD work = spool_folder(spool, AREA_WORK, "");
     bool sync = which == STATUS_FILE_SOLVERS;
-    int error =
-        work < 0 ? work : replace(work, basename(status_file_path(which)), 0640, sync, text);
+    int error = work < 0 ? work
+                         : move_replace(work, basename(status_file_path(which)), 0640, sync,
+                                        text->data, text->size);
     return error || !sync ? error : sync_folder(spool_sync_method(spool), work);
 }
 
 int status_file_export(const char *path, const struct buffer *text)
 {
-    return replace(AT_FDCWD, path, 0644, false, text);
+    return move_replace(AT_FDCWD, path, 0644, false, text->data, text->size);
 }
 
 int status_file_read(const struct spool *spool, enum status_file which, struct buffer *text)

@@ -187,7 +187,7 @@ static int open_outcome(struct submissions *submissions, const struct submission
                         struct submission_status *status)
 {
     int file =
-        browse_open_named(submissions->spool, &submission->job, names_base(submission->outcome));
+        browse_open_outcome(submissions->spool, &submission->job, names_base(submission->outcome));
     if (file == -ENOENT)
         file = open_undated(submissions, submission);
     status->state = file >= 0 ? SUBMISSION_PUBLISHED : SUBMISSION_COLLECTED;

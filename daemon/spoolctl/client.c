@@ -6,7 +6,6 @@
 #include "base/quantity.h"
 #include "cli/cli.h"
 #include "spool/names.h"
-#include "spool/status_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -47,9 +46,7 @@ void client_refresh(struct client *client)
 {
     SCOPED_BUFFER(text);
     json_decref(client->snapshot);
-    client->snapshot = status_file_read(client->spool, STATUS_FILE_SNAPSHOT, &text) == 0
-                           ? json_loadb(text.data, text.size, 0, NULL)
-                           : NULL;
+    client->snapshot = value_read_snapshot(client->spool);
     const char *ignore =
         json_string_value(json_object_get(json_object_get(client->snapshot, "daemon"), "ignore"));
     free(client->ignore);
@@ -70,11 +67,11 @@ const json_t *client_queue(const struct client *client, const char *queue)
 struct workflow client_workflow(const struct client *client, const char *queue)
 {
     static const char *const keys[] = {"marker", "output", "next"};
-    const json_t *told = client_queue(client, queue);
-    struct workflow workflow = {.recursive = json_is_true(json_object_get(told, "recursive"))};
+    const json_t *part = client_queue(client, queue);
+    struct workflow workflow = {.recursive = json_is_true(json_object_get(part, "recursive"))};
     SCOPED_BUFFER(value);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (value_unescape(&value, value_get_text(told, keys[i]))[0] &&
+        if (value_unescape(&value, value_get_text(part, keys[i]))[0] &&
             !workflow_set(&workflow, keys[i], value.data, &(struct problem){0}))
             return (struct workflow){0};
     return workflow;

@@ -22,11 +22,10 @@ struct printer {
     struct buffer text, bytes;
 };
 
-/* What is on disk is not trusted to be escaped. */
 static void add_text(struct printer *printer, const char *before, const char *escaped)
 {
     buffer_add_text(&printer->text, before);
-    escape_text(&printer->text, value_unescape(&printer->bytes, escaped));
+    value_reescape(&printer->text, escaped);
 }
 
 static struct quantity_text show_time(uint64_t milliseconds)

@@ -1,12 +1,11 @@
 #include "spoolctl/outputs.h"
 
-#include "base/escape.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "host/diagnostic.h"
 #include "report/value.h"
-#include "spool/browse.h"
 #include "spoolctl/interrupt.h"
+#include "spoolctl/user_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,13 +23,12 @@ static const char *explain(int error)
 {
     return error == -EDEADLK   ? "it would lie among the inputs; name another folder with --output"
            : error == -ENOTDIR ? "a file or a link has the name of a folder"
-           : error == -ELOOP   ? "a link in the spool, or a loop of links, is not followed"
-                               : strerror(-error);
+                               : user_path_explain(error);
 }
 
 static bool make_folder(struct outputs *outputs, const struct spool *spool)
 {
-    outputs->folder = outputs->path[0] ? browse_make_path(spool, outputs->path) : -ENOENT;
+    outputs->folder = outputs->path[0] ? user_path_make_folder(spool, outputs->path) : -ENOENT;
     SCOPED_FD top = outputs->folder < 0
                         ? outputs->folder
                         : tree_open_parent(&outputs->tree, outputs->folder, "", false);
@@ -145,14 +143,11 @@ void outputs_put_result(struct outputs *outputs, const char *path, int file, con
 void outputs_put_error(struct outputs *outputs, const char *path, struct buffer *text)
 {
     SCOPED_BUFFER(line);
-    SCOPED_BUFFER(bytes); /* Escaped anew, since any member may have written it. */
-    const char *start = buffer_text(text);
-    buffer_add(&line, start, strcspn(start, "\n"));
-    value_unescape(&bytes, buffer_text(&line));
-    line.size = 0;
-    escape_text(&line, buffer_text(&bytes));
+    SCOPED_BUFFER(shown);
+    buffer_add(&line, buffer_text(text), strcspn(buffer_text(text), "\n"));
+    value_reescape(&shown, buffer_text(&line));
     progress_clear(&outputs->progress);
-    fprintf(stderr, "%s\n", buffer_text(&line));
+    fprintf(stderr, "%s\n", buffer_text(&shown));
     put(outputs, path, true, (struct content){-1, text->data, text->size});
 }
 

@@ -23,7 +23,7 @@ struct outputs {
     size_t solved, failed; /* Files whose .out, or .err, has been written. */
 };
 
-/* Makes DIR, and lists the tree. `spool` is as for browse_open_path(). */
+/* Makes DIR, and lists the tree. `spool` is as for user_path_open(). */
 MUST_USE bool outputs_open(struct outputs *outputs, const struct spool *spool, const char *path,
                            const char *folder, struct tree_filter filter);
 

@@ -27,7 +27,7 @@ struct overview {
 /* The files of one state in one queue. Those that may need attention are listed first. */
 struct group {
     size_t count;
-    json_t *remarked, *others;
+    json_t *notable, *others;
 };
 
 struct queue_view {
@@ -61,7 +61,8 @@ static void read_folder(struct overview *overview, enum area area, const char *q
 static json_t *add_file(const struct queue_view *view, struct group *group, const char *name,
                         struct explanation why)
 {
-    json_t *list = why.remark || why.reason == REASON_NOT_A_QUEUE ? group->remarked : group->others;
+    json_t *list =
+        why.reported || why.reason == REASON_NOT_A_QUEUE ? group->notable : group->others;
     group->count++;
     if (json_array_size(list) >= view->overview->limit)
         return NULL;
@@ -71,8 +72,8 @@ static json_t *add_file(const struct queue_view *view, struct group *group, cons
     value_set_text(file, "name", name);
     value_set_text(file, "reason", reason_word(why.reason));
     value_set_text(file, "detail", buffer_text(&detail));
-    if (value_get_count(why.remark, "until"))
-        value_set_count(file, "until", (uint64_t)value_get_count(why.remark, "until"));
+    if (value_get_count(why.reported, "until"))
+        value_set_count(file, "until", (uint64_t)value_get_count(why.reported, "until"));
     return file;
 }
 
@@ -120,7 +121,7 @@ static void see_folder(struct queue_view *view, const struct browse_entry *entry
         return;
     else if (names_ignored(client->ignore, name))
         add_ignored(view, name, REASON_IGNORED_NAME);
-    else if (why.remark || names_refuse_folder(name))
+    else if (why.reported || names_refuse_folder(name))
         add_file(view, &view->ignored, name, why);
     else
         note_error(view->overview, AREA_IN, names_join(view->name, name).text,
@@ -180,7 +181,7 @@ static void set_group(json_t *queue, json_t *files, const char *state, struct gr
                       size_t limit)
 {
     value_set_count(queue, state, group->count);
-    json_t *list = value_set(files, state, group->remarked);
+    json_t *list = value_set(files, state, group->notable);
     for (size_t i = 0; i < json_array_size(group->others) && json_array_size(list) < limit; i++)
         value_append(list, json_incref(json_array_get(group->others, i)));
     json_decref(group->others);
@@ -217,7 +218,7 @@ static json_t *view_queue(struct overview *overview, const char *name)
     bool usable = !served || diagnose_queue(overview->client->spool, name, &problem) == 0;
     SCOPED_BUFFER(unavailable);
     value_unescape(&unavailable,
-                   value_get_text(json_object_get(view.reasons.told, "problem"), "cause"));
+                   value_get_text(json_object_get(view.reasons.snapshot, "problem"), "cause"));
     if (usable && unavailable.size > 0)
         problem_set(&problem, "the jobs of in/%s wait: %s", name, buffer_text(&unavailable));
     value_set(queue, "problem",
@@ -273,7 +274,7 @@ static json_t *view_queues(struct overview *overview)
 static json_t *find_message(const struct client *client, const struct label *label, const char *id)
 {
     char start[MAX_MESSAGE] = "";
-    SCOPED_FD file = browse_open_outcome(client->spool, label, true);
+    SCOPED_FD file = browse_open_outcome(client->spool, label, names_outcome(label, true).text);
     const char *line = start;
     if (file >= 0 && io_read_at(file, start, sizeof start - 1, 0) > 0)
         start[strcspn(start, "\n")] = '\0';

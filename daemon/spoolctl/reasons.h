@@ -10,19 +10,19 @@
 /* What is known of one queue. It points into the client's snapshot. */
 struct reasons {
     bool has_daemon, paused;
-    const json_t *told; /* By a daemon that is running; or NULL. */
+    const json_t *snapshot; /* The queue's part of it, if a daemon is running; or NULL. */
 };
 
 struct explanation {
     enum reason reason;
-    const json_t *remark; /* The daemon's word on it, or NULL. */
+    const json_t *reported; /* Its entry in the snapshot, or NULL. */
 };
 
 struct reasons reasons_of_queue(const struct client *client, const char *queue, bool has_daemon);
 
 /* For a file in in/. `behind` says that work/jobs/ has a job of its name. */
 struct explanation reasons_explain_file(struct reasons reasons, const char *name, bool behind);
-/* For a sub-folder. It has a remark only if the daemon cannot take files from it. */
+/* For a sub-folder. It has an entry only if the daemon cannot take files from it. */
 struct explanation reasons_explain_folder(struct reasons reasons, const char *name);
 
 struct explanation reasons_explain_job(struct reasons reasons, uint64_t id);

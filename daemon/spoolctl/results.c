@@ -17,7 +17,7 @@
 #define REST_PER_SWEEP 10 /* As a multiple of the time that it took. */
 #define MAX_LISTED 10     /* Of the files that are unfinished at the timeout. */
 
-struct waiter {
+struct wait_state {
     const struct results *results;
     size_t first; /* Of the files that have not been dealt with. */
     size_t done, failed;
@@ -66,19 +66,19 @@ static int copy_out(int file, FILE *stream, bool as_text)
     return got < 0 ? (int)got : 0;
 }
 
-static int print_outcome(struct waiter *waiter, const char *path,
+static int print_outcome(struct wait_state *state, const char *path,
                          const struct submission_status *status)
 {
-    if (status->failed || waiter->on_terminal)
-        progress_clear(waiter->results->progress);
+    if (status->failed || state->on_terminal)
+        progress_clear(state->results->progress);
     if (status->failed)
         return copy_out(status->outcome, stderr, true);
-    if (waiter->on_terminal && waiter->results->count > 1) {
+    if (state->on_terminal && state->results->count > 1) {
         SCOPED_BUFFER(name);
         escape_text(&name, path);
         printf("==> %s <==\n", buffer_text(&name));
     }
-    return copy_out(status->outcome, stdout, waiter->on_terminal);
+    return copy_out(status->outcome, stdout, state->on_terminal);
 }
 
 /* The daemon knew the file only by its name in the spool. That is unique, so wherever it stands it
@@ -117,17 +117,17 @@ static int save_outcome(struct outputs *outputs, const char *path,
 }
 
 /* Returns the exit status that this file calls for. */
-static int report(struct waiter *waiter, const char *path, int error,
+static int report(struct wait_state *state, const char *path, int error,
                   struct submission_status *status)
 {
     if (!error && status->state == SUBMISSION_PUBLISHED) {
-        struct outputs *outputs = waiter->results->outputs;
-        error = outputs ? save_outcome(outputs, path, status) : print_outcome(waiter, path, status);
+        struct outputs *outputs = state->results->outputs;
+        error = outputs ? save_outcome(outputs, path, status) : print_outcome(state, path, status);
         io_close(&status->outcome);
         if (!error)
             return status->failed ? EXIT_JOB_FAILED : EXIT_OK;
     }
-    progress_clear(waiter->results->progress);
+    progress_clear(state->results->progress);
     if (error)
         log_error("%s: cannot read its outcome: %s", path, strerror(-error));
     else if (status->state == SUBMISSION_LOST)
@@ -141,103 +141,103 @@ static int report(struct waiter *waiter, const char *path, int error,
 }
 
 /* A daemon that is being restarted is waited for. */
-static bool has_daemon_lately(struct waiter *waiter, uint64_t slept)
+static bool has_daemon_lately(struct wait_state *state, uint64_t slept)
 {
-    if (client_has_daemon(waiter->results->client)) {
-        waiter->without_daemon = 0;
+    if (client_has_daemon(state->results->client)) {
+        state->without_daemon = 0;
         return true;
     }
-    progress_clear(waiter->results->progress);
-    if (waiter->without_daemon == 0)
+    progress_clear(state->results->progress);
+    if (state->without_daemon == 0)
         log_warning("no daemon is running on %s; waiting %d s for one",
-                    waiter->results->client->path, BACKOFF_LIMIT / 1000);
-    waiter->without_daemon += slept;
-    if (waiter->without_daemon / 1000 < BACKOFF_LIMIT)
+                    state->results->client->path, BACKOFF_LIMIT / 1000);
+    state->without_daemon += slept;
+    if (state->without_daemon / 1000 < BACKOFF_LIMIT)
         return true;
     log_error("no daemon is running; what was submitted stays in the spool, and runs when one "
               "starts");
     return false;
 }
 
-static bool has_queue_still(struct waiter *waiter)
+static bool has_queue_still(struct wait_state *state)
 {
-    client_refresh(waiter->results->client);
-    if (client_is_queue(waiter->results->client, waiter->results->queue))
+    client_refresh(state->results->client);
+    if (client_is_queue(state->results->client, state->results->queue))
         return true;
-    progress_clear(waiter->results->progress);
+    progress_clear(state->results->progress);
     log_error("the queue '%s' no longer exists; what was submitted stays in the spool",
-              waiter->results->queue);
+              state->results->queue);
     return false;
 }
 
 /* Deals with a file if its job is over. If not, returns that job. */
-static const struct label *collect(struct waiter *waiter, struct submitted *file)
+static const struct label *collect(struct wait_state *state, struct submitted *file)
 {
     if (!file->submission || ferror(stdout))
         return NULL;
     struct submission_status status;
-    int error = submissions_check(waiter->results->submissions, file->submission, &status);
+    int error = submissions_check(state->results->submissions, file->submission, &status);
     if (!error && status.state == SUBMISSION_PENDING)
         return status.job;
-    int exit_status = report(waiter, file->path, error, &status);
+    int exit_status = report(state, file->path, error, &status);
     file->submission = NULL;
-    waiter->done++;
-    waiter->failed += exit_status == EXIT_JOB_FAILED;
-    waiter->status = exit_status > waiter->status ? exit_status : waiter->status;
+    state->done++;
+    state->failed += exit_status == EXIT_JOB_FAILED;
+    state->status = exit_status > state->status ? exit_status : state->status;
     return NULL;
 }
 
 /* So that one slow job does not hold back the outcomes of those after it. */
-static void sweep(struct waiter *waiter)
+static void sweep(struct wait_state *state)
 {
     uint64_t began = uv_hrtime();
-    for (size_t i = waiter->first + 1; i < waiter->results->count; i++)
-        collect(waiter, &waiter->results->files[i]);
-    waiter->next_sweep = began + (1 + REST_PER_SWEEP) * (uv_hrtime() - began);
+    for (size_t i = state->first + 1; i < state->results->count; i++)
+        collect(state, &state->results->files[i]);
+    state->next_sweep = began + (1 + REST_PER_SWEEP) * (uv_hrtime() - began);
 }
 
 /* Only when the reason is another than the last, since a backlog has one for all its files. */
-static void explain(struct waiter *waiter, const struct label *job)
+static void explain(struct wait_state *state, const struct label *job)
 {
     SCOPED_BUFFER(text);
-    const struct results *results = waiter->results;
+    const struct results *results = state->results;
     if (reasons_describe_job(&text, results->client, job) == REASON_CLAIMED ||
-        strcmp(buffer_text(&text), buffer_text(&waiter->last_reason)) == 0)
+        strcmp(buffer_text(&text), buffer_text(&state->last_reason)) == 0)
         return;
     progress_clear(results->progress);
-    log_notice("%s: waiting: %s", results->files[waiter->first].path, buffer_text(&text));
-    waiter->last_reason.size = 0;
-    buffer_add_text(&waiter->last_reason, buffer_text(&text));
+    log_notice("%s: waiting: %s", results->files[state->first].path, buffer_text(&text));
+    state->last_reason.size = 0;
+    buffer_add_text(&state->last_reason, buffer_text(&text));
 }
 
 /* Returns false if more waiting is in vain. */
-static bool wait_a_little(struct waiter *waiter, const struct label *job)
+static bool wait_a_little(struct wait_state *state, const struct label *job)
 {
-    if (results_are_overdue(waiter->results))
+    if (results_are_overdue(state->results))
         return false;
-    uint64_t slept = backoff_sleep(&waiter->backoff);
-    if (!has_daemon_lately(waiter, slept))
+    uint64_t slept = backoff_sleep(&state->backoff);
+    if (!has_daemon_lately(state, slept))
         return false;
-    if (waiter->backoff.waited % RECHECK >= slept)
+    if (state->backoff.waited % RECHECK >= slept)
         return true;
-    if (!has_queue_still(waiter))
+    if (!has_queue_still(state))
         return false;
-    if (waiter->backoff.waited >= RESULTS_EXPLAIN_AFTER && !waiter->without_daemon)
-        explain(waiter, job);
-    if (waiter->results->outputs && uv_hrtime() >= waiter->next_sweep)
-        sweep(waiter);
+    if (state->backoff.waited >= RESULTS_EXPLAIN_AFTER && !state->without_daemon)
+        explain(state, job);
+    if (state->results->outputs && uv_hrtime() >= state->next_sweep)
+        sweep(state);
     return true;
 }
 
 /* Takes what is finished, and at the timeout says why the rest is not. */
-static void give_up(struct waiter *waiter)
+static void give_up(struct wait_state *state)
 {
-    const struct results *results = waiter->results;
+    const struct results *results = state->results;
     bool overdue = results_are_overdue(results);
     size_t left = 0;
     client_refresh(results->client);
-    for (size_t i = waiter->first; i < results->count; i++) {
-        const struct label *job = collect(waiter, &results->files[i]);
+    for (size_t i = state->first; i < results->count; i++) {
+        const struct label *job = collect(state, &results->files[i]);
         if (job && left++ < MAX_LISTED && overdue) {
             SCOPED_BUFFER(text);
             reasons_describe_job(&text, results->client, job);
@@ -249,7 +249,7 @@ static void give_up(struct waiter *waiter)
         log_error("timed out; %zu of %zu jobs are not finished, and stay in the spool", left,
                   results->count);
     if (left > 0)
-        waiter->status = EXIT_TROUBLE;
+        state->status = EXIT_TROUBLE;
 }
 
 bool results_are_overdue(const struct results *results)
@@ -259,21 +259,20 @@ bool results_are_overdue(const struct results *results)
 
 int results_wait(struct results *results)
 {
-    struct waiter waiter = {.results = results, .on_terminal = isatty(STDOUT_FILENO)};
-    while (waiter.first < results->count) {
-        if (!waiter.without_daemon)
-            progress_show(results->progress, "finished", waiter.done, results->count,
-                          waiter.failed);
-        const struct label *job = collect(&waiter, &results->files[waiter.first]);
+    struct wait_state state = {.results = results, .on_terminal = isatty(STDOUT_FILENO)};
+    while (state.first < results->count) {
+        if (!state.without_daemon)
+            progress_show(results->progress, "finished", state.done, results->count, state.failed);
+        const struct label *job = collect(&state, &results->files[state.first]);
         if (!job) {
-            waiter.first++;
-            waiter.backoff = (struct backoff){0};
-        } else if (!wait_a_little(&waiter, job)) {
-            give_up(&waiter);
+            state.first++;
+            state.backoff = (struct backoff){0};
+        } else if (!wait_a_little(&state, job)) {
+            give_up(&state);
             break;
         }
     }
     progress_clear(results->progress);
-    buffer_free(&waiter.last_reason);
-    return waiter.status;
+    buffer_free(&state.last_reason);
+    return state.status;
 }

@@ -1,5 +1,4 @@
 /* spoolctl status: prints the overview, as JSON or for people. */
-#include "base/escape.h"
 #include "base/memory.h"
 #include "base/quantity.h"
 #include "cli/cli.h"
@@ -24,9 +23,8 @@ static void print_workers(struct buffer *to, const json_t *workers)
 
 static void print_text(struct buffer *to, const char *before, const json_t *object, const char *key)
 {
-    SCOPED_BUFFER(bytes);
     buffer_add_text(to, before);
-    escape_text(to, value_unescape(&bytes, value_get_text(object, key)));
+    value_reescape(to, value_get_text(object, key));
 }
 
 static void print_broker(struct buffer *to, const json_t *broker)
@@ -59,7 +57,7 @@ static void print_machines(struct buffer *to, const json_t *machines)
 }
 
 /* Sections of a running daemon's snapshot that are passed on as they are. A printer must take any
- * JSON, and print a string as escape_text(to, value_unescape(...)). */
+ * JSON, and print a string by value_reescape(). */
 static const struct {
     const char *name;
     void (*print)(struct buffer *to, const json_t *section);

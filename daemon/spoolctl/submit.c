@@ -4,13 +4,13 @@
 #include "base/memory.h"
 #include "base/quantity.h"
 #include "cli/cli.h"
-#include "spool/browse.h"
 #include "spool/drop.h"
 #include "spoolctl/backoff.h"
 #include "spoolctl/commands.h"
 #include "spoolctl/interrupt.h"
 #include "spoolctl/reasons.h"
 #include "spoolctl/results.h"
+#include "spoolctl/user_path.h"
 #include "spoolctl/writers.h"
 
 #include <errno.h>
@@ -76,11 +76,9 @@ static int open_source(const struct submitter *submitter, const char *path, stru
 {
     if (submitter->results.outputs)
         return outputs_begin(submitter->results.outputs, path, problem);
-    int source = browse_open_path(submitter->client.spool, path);
+    int source = user_path_open(submitter->client.spool, path);
     if (source < 0)
-        problem_set(problem, "%s",
-                    source == -ELOOP ? "a link in the spool, or a loop of links, is not followed"
-                                     : strerror(-source));
+        problem_set(problem, "%s", user_path_explain(source));
     return source < 0 ? -1 : source;
 }
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "spool/browse.h"
 #include "spool/listing.h"
+#include "spoolctl/user_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,13 +36,13 @@ static int open_folder(int parent, const char *name)
 
 bool tree_open(struct tree *tree, const struct spool *spool, const char *folder)
 {
-    SCOPED_FD given = folder[0] ? browse_open_path(spool, folder) : -ENOENT;
+    SCOPED_FD given = folder[0] ? user_path_open(spool, folder) : -ENOENT;
     *tree = (struct tree){.root = given < 0 ? given : open_folder(given, ".")};
     if (tree->root == -ENOTDIR)
         log_error("%s is not a folder; --output takes one folder, with all the files below it",
                   folder);
     else if (tree->root < 0)
-        log_error("cannot read %s: %s", folder, strerror(-tree->root));
+        log_error("cannot read %s: %s", folder, user_path_explain(tree->root));
     return tree->root >= 0;
 }
 

@@ -23,7 +23,7 @@ struct tree {
     bool incomplete;       /* A folder could not be read. */
 };
 
-/* `spool` is as for browse_open_path(). Reports its own failure; call tree_close() in any case. */
+/* `spool` is as for user_path_open(). Reports its own failure; call tree_close() in any case. */
 MUST_USE bool tree_open(struct tree *tree, const struct spool *spool, const char *folder);
 void tree_close(struct tree *tree);
 
