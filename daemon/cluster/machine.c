@@ -12,6 +12,7 @@
 
 /* A machine that cannot run a solver fails fast, and would otherwise draw most of its jobs. */
 #define BACKOFF_HEARTBEATS 10
+#define BOUNCE_HEARTBEATS 4 /* No lease is shorter. */
 
 /* The state of the consumer that one offer pulls from. */
 struct subscription {
@@ -272,15 +273,15 @@ static void on_received(void *owner, const struct cluster_message *message)
     pull(machine);
 }
 
-/* A daemon that knows of the leased job may only be reconnecting, and has its lease. One that does
- * not is dead, or will send the job again. */
+/* A daemon that has never answered for the job is most likely dead, and gets only the time to reach
+ * another node. One that has answered gets its lease. */
 static void on_bounced(void *owner, const char *id)
 {
     struct machine *machine = owner;
     struct leased_job *job = (struct leased_job *)table_find(&machine->by_id, id);
-    if (job && !job->confirmed)
-        drop(job, ACK_DONE);
-    pull(machine);
+    unsigned nearly_over = broker_state(machine->broker).lease - BOUNCE_HEARTBEATS;
+    if (job && !job->confirmed && job->silence < nearly_over)
+        job->silence = nearly_over;
 }
 
 /* A job that was taken for quick may still be here a whole heartbeat later. Either it is the slow

@@ -59,7 +59,7 @@ def test_a_stream_of_one_replica_outlives_its_node_and_gets_three_when_it_can(ma
     broker.kill()
     killed = time.monotonic()
     spool.drop("puppet/b", b"b")
-    wait_until(lambda: len(spool.files("out")) == 2, "the second job", patience=120)
+    wait_until(lambda: len(spool.files("out")) == 2, "the second job", patience=400)
     print(f"it was done {time.monotonic() - killed:.1f} s after the kill")
     for number, broker in enumerate(cluster.brokers):
         broker.kill()
