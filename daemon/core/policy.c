@@ -8,7 +8,6 @@
  * Slow ones are claimed one for each worker, and stay in in/ until then, where their owners can
  * still take them back. */
 #define PREFETCH_TIME (64 * MS)
-#define MAX_PREFETCH_BYTES ((uint64_t)4 << 20)
 #define BATCHES_PER_PREFETCH 8
 
 /* When the disk is the slow part, or fails, the backlog belongs in in/ and not in memory. */
@@ -22,6 +21,7 @@
 
 const struct budgets policy_budgets = {
     .prefetch = 512,
+    .input_bytes = 4 << 20,
     .inspecting = 256,
     .unwritten = 2048,
     .postponed = 1024,
@@ -109,7 +109,7 @@ bool policy_may_inspect(const struct queue *queue)
     size_t count = queue_count(queue, JOB_INSPECTING);
     return queue_count(queue, JOB_SETTLED) > 0 && !is_held(queue) &&
            count < queue->core->budgets.inspecting &&
-           queue->bytes[JOB_INSPECTING] < MAX_PREFETCH_BYTES;
+           queue->bytes[JOB_INSPECTING] < queue->core->budgets.input_bytes;
 }
 
 bool policy_is_held_back(const struct queue *queue)
@@ -145,7 +145,8 @@ bool policy_may_claim(const struct queue *queue, bool refilling)
         return true;
     /* Only once half the window is free, or claims would come one by one. */
     return held < (refilling ? window : window / 2) &&
-           bytes_between(queue, JOB_CLAIMING, JOB_RUNNING) + next->stamp.size <= MAX_PREFETCH_BYTES;
+           bytes_between(queue, JOB_CLAIMING, JOB_RUNNING) + next->stamp.size <=
+               core->budgets.input_bytes;
 }
 
 /* A job that is running counts for what it is likely to take. Otherwise a queue of long jobs would

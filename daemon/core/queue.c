@@ -172,7 +172,7 @@ void queue_want_scan(struct queue *queue, bool make_folders)
     if (queue->draining)
         return;
     queue->wants_scan = true;
-    queue->wants_folders |= make_folders || queue->folder_problem;
+    queue->wants_folders |= make_folders;
     queue_activate(queue);
 }
 

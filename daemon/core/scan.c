@@ -187,9 +187,10 @@ void scan_begin(struct queue *queue, struct batch *batch)
 {
     struct walk *walk = &queue->walk;
     if (queue->wants_scan && walk->unfinished == 0 && queue->core->now >= queue->scans_resume) {
-        batch_add_scan(batch, (struct scan){.owner = queue,
-                                            .path = memory_string(queue->name),
-                                            .making = queue->wants_folders});
+        batch_add_scan(batch,
+                       (struct scan){.owner = queue,
+                                     .path = memory_string(queue->name),
+                                     .making = queue->wants_folders || queue->folder_problem});
         queue->wants_scan = queue->wants_folders = false;
         *walk = (struct walk){.unfinished = 1, .began = queue->core->now};
         list_init(&walk->folders);

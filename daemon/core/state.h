@@ -184,12 +184,13 @@ struct control {
  * ones, so that a few files reach them all. */
 struct budgets {
     /* Of one queue. */
-    size_t prefetch;    /* Quick jobs that are claimed and not solved. */
-    size_t inspecting;  /* Files that are held for the probes and `complete`. */
-    size_t unwritten;   /* Outcomes that wait for the disk. */
-    size_t postponed;   /* Jobs that the machine has failed. */
-    size_t handed_over; /* Jobs that are in the next queue, or on their way there. */
-    size_t blocked;     /* Files that cannot be claimed, before its folders are examined. */
+    size_t prefetch;      /* Quick jobs that are claimed and not solved. */
+    uint64_t input_bytes; /* Of those; and of the files that are held to be inspected. */
+    size_t inspecting;    /* Files that are held for the probes and `complete`. */
+    size_t unwritten;     /* Outcomes that wait for the disk. */
+    size_t postponed;     /* Jobs that the machine has failed. */
+    size_t handed_over;   /* Jobs that are in the next queue, or on their way there. */
+    size_t blocked;       /* Files that cannot be claimed, before its folders are examined. */
 
     /* Of one batch: how long it keeps a lone job waiting, and the descriptors that it takes. */
     size_t stats, hashes, folders; /* For each queue. */

@@ -10,9 +10,10 @@
 #define MS INT64_C(1000000) /* ns */
 #define MAX_QUEUES 8
 
-/* What each queue's tasks have taken. */
+/* What each queue's scans and tasks have taken. */
 static struct account {
     const struct queue *queue;
+    int64_t scanned_at, rests_until;
     uint64_t total;
     uint64_t latest;            /* The last that one took, */
     int64_t ended;              /* and when the core can first have known. */
@@ -33,6 +34,7 @@ void audit_begin(struct core *core, bool tiny)
     memset(accounts, 0, sizeof accounts);
     if (tiny)
         core->budgets = (struct budgets){.prefetch = 16,
+                                         .input_bytes = 100000,
                                          .inspecting = 2,
                                          .unwritten = 3,
                                          .postponed = AUDIT_TINY_POSTPONED,
@@ -223,6 +225,18 @@ static void audit_idleness(const struct queue *queue)
             "a worker idles, and '%s' has a job for it", queue->name);
 }
 
+static void audit_settings(const struct queue *queue)
+{
+    const struct queues *queues = loop.config->queues;
+    const struct queue_config *config =
+        queue_is_root(queue) ? &queues->root : queues_find(queues, queue->name);
+    REQUIRE(queue->draining == !config && (config || !queue->wants_scan),
+            "'%s' is served, or not, against the settings", queue->name);
+    REQUIRE(!config || config->problem ||
+                strcmp(queue->next ? queue->next->name : "", config->workflow.next) == 0,
+            "'%s' has the wrong next queue", queue->name);
+}
+
 void audit_core(void)
 {
     const struct core *core = loop.core;
@@ -230,12 +244,20 @@ void audit_core(void)
         audit_jobs(core->queues[i]);
         audit_names(core->queues[i]);
         audit_use(core->queues[i]);
+        audit_settings(core->queues[i]);
         audit_idleness(core->queues[i]);
     }
     audit_workers(core);
 }
 
 /* Budgets */
+
+static bool goes_before(const struct job *one, const struct job *other)
+{
+    if (one->cancelled || (one->id != 0) != (other->id != 0))
+        return one->cancelled || one->id;
+    return one->id ? one->id < other->id : one->stamp.modified < other->stamp.modified;
+}
 
 /* Slow jobs stay in in/ until there is a worker for each. */
 static void audit_claim(const struct job *job)
@@ -244,12 +266,20 @@ static void audit_claim(const struct job *job)
     const struct core *core = queue->core;
     size_t workers = executors.per_queue + (core->remote ? core->remote->capacity : 0);
     size_t held = count_held(queue);
-    for (size_t i = 0; i < queue_count(queue, JOB_CLAIMING); i++)
-        held -= queue_job(queue, JOB_CLAIMING, i)->cancelled;
+    uint64_t bytes = queue->bytes[JOB_CLAIMED] + queue->bytes[JOB_RUNNING];
+    for (size_t i = 0; i < queue_count(queue, JOB_CLAIMING); i++) {
+        const struct job *other = queue_job(queue, JOB_CLAIMING, i);
+        held -= other->cancelled;
+        bytes += other->cancelled ? 0 : other->stamp.size;
+    }
+    for (size_t i = 0; i < queue_count(queue, JOB_READY); i++)
+        REQUIRE(!goes_before(queue_job(queue, JOB_READY, i), job), "%s is claimed out of turn",
+                job->name);
     if (queue->config.workers && workers > (size_t)queue->config.workers)
         workers = (size_t)queue->config.workers;
     REQUIRE(held <= workers ||
-                (queue->cost && held * queue->cost <= 64 * MS && held <= core->budgets.prefetch),
+                (queue->cost && held * queue->cost <= 64 * MS && held <= core->budgets.prefetch &&
+                 bytes <= core->budgets.input_bytes),
             "'%s' claims more jobs than it can soon solve", queue->name);
     REQUIRE(queue_count(queue, JOB_SOLVED) + queue_count(queue, JOB_COMMITTING) <
                     core->budgets.unwritten &&
@@ -277,12 +307,35 @@ static void audit_commit(const struct batch *batch, const struct budgets *budget
             "a commit is too large");
 }
 
+/* A queue's first scan makes its folders. After a slow walk with files waiting, the next must leave
+ * as much time for them. */
+static void audit_scan(const struct scan *scan)
+{
+    struct account *account = account_of(scan->owner);
+    if (strchr(scan->path, '/'))
+        return;
+    REQUIRE(scan->making || account->scanned_at, "'%s' is scanned before its folders are made",
+            scan->path);
+    REQUIRE(story.now >= account->rests_until, "'%s' is scanned without a rest", scan->path);
+    account->scanned_at = story.now;
+}
+
+void audit_on_scan(const struct scan *scan)
+{
+    struct account *account = account_of(scan->owner);
+    int64_t took = story.now - account->scanned_at;
+    if (!strchr(scan->path, '/') && took >= 100 && account->queue->waiting > 0)
+        account->rests_until = story.now + took;
+}
+
 void audit_batch(const struct batch *batch)
 {
     const struct budgets *budgets = &loop.core->budgets;
     REQUIRE(batch_scans(batch) || batch->expiry || batch->check_count + batch->delivery_count > 0,
             "a batch is empty");
     audit_commit(batch, budgets);
+    for (size_t i = 0; i < batch->scan_count; i++)
+        audit_scan(&batch->scans[i]);
     for (size_t i = 0; i < batch->check_count; i++) {
         const struct job *job = batch->checks[i].owner;
         const struct queue *queue = job->queue;

@@ -17,7 +17,8 @@ void audit_core(void);
 void audit_batch(const struct batch *batch);
 void audit_start(const struct task *task);
 
-/* A worker is done with a task. */
+/* The disk is done with a scan; and a worker, with a task. */
+void audit_on_scan(const struct scan *scan);
 void audit_on_work(const struct task *task);
 
 #endif

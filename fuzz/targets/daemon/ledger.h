@@ -48,7 +48,7 @@ struct upload {
     /* The last event that tells the daemon of its writer, and the daemon's first chance to look at
      * it since any event. 0 for none. */
     int64_t heard_at, seen_at;
-    bool rename_is_heard;
+    bool rename_is_heard, write_is_heard;
     bool is_stale; /* It has had an event since, that the daemon will never hear of. */
     bool expired;  /* `keep` has removed its input. */
     bool found;    /* By the walk that is under way. */

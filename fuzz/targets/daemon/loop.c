@@ -132,8 +132,10 @@ static bool collect_batches(void)
         if (!thread->batch || thread->state != FINISHED)
             continue;
         const struct batch *batch = thread->batch;
-        for (size_t i = 0; i < batch->scan_count; i++)
+        for (size_t i = 0; i < batch->scan_count; i++) {
+            audit_on_scan(&batch->scans[i]);
             waits_on_scan(&batch->scans[i]);
+        }
         for (size_t i = 0; i < batch->check_count; i++)
             is_short |=
                 batch->checks[i].finding == FOUND_ERROR && batch->checks[i].error == -EMFILE;

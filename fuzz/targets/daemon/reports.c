@@ -70,6 +70,7 @@ __attribute__((format(printf, 1, 0))) static void take_warning(const char *forma
                 ledger.has_had_cause || strstr(line, MARKER) || strstr(line, "open for writing") ||
                 strstr(line, "has changed"),
             "the log has a warning, and nothing is wrong: %s", line);
+    REQUIRE(!strstr(line, strerror(0)), "the log warns of no error: %s", line);
     books.warned += size;
 }
 

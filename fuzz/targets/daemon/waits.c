@@ -24,6 +24,7 @@ void waits_on_event(const struct inode *folder, const char *name, enum file_even
         return;
     bool is_heard = folder->watched && !loop.overflowed;
     upload->is_stale = !is_heard;
+    upload->write_is_heard = is_heard && kind == FILE_WRITTEN;
     upload->seen_at = 0;
     if (kind != FILE_TOUCHED && kind != FILE_WRITTEN)
         upload->heard_at = is_heard ? story.now : 0;
@@ -35,7 +36,7 @@ void waits_on_events_lost(void)
 {
     ledger_each (upload) {
         upload->rename_is_heard &= upload->seen_at != 0;
-        upload->heard_at = 0;
+        upload->heard_at = upload->write_is_heard = 0;
     }
 }
 
@@ -63,7 +64,7 @@ void waits_forget(void)
         sub_folders[i].state = UNKNOWN;
     ledger_each (upload) {
         upload->seen_at = upload->heard_at = 0;
-        upload->rename_is_heard = false;
+        upload->rename_is_heard = upload->write_is_heard = false;
         upload->is_stale &= loop.core != NULL;
     }
 }
@@ -194,8 +195,13 @@ static void check_time(const struct upload *upload, const struct waiter *waiter,
     if (waiter->reason == REASON_SETTLING && upload->file->content.size == 0 && wait < LEAST_SETTLE)
         wait = LEAST_SETTLE;
     /* A marker that an earlier claim has left behind costs one more try. */
-    bool may_retry = ledger_needs_marker(upload) && ledger.may_strand_markers;
+    bool may_retry =
+        ledger_needs_marker(upload) && (ledger.may_strand_markers || ledger.starts > 1);
     REQUIRE(until <= upload->seen_at + wait || may_retry, "%c waits for too long", LETTER(upload));
+    REQUIRE(!upload->write_is_heard || !upload->open ||
+                upload->file->changed != upload->file->content.modified ||
+                waiter->reason == REASON_SETTLING,
+            "%c is being written, and does not say so", LETTER(upload));
     REQUIRE(until >= upload->heard_at + wait, "%c does not wait for long enough", LETTER(upload));
     REQUIRE(upload->way != WAY_SUBMIT || upload->disturbed || story.clock_skew != 0,
             "%c was submitted, and waits", LETTER(upload));
