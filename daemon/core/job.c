@@ -9,6 +9,17 @@
  *                                        └──▶ POSTPONED ◀──────┘
  *                                                 └──▶ READY, or SOLVED if it is on disk
  *
+ * The sections below are in that order. When all goes well, a job passes through these:
+ *
+ *     job_add()                            scan.c has an event or a listing with its name
+ *     job_begin_check(), job_end_check()   the disk looks at the file, in a batch of core.c's
+ *     advance(), job_wake()                it waits for its time
+ *     inspect()                            a second check has read it, for the probes and
+ * `complete` take_claim(), solve()                a third check has renamed it into work/jobs/
+ *     job_started(), job_call_done()       an executor runs it, when policy.c says so
+ *     job_begin_commit(), job_end_commit() spool/deliver.c files the input and publishes the
+ * outcome
+ *
  * A file whose marker holds a digest goes from INSPECTING to UNHASHED and HASHING, a slice at a
  * time, and is then inspected again. A result that has a next queue is published by becoming a job
  * there, which starts at NEW with its id.
@@ -277,7 +288,6 @@ static void forget_inspection(struct job *job)
     job->checksum = NULL;
 }
 
-/* A marker stands in for all waiting. */
 static bool needs_marker(const struct job *job)
 {
     return !job->id && !job->cancelled && job->home->config.workflow.marker[0];
@@ -296,7 +306,8 @@ static int64_t settle_ends(const struct job *job)
     return job->unchanged_since + (too_short ? LEAST_SETTLE_WHEN_EMPTY : settle);
 }
 
-/* A writer may come back to a file that it made in place, or to an empty placeholder. */
+/* A writer may come back to a file that it made in place, or to an empty placeholder. A marker
+ * stands in for all waiting. */
 static bool may_be_resumed(const struct job *job)
 {
     bool vouched_for =
@@ -438,7 +449,7 @@ void job_reconsider(struct job *job)
     }
 }
 
-/* Checks */
+/* Checks, of which the last is the claim */
 
 static void ask_for_marker(struct job *job, struct file_check *check)
 {
@@ -504,7 +515,7 @@ static void take_claim(struct job *job, const struct file_check *check)
 {
     set_id(job, check->id);
     job->stamp = check->stamp;
-    if (job->dirty && !job->home->draining) /* The name may be in use again. */
+    if (job->dirty && scan_accepts(job->home, job->name)) /* The name may be in use again. */
         job_add(job->home, job->name)->evidence = job->evidence;
     job->evidence = (struct evidence){0};
     job->has_marker = check->took_marker;
@@ -812,7 +823,7 @@ void job_call_done(struct call *call)
         end_inspection_call(call->job, &call->task);
         return;
     }
-    if (outcome->verdict != VERDICT_POSTPONED)
+    if (outcome->verdict != VERDICT_POSTPONED && outcome->nanoseconds > 0) /* A solver has run. */
         policy_note_cost(call->job->queue, outcome->nanoseconds);
     take_outcome(call->job);
 }

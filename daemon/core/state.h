@@ -140,7 +140,7 @@ struct queue {
     uint64_t cost;    /* What a job takes, in ns; 0 until one has run. */
     bool throttled;   /* Too many of its results wait for the disk. */
     bool all_checked; /* Its last batch left no new file unchecked, so it knows its oldest. */
-    bool skipped;     /* The executor that is being filled takes none of its jobs. */
+    bool skipped;     /* An executor has taken none of its jobs, in this core_run(). */
 
     /* Its folders, and the jobs whose `home` it is. */
     struct table names;

@@ -18,7 +18,8 @@ struct executor {
 
     /* Takes any of the tasks, puts NULL in their places, and returns how many it took. One worker
      * gets no more than `batch_size`. Unless the executor is stopped first, each task then has
-     * its `done` called, perhaps from inside this call, or else is returned. */
+     * its `done` called, perhaps from inside this call, or else is returned. The local executor
+     * takes at least one task that inspects. */
     size_t (*start)(struct executor *executor, struct task **tasks, size_t count,
                     size_t batch_size);
 

@@ -107,9 +107,9 @@ void history_close(struct history_writer *writer)
 
 uint64_t history_seal(struct spool *spool, uint64_t now)
 {
-    ids_note(spool, now); /* So no later job looks old, even if the clock is set back. */
-    if (now / HISTORY_DAY > spool->recorded_id / HISTORY_DAY)
-        (void)!ids_record(spool, now); /* Or else the segment stays open. */
+    /* No later job may look old, even if the clock is set back. */
+    ids_note(spool, now);
+    (void)!ids_record(spool, now); /* Or else the segment stays open. */
     pthread_mutex_lock(&spool->mutex);
     uint64_t day = spool->recorded_id / HISTORY_DAY;
     pthread_mutex_unlock(&spool->mutex);

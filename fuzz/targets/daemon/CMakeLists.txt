@@ -19,3 +19,7 @@ if(SPOOLD_FUZZ_BUILD STREQUAL "libfuzzer")
 endif()
 
 spoold_add_fuzz_target(SOURCES harness.c USES simulation simulated_spool core)
+
+if(NOT SPOOLD_FUZZ_BUILD)
+  add_test(NAME fuzz.daemon-plant COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plant --check)
+endif()

@@ -133,7 +133,8 @@ static void audit_use(const struct queue *queue)
 {
     const struct account *account = account_of(queue);
     int64_t seconds = (queue->core->now - account->ended) / 1000;
-    REQUIRE(queue->used <= account->total && (seconds > 1 || queue->used >= account->latest / 4),
+    uint64_t most = seconds < 64 ? account->total >> seconds : 0;
+    REQUIRE(queue->used <= most && (seconds > 1 || queue->used >= account->latest / 4),
             "'%s' is charged wrongly for the workers", queue->name);
     REQUIRE(!queue->cost ||
                 (queue->cost >= account->cheapest && queue->cost <= account->dearest + 1),
@@ -324,8 +325,11 @@ void audit_on_scan(const struct scan *scan)
 {
     struct account *account = account_of(scan->owner);
     int64_t took = story.now - account->scanned_at;
-    if (!strchr(scan->path, '/') && took >= 100 && account->queue->waiting > 0)
-        account->rests_until = story.now + took;
+    bool is_whole_walk = !strchr(scan->path, '/');
+    for (size_t i = 0; i < scan->listing.count; i++)
+        is_whole_walk &= !scan->listing.entries[i].is_folder;
+    if (is_whole_walk && took >= 100 && account->queue->waiting > 0)
+        account->rests_until = story.now + (took < 30000 ? took : 30000);
 }
 
 void audit_batch(const struct batch *batch)

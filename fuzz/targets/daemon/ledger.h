@@ -49,9 +49,10 @@ struct upload {
      * it since any event. 0 for none. */
     int64_t heard_at, seen_at;
     bool rename_is_heard, write_is_heard;
-    bool is_stale; /* It has had an event since, that the daemon will never hear of. */
-    bool expired;  /* `keep` has removed its input. */
-    bool found;    /* By the walk that is under way. */
+    bool is_restamped; /* Without leases, the daemon then takes it for closed. */
+    bool is_stale;     /* It has had an event since, that the daemon will never hear of. */
+    bool expired;      /* `keep` has removed its input. */
+    bool found;        /* By the walk that is under way. */
 };
 
 extern struct ledger {

@@ -116,7 +116,7 @@ static void cancel(struct upload *upload)
 void operators_act(void)
 {
     unsigned deed = choose(4);
-    if (!control_folder())
+    if (!control_folder() || !disk_names_are_safe(control_folder()->folder))
         return;
     if (deed == 0) {
         size_t which = choose(COUNT_OF(queues));

@@ -209,7 +209,7 @@ static void check_changes(const struct snapshot *snapshot)
 void reports_check(const struct snapshot *snapshot)
 {
     struct core_stats stats = core_stats(loop.core);
-    size_t matches = 0;
+    size_t matches = 0, waiting = 0, claimed = 0;
     REQUIRE(stats.solved == books.solved && stats.failed == books.failed,
             "the core miscounts its outcomes");
     REQUIRE(books.outcome_lines == books.solved + books.failed &&
@@ -217,8 +217,8 @@ void reports_check(const struct snapshot *snapshot)
             "the log does not tell of each outcome once");
     for (const struct queue_snapshot *queue = snapshot->queues;
          queue < snapshot->queues + snapshot->queue_count; queue++) {
-        stats.waiting -= queue->waiting;
-        stats.claimed -= queue->claimed;
+        waiting += queue->waiting;
+        claimed += queue->claimed;
         REQUIRE(!queue->paused || reports_have_noted("in/%s is "),
                 "the log does not tell of a pause");
         matches +=
@@ -226,7 +226,8 @@ void reports_check(const struct snapshot *snapshot)
             totals_of(queue->config->name) != &no_totals;
     }
     REQUIRE(matches == books.account_count, "a queue's totals are not those of its history");
-    REQUIRE(stats.waiting == 0 && stats.claimed == 0, "the snapshot and the stats differ");
+    REQUIRE(waiting == stats.waiting && claimed == stats.claimed,
+            "the snapshot and the stats differ");
     REQUIRE(reports_have_noted("inputs older than 'keep'") == ledger.has_expired ||
                 loop_has_batches() || !ledger.untroubled || ledger.has_paused || !loop_is_calm(),
             "the log is wrong about `keep`");

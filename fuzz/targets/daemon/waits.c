@@ -24,6 +24,7 @@ void waits_on_event(const struct inode *folder, const char *name, enum file_even
         return;
     bool is_heard = folder->watched && !loop.overflowed;
     upload->is_stale = !is_heard;
+    upload->is_restamped |= kind == FILE_TOUCHED;
     upload->write_is_heard = is_heard && kind == FILE_WRITTEN;
     upload->seen_at = 0;
     if (kind != FILE_TOUCHED && kind != FILE_WRITTEN)
@@ -36,6 +37,7 @@ void waits_on_events_lost(void)
 {
     ledger_each (upload) {
         upload->rename_is_heard &= upload->seen_at != 0;
+        upload->is_stale |= upload->open && !calls.has_leases;
         upload->heard_at = upload->write_is_heard = 0;
     }
 }
@@ -152,10 +154,9 @@ static const struct waiter *find_waiter(const struct queue_snapshot *queue,
                                         const struct upload *upload, const char *name)
 {
     uint64_t id = ledger_is_claimed(upload) ? strtoull(upload->file->name, NULL, 10) : 0;
-    for (const struct waiter *waiter = queue->waiters;
-         waiter < queue->waiters + queue->waiter_count; waiter++)
-        if (waiter->id == id && (id || strcmp(waiter->name, name) == 0))
-            return waiter;
+    for (size_t i = 0; i < queue->waiter_count; i++)
+        if (queue->waiters[i].id == id && (id || strcmp(queue->waiters[i].name, name) == 0))
+            return &queue->waiters[i];
     return NULL;
 }
 
@@ -198,8 +199,7 @@ static void check_time(const struct upload *upload, const struct waiter *waiter,
     bool may_retry =
         ledger_needs_marker(upload) && (ledger.may_strand_markers || ledger.starts > 1);
     REQUIRE(until <= upload->seen_at + wait || may_retry, "%c waits for too long", LETTER(upload));
-    REQUIRE(!upload->write_is_heard || !upload->open ||
-                upload->file->changed != upload->file->content.modified ||
+    REQUIRE(!upload->write_is_heard || !upload->open || upload->is_restamped ||
                 waiter->reason == REASON_SETTLING,
             "%c is being written, and does not say so", LETTER(upload));
     REQUIRE(until >= upload->heard_at + wait, "%c does not wait for long enough", LETTER(upload));
