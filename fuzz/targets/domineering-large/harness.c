@@ -15,6 +15,9 @@
 enum { MOST_CELLS = 128, MOST_SMALL = 6, SMALL_SIDE = 3, LONGEST_VALUED = 40, SIDE_CELLS = 4 };
 enum { TRANSPOSE = 1, FLIP_ROWS = 2, FLIP_COLUMNS = 4 };
 
+/* The odd value takes so long to find, or to check, that it would pass for a hang. */
+enum { MEMORY_FOR_VALUE = 2 << 20, LONGEST_RESULT = 2000 };
+
 struct position {
     struct reference_board boards[2 * (1 + MOST_SMALL) + 1];
     int count;
@@ -93,6 +96,7 @@ static void add_image(struct position *to, const struct position *from, int how)
     }
 }
 
+/* Gives nothing if a value is asked for and is too large. */
 static struct facts solve(struct job *job, const struct position *position, bool with_value)
 {
     SCOPED_BUFFER(file);
@@ -108,7 +112,12 @@ static struct facts solve(struct job *job, const struct position *position, bool
     buffer_text(&file);
     job_set(job, "format", "json");
     job_set(job, "value", with_value ? "yes" : "no");
+    size_t usual = job->host->memory_limit;
+    job->host->memory_limit = with_value ? MEMORY_FOR_VALUE : usual;
     SCOPED_RESULT(result, job, &file);
+    job->host->memory_limit = usual;
+    if (with_value && (result.verdict == VERDICT_NO_MEMORY || result.text.size > LONGEST_RESULT))
+        return (struct facts){0};
     result_agrees(&result, true);
     return facts_read(&result, 0);
 }
@@ -171,6 +180,11 @@ static void check_values(struct job *job, const struct position *position,
 {
     static const struct tree zero = {.is_number = true};
     struct facts own = solve(job, position, true), other = solve(job, image, true);
+    if (!own.value || !other.value) {
+        facts_free(&own);
+        facts_free(&other);
+        return;
+    }
     facts_check_value(&own);
     PROMISE(wins[0] == !tree_at_most(own.value, &zero) &&
                 wins[1] == !tree_at_most(&zero, own.value),

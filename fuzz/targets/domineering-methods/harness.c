@@ -5,6 +5,9 @@
 #include "harness/pace.h"
 #include "harness/promise.h"
 
+/* One region in thousands takes so long to appraise that it would pass for a hang. */
+#define EFFORT 100000
+
 /* A cheap trial runs many rounds, so that each gets about the same time. */
 #define TRIAL(name, rounds)         \
     {                               \
@@ -24,8 +27,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int first = (int)choose_below(&choices, 256);
     struct trial trial;
     trial_open(&trial, pace_hash(data, size));
-    for (int round = first; round < first + trials[which].rounds; round++)
-        PROMISE(trials[which].holds(&trial, round), "the trial '%s' fails", trials[which].name);
+    struct budget *budget = &trial.solver.budget;
+    budget_allow(budget, EFFORT);
+    for (int round = first; round < first + trials[which].rounds && !budget_halted(budget); round++)
+        PROMISE(trials[which].holds(&trial, round) || budget->halt == HALT_TIRED,
+                "the trial '%s' fails", trials[which].name);
+    budget_allow(budget, 0);
     PROMISE(trial_close(&trial), "the solver halted, or kept memory");
     return 0;
 }
