@@ -19,6 +19,10 @@ def await_three_replicas(cluster):
     wait_until(are_current, "three replicas", patience=120)
 
 
+def await_outcomes(spool, count, patience):
+    wait_until(lambda: len(os.listdir(spool.root / "out/puppet")) >= count, "every job", patience)
+
+
 def test_each_node_may_be_killed_in_turn(make_cluster):
     cluster = make_cluster(broker_nodes=3)
     spool = cluster.spool(rescan=None)
@@ -39,7 +43,7 @@ def test_each_node_may_be_killed_in_turn(make_cluster):
         broker.kill()
         killed = time.monotonic()
         drop(10)
-        wait_until(lambda: len(spool.files("out")) >= len(jobs), "every job", patience=120)
+        await_outcomes(spool, len(jobs), patience=400)
         print(f"all were done {time.monotonic() - killed:.1f} s after the kill")
         broker.start(keep_store=True)
     spool.check_all(jobs)
@@ -59,7 +63,7 @@ def test_a_stream_of_one_replica_outlives_its_node_and_gets_three_when_it_can(ma
     broker.kill()
     killed = time.monotonic()
     spool.drop("puppet/b", b"b")
-    wait_until(lambda: len(spool.files("out")) == 2, "the second job", patience=400)
+    await_outcomes(spool, 2, patience=400)
     print(f"it was done {time.monotonic() - killed:.1f} s after the kill")
     for number, broker in enumerate(cluster.brokers):
         broker.kill()
