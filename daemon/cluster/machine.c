@@ -219,12 +219,21 @@ static void accept_job(struct machine *machine, const struct cluster_message *me
 
 static bool can_run(const struct subscription *subscription, const struct request *request)
 {
-    struct options options;
     return subscription && !subscription->backoff &&
            strcmp(offer_of(subscription->config).version, request->wanted.version) == 0 &&
-           !limits_shortfall(&subscription->config->limits, &request->needs) &&
-           options_parse(&options, &subscription->config->code->manifest, request->options,
-                         &(struct problem){""});
+           !limits_shortfall(&subscription->config->limits, &request->needs);
+}
+
+/* For a cause that the daemon cannot see in the offer. If this is lost, it publishes anew. */
+static void postpone_request(struct machine *machine, const struct cluster_message *message,
+                             const struct problem *cause)
+{
+    struct failure failure = {VERDICT_POSTPONED, .limits = message->request->wanted.limits};
+    struct cluster_message reply = {CLUSTER_FAILURE, .failure = &failure};
+    diagnostic_set(&failure.diagnostic, "%s", cause->text);
+    memcpy(reply.job, message->job, sizeof reply.job);
+    broker_send(machine->broker, message->sender, reply);
+    broker_ack(machine->broker, message->ack_subject, ACK_DONE);
 }
 
 /* `job` is what the machine has of it already, or NULL. */
@@ -232,12 +241,17 @@ static void take_request(struct machine *machine, struct leased_job *job,
                          const struct cluster_message *message)
 {
     struct subscription *subscription = subscription_of(machine, message->request->wanted.solver);
+    struct options options;
+    struct problem problem;
     if (subscription && subscription->asked > 0)
         subscription->asked--;
     if (job && !job->dropped) {
         stpcpy(job->ack_subject, message->ack_subject);
     } else if (job || !can_run(subscription, message->request)) {
         broker_ack(machine->broker, message->ack_subject, ACK_NEGATIVE_DELAYED);
+    } else if (!options_parse(&options, &subscription->config->code->manifest,
+                              message->request->options, &problem)) {
+        postpone_request(machine, message, &problem); /* Another plugin of the same version. */
     } else if (spare_load(machine) == 0) {
         broker_ack(machine->broker, message->ack_subject, ACK_NEGATIVE);
     } else {

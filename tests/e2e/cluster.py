@@ -30,7 +30,7 @@ needs_nats = pytest.mark.skipif(not (BUILT_WITH_NATS and NATS_SERVER),
 class Message:
     """The start of a message between two spoolds: see daemon/cluster/message.h."""
     MARK = 0x73706F6F6C430200
-    PRESENCE, PROGRESS, RESULT, KEEP = 0, 2, 3, 8
+    PRESENCE, PROGRESS, RESULT, CHUNK, KEEP = 0, 2, 3, 7, 8
     kind: int
     sender: int
     job: bytes = b""
@@ -40,9 +40,10 @@ class Message:
         mark, sender, size = struct.unpack_from("<3Q", data)
         return cls(mark - cls.MARK, sender, data[24:24 + size])
 
-    def write(self, chunk=b"", mark=MARK):
+    def write(self, chunk=b"", mark=MARK, nanoseconds=0, total=0, offset=0):
         return (struct.pack("<2Q", mark + self.kind, self.sender) + text(self.job)
-                + struct.pack("<5Q", 0, 0, len(chunk), 0, len(chunk)) + chunk)
+                + struct.pack("<5Q", nanoseconds, 0, total or len(chunk), offset, len(chunk))
+                + chunk)
 
     def reply_subject(self):
         return f"spoold1.to.{self.sender:016x}.M"
@@ -153,8 +154,8 @@ class Client:
     def await_message(self, kind):
         wait_until(lambda: self.receive()[1].startswith(struct.pack("<Q", Message.MARK + kind)))
 
-    def answer(self, request, kind, chunk=b""):
-        self.publish(request.reply_subject(), Message(kind, 1, request.job).write(chunk))
+    def answer(self, request, kind, chunk=b"", **fields):
+        self.publish(request.reply_subject(), Message(kind, 1, request.job).write(chunk, **fields))
 
     def pose_as_machine(self, mark=Message.MARK):
         """Says once that a machine with one worker has the puppet, and the default limits."""

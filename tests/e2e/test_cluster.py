@@ -14,11 +14,11 @@ pytestmark = needs_nats
 def test_outcomes_are_those_of_one_machine(cluster):
     spool = cluster.spool(sections="[queue loud]\nsolver = puppet\nprefix = !\n"
                                    "[queue tight]\nsolver = puppet\ntimeout = 200ms\n"
-                                   "max_output = 1K\n")
+                                   "[queue narrow]\nsolver = puppet\nmax_output = 1K\n")
     machine = cluster.machine(workers=2)
     bad = b"3\nmove 2 unto 0\nquit\n"
     jobs = {"by-content": BLOCKS_JOB, "blocks/bad": bad, "puppet/empty": b"", "loud/a": b"hello",
-            "tight/slow": b"sleep 60000", "tight/long": b"emit 1025"}
+            "tight/slow": b"sleep 60000", "narrow/long": b"emit 1025"}
     jobs.update({f"puppet/{number}": b"%d" % number for number in range(500)})
     spool.drop_all(jobs)
 
@@ -29,7 +29,7 @@ def test_outcomes_are_those_of_one_machine(cluster):
     assert spool.result("puppet/empty") == b""
     assert spool.result("loud/a") == b"!hello"
     assert "timed out after 200ms" in spool.error("tight/slow")
-    assert "the limit is 1K" in spool.error("tight/long")
+    assert "the limit is 1K" in spool.error("narrow/long")
     assert all(spool.result(f"puppet/{number}") == b"%d" % number for number in range(500))
     assert len(spool.files("out")) == len(jobs)
     assert not machine.root.exists()
@@ -88,12 +88,26 @@ def test_a_job_that_no_machine_can_take_waits_and_says_why(cluster):
     assert spool.result("puppet/who").startswith(b"1 ")
 
 
+def test_a_job_whose_option_a_machine_lacks_waits_and_says_why(cluster):
+    """The plugin was changed, and kept its version."""
+    spool = cluster.spool(sections="[queue loud]\nsolver = puppet\nprefix = !\n")
+    machine = cluster.machine(plugins=plugin_folder("settler"))
+    spool.drop("loud/a", b"a")
+    spool.await_status(f"with {machine.name()}: puppet has no option 'prefix'")
+    spool.drop("puppet/b", b"b")
+    assert spool.result("puppet/b") == b"b"
+
+    machine.configure(workers=1)
+    assert machine.reload()
+    assert spool.result("loud/a") == b"!a"
+
+
 def test_a_machines_own_limits_fail_a_job_only_if_none_has_allowed_more(cluster):
-    jobs = {"puppet/slow": b"sleep 900", "puppet/long": b"emit 2000", "puppet/wide": b"w" * 2000}
+    jobs = {"puppet/slow": b"sleep 4000", "puppet/long": b"emit 2000", "puppet/wide": b"w" * 2000}
     spool = cluster.spool()
-    small = cluster.machine(timeout="500ms", max_input="1K", max_output="1K")
+    small = cluster.machine(timeout="2s", max_input="1K", max_output="1K")
     spool.drop_all(jobs)
-    assert "timed out after 500ms; the setting 'timeout'" in spool.error("puppet/slow")
+    assert "timed out after 2s; the setting 'timeout'" in spool.error("puppet/slow")
     assert "output too large: the limit is 1K" in spool.error("puppet/long")
     assert "input too large: the limit is 1K" in spool.error("puppet/wide")
     assert "on a joined machine" in spool.error("puppet/slow")
@@ -105,7 +119,7 @@ def test_a_machines_own_limits_fail_a_job_only_if_none_has_allowed_more(cluster)
     for limit in "timeout", "max_output", "max_input":
         spool.await_status(f"raise '{limit}' on {small.name()} from ")
     cluster.machine()
-    assert spool.result("puppet/slow2") == b"sleep 900"
+    assert spool.result("puppet/slow2") == b"sleep 4000"
     assert spool.result("puppet/long2") == b"x" * 2000
     assert spool.result("puppet/wide2") == b"w" * 2000
 
@@ -218,6 +232,23 @@ def test_malformed_and_false_messages_change_no_outcome(cluster):
     assert spool.result("puppet/b") == b"the second"
 
 
+def test_no_result_is_made_of_two_runs(cluster):
+    """A machine runs a job again while its first result is on the way, and the word is lost."""
+    cluster.keys["lease"] = "1h"
+    client = cluster.client("spoold1.queue.>")
+    spool = cluster.spool()
+    spool.await_log("connected to")
+    client.pose_as_machine()
+    spool.drop("puppet/a", b"a")
+    request = Message.read(client.receive()[1])
+    for run, kind, offset, chunk in [
+            (1, Message.RESULT, 0, b""), (1, Message.CHUNK, 0, b"11"),
+            (2, Message.CHUNK, 2, b"22"),
+            (2, Message.RESULT, 0, b""), (2, Message.CHUNK, 0, b"2222")]:
+        client.answer(request, kind, chunk, nanoseconds=run, total=4, offset=offset)
+    assert spool.result("puppet/a") == b"2222"
+
+
 def test_no_worker_inherits_the_connection_or_the_secret(cluster):
     spool = cluster.spool()
     machine = cluster.machine()
@@ -282,15 +313,17 @@ def test_a_program_runs_only_where_it_has_the_same_definition(cluster, other):
 
 
 def test_a_higher_priority_goes_first_whatever_its_solver(cluster):
-    sections = program("/bin/sh -c 'sleep .05; date +%s%N'") + "[queue p]\npriority = 1\n" + (
-        "[solver low]\ncommand = /bin/date +%s%N\n")
+    """With `workers = 1`, the next job of p is still in in/ each time that the worker is free."""
+    sections = (program("/bin/sh -c 'sleep .1; date +%s%N'")
+                + "[queue p]\npriority = 1\nworkers = 1\n"
+                + "[solver low]\ncommand = /bin/date +%s%N\n")
+    client = cluster.client("spoold1.to.>")
     spool = cluster.spool(sections=sections)
-    machine = cluster.machine(sections=sections)
+    cluster.machine(sections=sections)
     spool.drop("puppet/first", b"sleep 600000")
-    wait_until(machine.workers)
-    spool.drop_all({f"{queue}/{n}": b"" for queue in ("low", "p") for n in range(8)})
-    wait_until(lambda: {name.split("/")[0] for name in spool.files("work/jobs")} >= {"low", "p"}
-               and len(spool.files("in/p")) < 8)
+    client.await_message(Message.KEEP)
+    spool.drop_all({f"{queue}/{n}": b"" for queue in ("p", "low") for n in range(8)})
+    wait_until(lambda: {name.split("/")[0] for name in spool.files("work/jobs")} >= {"low", "p"})
     succeed(spool, "cancel", "puppet/first")
     high, low = ([int(spool.result(f"{queue}/{n}")) for n in range(8)] for queue in ("p", "low"))
     assert max(high) < min(low)
