@@ -292,7 +292,8 @@ static void end_pass(struct expiry *expiry)
 /* Nothing is removed unless all of the history has been read. */
 void expiry_step(struct expiry *expiry, struct spool *spool)
 {
-    if (expiry->restart)
+    /* Once the clock has been set back, a job that ends now would look older than the cutoff. */
+    if (expiry->restart || (expiry->pass && history_now() < expiry->pass->began))
         end_pass(expiry);
     const struct expiry_pass *pass = expiry->pass;
     int error = 0;

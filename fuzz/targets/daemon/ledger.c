@@ -427,6 +427,19 @@ static void check_publishing(struct inode *result, const struct inode *from, con
     ledger.last_id = label.id > ledger.last_id ? label.id : ledger.last_id;
 }
 
+static void check_commit(const struct inode *file, const struct inode *jobs, const char *name,
+                         bool failed)
+{
+    struct label label;
+    REQUIRE(file->upload && file->upload->file == file &&
+                names_parse("", name, &label) == ENTRY_INPUT,
+            "the daemon files what is no input");
+    const struct inode *draft = disk_find(jobs, names_draft(&label, failed).text);
+    draft = draft ? draft : disk_find(jobs, names_redirected_draft(&label).text);
+    REQUIRE(draft && disk_is_safe(draft), "%c is filed before its draft is durable",
+            LETTER(file->upload));
+}
+
 void ledger_on_rename(struct inode *file, struct inode *from, const char *name, struct inode *to,
                       const char *new_name)
 {
@@ -446,7 +459,7 @@ void ledger_on_rename(struct inode *file, struct inode *from, const char *name, 
     else if (source == AREA_JOBS && (target == AREA_OUT || target == AREA_JOBS))
         check_publishing(file, from, name, to, new_name);
     else if (source == AREA_JOBS && (target == AREA_DONE || target == AREA_FAILED))
-        REQUIRE(file->upload && file->upload->file == file, "the daemon files what is no input");
+        check_commit(file, from, name, target == AREA_FAILED);
     else
         REQUIRE(source == target && (source == AREA_OUT || source == AREA_WORK),
                 "the daemon moves %s, which is no step of a job", disk_path(from, name));

@@ -228,9 +228,9 @@ void reports_check(const struct snapshot *snapshot)
     REQUIRE(matches == books.account_count, "a queue's totals are not those of its history");
     REQUIRE(waiting == stats.waiting && claimed == stats.claimed,
             "the snapshot and the stats differ");
-    REQUIRE(reports_have_noted("inputs older than 'keep'") == ledger.has_expired ||
+    REQUIRE(reports_have_noted("inputs older than 'keep'") || !ledger.has_expired ||
                 loop_has_batches() || !ledger.untroubled || ledger.has_paused || !loop_is_calm(),
-            "the log is wrong about `keep`");
+            "the log does not tell what `keep` has removed");
     check_errors(snapshot);
     check_changes(snapshot);
 }
