@@ -232,6 +232,8 @@ void operators_check_history(const struct spool *spool)
     for (unsigned i = 0; i < ledger.count; i++) {
         const struct upload *upload = &ledger.uploads[i];
         bool is_out = upload->result && !disk_is_in(upload->result, disk_walk(SPOOL_PATH "/work"));
+        /* On btrfs a cut may leave the draft its old name too, until recovery has seen to it. */
+        is_out = is_out && !(disk.left_two_names && core_stats(loop.core).claimed > 0);
         REQUIRE(shown[i] || !is_out || (ledger.has_kept && !upload->failed),
                 "%c has had its outcome, and is not in the history", ledger_letter(upload));
     }
