@@ -218,7 +218,7 @@ void ledger_on_unlink(const struct inode *file, const struct inode *folder)
     else if (area_of(folder) == AREA_DONE)
         REQUIRE(ledger.has_kept, "a marker is removed without `keep`");
     else if (strcmp(folder->name, REQUESTS_FOLDER) == 0)
-        operators_on_unlink(file->name);
+        operators_on_unlink(file);
     else
         REQUIRE(file->writer &&
                     !(file->upload && file->upload->chained && file->upload->file == file) &&
@@ -268,6 +268,9 @@ static void check_marker(struct upload *upload, const struct label *label)
     upload->marker = disk_find(folder_of(AREA_JOBS, upload->queue), names_held_marker(label).text);
     REQUIRE(upload->marker || upload->way == WAY_SUBMIT, "%c is claimed without its marker",
             LETTER(upload));
+    REQUIRE(!upload->marker || disk.kind == DISK_JOURNALLED ||
+                disk_names_are_safe(upload->marker) || ledger.starts > 1 || calls.failures > 0,
+            "%c could leave in/ without its marker", LETTER(upload));
     bool is_read = S_ISREG(file->mode) && (file->mode & S_IRUSR) && !label->shortened &&
                    file->content.size <= INPUT_LIMIT;
     if (upload->marker && is_read && upload->changed_in != ledger.running &&
@@ -375,6 +378,7 @@ static void follow_chain(struct upload *upload, struct inode *to)
 {
     static struct inode nowhere;
     REQUIRE(!upload->next || !upload->next->result, "%c is handed over twice", LETTER(upload));
+    bool cancelled = upload->next && upload->next->cancelled;
     if (upload->next)
         *upload->next = (struct upload){
             .file = &nowhere, .queue = "", .name = "", .chained = true, .withdrawn = true};
@@ -384,6 +388,7 @@ static void follow_chain(struct upload *upload, struct inode *to)
     *upload->next = (struct upload){.queue = strchr(upload->queue, '/') ? "two/x/y" : "two",
                                     .name = upload->name,
                                     .chained = true,
+                                    .cancelled = cancelled,
                                     .synced = true};
     ledger_set_file(upload->next, upload->result);
 }
@@ -495,7 +500,9 @@ void ledger_check_published(const struct delivery *delivery)
 {
     const struct inode *result =
         disk_walk(names_join(SPOOL_PATH, deliver_outcome_path(delivery).text).text);
-    REQUIRE(delivery->step != STEP_DONE || delivery->next[0] || !result || disk_is_safe(result),
+    /* The next queue syncs a hand-over, unless that takes both folders. */
+    bool is_left_to_next = delivery->next[0] && disk.kind != DISK_FSYNC_ONLY;
+    REQUIRE(delivery->step != STEP_DONE || is_left_to_next || !result || disk_is_safe(result),
             "a power cut could still hide the outcome of %s", delivery->label.name);
 }
 

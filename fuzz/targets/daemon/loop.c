@@ -71,6 +71,8 @@ void loop_run_batch(size_t thread)
     batch_run(batch, loop.spool, watch, NULL);
     for (size_t i = 0; i < batch->delivery_count && !calls.dead && calls.failures == failures; i++)
         ledger_check_published(batch->deliveries[i]);
+    if (batch->requests.finished.count > 0 && !calls.dead && calls.failures == 0)
+        operators_check_removed();
     threads[thread].state = FINISHED;
     calls.batch = outer_batch;
     ledger.running = outer;

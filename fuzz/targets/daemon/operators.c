@@ -19,6 +19,7 @@ static struct {
     bool heard[COUNT_OF(queues)]; /* The running daemon has had an event since that pause. */
     bool awaited, still;          /* By `pause --wait`, */
     size_t awaited_queue;         /* for this one. */
+    const struct inode *removed;  /* The last request that the daemon has. */
 } state;
 
 void operators_reset(void)
@@ -189,8 +190,16 @@ void operators_on_change(const char *queue)
             "a file of the queue '%s' moves after the spool was still", queue);
 }
 
-void operators_on_unlink(const char *name)
+void operators_check_removed(void)
 {
+    REQUIRE(!state.removed || disk_names_are_safe(state.removed),
+            "a power cut could bring back a request that is done");
+}
+
+void operators_on_unlink(const struct inode *request)
+{
+    const char *name = request->name;
+    state.removed = request;
     REQUIRE(strncmp(name, "pause", strlen("pause")) != 0, "the daemon ends a pause");
     state.still |= state.awaited && name[0] == 'w';
 }

@@ -28,7 +28,10 @@ void operators_check_idle(const struct snapshot *snapshot);
  * request. */
 void operators_on_start(const struct upload *upload, const char *solver);
 void operators_on_change(const char *queue);
-void operators_on_unlink(const char *name);
+void operators_on_unlink(const struct inode *request);
+
+/* After a batch that has removed requests, and in which nothing failed. */
+void operators_check_removed(void);
 
 /* The record of a job that is about to be published must be durable. */
 void operators_check_record(const struct label *label);

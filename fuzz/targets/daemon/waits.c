@@ -205,7 +205,7 @@ static void check_time(const struct upload *upload, const struct waiter *waiter,
     REQUIRE(until >= upload->heard_at + wait, "%c does not wait for long enough", LETTER(upload));
     REQUIRE(upload->way != WAY_SUBMIT || upload->disturbed || story.clock_skew != 0,
             "%c was submitted, and waits", LETTER(upload));
-    REQUIRE(waiter->reason == REASON_SETTLING || !is_vouched_for(upload),
+    REQUIRE(waiter->reason == REASON_SETTLING || upload->open || !is_vouched_for(upload),
             "%c is known to be whole, and waits for its writer", LETTER(upload));
 }
 
