@@ -321,6 +321,14 @@ bool disk_names_are_safe(const struct inode *inode)
     return true;
 }
 
+bool disk_may_refill(const struct inode *folder)
+{
+    for (size_t i = 0; i < memory.change_count; i++)
+        if (!memory.changes[i].stored && memory.changes[i].from == folder && memory.changes[i].to)
+            return true;
+    return false;
+}
+
 bool disk_is_safe(const struct inode *inode)
 {
     return !inode->dirty && disk_names_are_safe(inode);

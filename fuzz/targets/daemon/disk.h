@@ -95,6 +95,9 @@ void disk_fail_sync(struct inode *file, unsigned writer);
 bool disk_names_are_safe(const struct inode *inode);
 bool disk_is_safe(const struct inode *inode);
 
+/* Whether a cut could bring back a name that has left the folder. */
+bool disk_may_refill(const struct inode *folder);
+
 /* How many bytes of its text no cut can take. */
 uint64_t disk_safe_size(const struct inode *file);
 

@@ -102,6 +102,7 @@ static void start(enum config_kind kind)
         bury();
         return;
     }
+    ledger_check_recovered();
     loop.core = core_new(&executors.local, loop_submit, NULL, story.now);
     audit_begin(loop.core, machine.has_tiny_budgets);
     reports_begin(left, count);

@@ -212,6 +212,8 @@ static void check_expiry(struct upload *upload)
 
 void ledger_on_unlink(const struct inode *file, const struct inode *folder)
 {
+    REQUIRE(!disk_may_refill(file),
+            "the daemon removes a folder into which a power cut could put a job back");
     ledger.has_expired |= area_of(folder) == AREA_DONE && file->upload;
     if (area_of(folder) == AREA_DONE && file->upload)
         check_expiry(file->upload);
@@ -504,6 +506,14 @@ void ledger_check_published(const struct delivery *delivery)
     bool is_left_to_next = delivery->next[0] && disk.kind != DISK_FSYNC_ONLY;
     REQUIRE(delivery->step != STEP_DONE || is_left_to_next || !result || disk_is_safe(result),
             "a power cut could still hide the outcome of %s", delivery->label.name);
+}
+
+void ledger_check_recovered(void)
+{
+    ledger_each (upload)
+        REQUIRE(!upload->chained || !ledger_is_claimed(upload) || disk.kind != DISK_FSYNC_ONLY ||
+                    calls.failures > 0 || calls.dead || disk_names_are_safe(upload->file),
+                "the hand-over of %c is taken up before it is durable", LETTER(upload));
 }
 
 /* A prompt stop */

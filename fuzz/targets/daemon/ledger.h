@@ -116,8 +116,9 @@ uint64_t ledger_unwritten(const char *head);
 /* The history's record of a job that has been published. */
 void ledger_check_record(const struct upload *upload, const struct record *record);
 
-/* After a commit in which nothing failed, after a stop, and after a power cut. */
+/* After a commit in which nothing failed, after recovery, after a stop, and after a power cut. */
 void ledger_check_published(const struct delivery *delivery);
+void ledger_check_recovered(void);
 void ledger_check_stop(void);
 void ledger_check_cut(void);
 
