@@ -130,8 +130,11 @@ bool crash_handler_install(bool may_open, struct problem *problem)
     if (on_exit(on_plugin_exit, NULL) != 0)
         return problem_set(problem, "cannot register an exit handler");
 
-    const struct sigaction action = {.sa_sigaction = may_open ? on_crash_with_stack : on_crash,
-                                     .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
+    struct sigaction action = {.sa_sigaction = may_open ? on_crash_with_stack : on_crash,
+                               .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
+    /* Unwinding a smashed stack faults. That then ends the process, and is not reported again. */
+    sigaddset(&action.sa_mask, SIGSEGV);
+    sigaddset(&action.sa_mask, SIGBUS);
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (sigaction(signals[i], &action, NULL) != 0)
             return problem_set(problem, "cannot handle signals: %s", strerror(errno));

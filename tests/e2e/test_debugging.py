@@ -109,3 +109,24 @@ def test_the_sanitizers_see_it_too(tmp_path):
     with pytest.raises(AssertionError, match=r"(?s)heap-buffer-overflow.* in peek"):
         unconfined(tmp_path, "peek", flags=["-fsanitize=address,undefined"],
                    env={**os.environ, "LD_PRELOAD": library})
+
+
+SMASH = """
+#include <spoold/plugin.h>
+#include <string.h>
+static enum spoold_status process(const struct spoold_input *input, struct spoold_output *output)
+{
+    char line[16];
+    memcpy(line, input->data, input->size);
+    spoold_write(output, line, 1);
+    return SPOOLD_OK;
+}
+SPOOLD_PLUGIN(.name = "smash", .process = process);
+"""
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer's memcpy would find it first")
+def test_a_smashed_stack_is_shown_once_and_as_far_as_it_is_whole(tmp_path):
+    compile_plugin(tmp_path / "smash.so", SMASH, "-g", "-fstack-protector-all")
+    message = failure(solve("A" * 200, solver="smash", folder=tmp_path)).splitlines()[-1]
+    assert message.count("process (<stdin>:") == 1 and "libgcc" not in message, message
