@@ -278,7 +278,7 @@ void waits_check_idle(const struct snapshot *snapshot)
     size_t claimed = 0;
     ledger_each (upload) {
         claimed += ledger_is_claimed(upload);
-        if (ledger_is_waiting(upload) || ledger_is_claimed(upload))
+        if ((ledger_is_waiting(upload) && !upload->withdrawn) || ledger_is_claimed(upload))
             check_file(upload, snapshot);
     }
     REQUIRE(core_stats(loop.core).claimed >= claimed, "a claimed job is forgotten");
