@@ -391,6 +391,9 @@ struct core_stats core_stats(const struct core *core)
         const struct queue *queue = core->queues[i];
         stats.waiting += queue->waiting;
         stats.claimed += queue->claimed;
+        /* While it backs off, a file may wait that has had no try of its own. */
+        if (queue->backoffs > 0 && queue_blocked(queue) == 0)
+            stats.blocked += queue_count(queue, JOB_READY);
         stats.blocked +=
             queue_blocked(queue) +
             (queue->draining ? 0 : (queue->folder_problem != NULL) + queue->unusable.count);

@@ -104,17 +104,18 @@ static void search_area(struct spool *spool, enum area area)
             spool_area_name(area), strerror(-error));
 }
 
-void ids_load(struct spool *spool)
+int ids_load(struct spool *spool)
 {
     int error = browse_folder(spool, AREA_WORK, "", see_record, spool);
     ids_note(spool, spool->recorded_id);
-    if (!error && spool->recorded_id)
-        return;
+    if (error || spool->recorded_id) /* `keep` may have removed the last job from done/. */
+        return error;
     search_area(spool, AREA_DONE);
     search_area(spool, AREA_FAILED);
     error = ids_record(spool, spool->last_id);
     if (error)
         log_warning("cannot record the last id in work/: %s", strerror(-error));
+    return 0;
 }
 
 void ids_sort(struct buffer *ids)

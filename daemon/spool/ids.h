@@ -12,8 +12,9 @@
 
 #include <sys/stat.h>
 
-/* At the start. A spool with no record has its done/ and failed/ read, once. */
-void ids_load(struct spool *spool);
+/* At the start. A spool with no record has its done/ and failed/ read, once. Returns 0, or the
+ * negative errno with which work/ could not be read. */
+MUST_USE int ids_load(struct spool *spool);
 
 /* Each is larger than all before it, and than any given to ids_note(). For any thread. */
 uint64_t ids_next(struct spool *spool);

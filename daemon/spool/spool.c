@@ -205,9 +205,12 @@ static struct spool *open_with(bool (*opener)(struct spool *, const char *, stru
 struct spool *spool_open(const char *path, struct problem *problem)
 {
     struct spool *spool = open_with(open_for_daemon, path, problem);
-    if (spool)
-        ids_load(spool);
-    return spool;
+    int error = spool ? ids_load(spool) : 0;
+    if (!error)
+        return spool;
+    (void)problem_set(problem, "cannot read %s/work: %s", path, strerror(-error));
+    spool_close(spool);
+    return NULL;
 }
 
 struct spool *spool_attach(const char *path, struct problem *problem)
