@@ -47,7 +47,7 @@ static bool is_new(struct counted *counted, ino_t inode)
 static void add_unlinked(struct usage *usage, int process, struct counted *counted)
 {
     int fd = openat(process, "fd", O_RDONLY | O_CLOEXEC);
-    DIR *descriptors = fd < 0 ? NULL : memory_checked(fdopendir(fd));
+    DIR *descriptors = fd < 0 ? NULL : fdopendir(fd); /* It fails if the process has just gone. */
     struct stat file;
     for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));)
         if (fstatat(fd, entry->d_name, &file, 0) == 0 && S_ISREG(file.st_mode) &&
@@ -57,6 +57,8 @@ static void add_unlinked(struct usage *usage, int process, struct counted *count
         }
     if (descriptors)
         closedir(descriptors);
+    else
+        io_close(&fd);
 }
 
 struct usage usage_of_group(pid_t group)
