@@ -74,7 +74,7 @@ static struct task *running(const struct worker *worker)
     return list_first(&worker->tasks, struct task, link);
 }
 
-/* In ms, for what it is doing now. The solver's time is not retiring on moving its input or result.
+/* In ms, for what it is doing now. The solver's time is not spent on moving its input or result.
  */
 static uint64_t time_limit(const struct worker *worker)
 {
@@ -241,7 +241,7 @@ static void on_timer(uv_timer_t *timer)
         (worker->ready && list_empty(&worker->tasks)))
         return;
 
-    /* The running task is a first one, and the rest of its batch should not wait for it. */
+    /* The running task is a slow one, and the rest of its batch should not wait for it. */
     if (worker->ready && has_waiting(worker))
         return_waiting(worker);
     int64_t most_printed = MAX(worker->config->limits.max_output, LEAST_PRINTING);
