@@ -7,6 +7,8 @@
 #ifndef SCANNER_PRINTER_H
 #define SCANNER_PRINTER_H
 
+#include "scanner/decimal.h"
+
 #include <spoold/plugin.h>
 
 #include <string.h>
@@ -57,7 +59,18 @@ static inline void printer_text(struct printer *printer, const char *text)
     printer_bytes(printer, text, strlen(text));
 }
 
-void printer_number(struct printer *printer, uint64_t number);
+static inline void printer_number(struct printer *printer, uint64_t number)
+{
+    printer->at = decimal_write(printer_room(printer, DECIMAL_ROOM), number);
+}
+
+/* A short text and then a number, quicker than one after the other. */
+static inline void printer_labelled(struct printer *printer, const char *text, uint64_t number)
+{
+    size_t size = strlen(text);
+    char *at = printer_room(printer, size + DECIMAL_ROOM);
+    printer->at = decimal_write(mempcpy(at, text, size), number);
+}
 
 /* Like "%*d". A width of 0 adds no padding. */
 void printer_signed(struct printer *printer, int64_t number, int width);

@@ -6,6 +6,7 @@
 #include "support/unit.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 struct bench {
     struct output output;
@@ -61,6 +62,17 @@ TEST(prints_the_edges)
     assert_printed(&bench, "18446744073709551615 -9223372036854775808 99999999 100000000 and 0");
 }
 
+TEST(counts_as_printf_does)
+{
+    struct decimal_counter counter = decimal_counter_start(1);
+    for (unsigned number = 1; number <= 100000; number++) {
+        char counted[DECIMAL_ROOM + 1], expected[DECIMAL_ROOM];
+        *decimal_count(counted, &counter) = '\0';
+        snprintf(expected, sizeof expected, "%u", number);
+        assert_string_equal(counted, expected);
+    }
+}
+
 TEST(only_a_list_that_was_cut_gets_an_ending)
 {
     struct bench bench;
@@ -96,6 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prints_numbers_as_printf_does),
         cmocka_unit_test(prints_the_edges),
+        cmocka_unit_test(counts_as_printf_does),
         cmocka_unit_test(only_a_list_that_was_cut_gets_an_ending),
         cmocka_unit_test(a_result_may_fill_its_limit),
         cmocka_unit_test(printing_goes_on_harmlessly_past_the_limit),
