@@ -27,6 +27,7 @@ struct side {
     struct slice *slices;
     size_t count;
     unsigned history;
+    int64_t programs; /* How many have those behaviours. Kept only for the opponents. */
 };
 
 struct tournament {
@@ -79,21 +80,29 @@ static struct slice *split(const struct tournament *tournament, const struct sid
     return room + 2 * side->count;
 }
 
-/* Pays each of `us` for its matches against all of `them`, which have run for `played` rounds. */
-static void meet(struct tournament *tournament, const struct side *us, const struct side *them,
-                 unsigned played, struct slice *room)
+static enum move smaller_part(const struct side parts[2])
+{
+    return parts[CHEAT].count < parts[TRADE].count ? CHEAT : TRADE;
+}
+
+/* Settles the matches of each of `us` against all of `them`, which have run for `played` rounds.
+ * Returns what every one of us is still owed. Only the smaller part of a side is ever visited. */
+static int64_t meet(struct tournament *tournament, const struct side *us, const struct side *them,
+                    unsigned played, struct slice *room)
 {
     const struct rules *rules = tournament->rules;
     struct opening *opening = &tournament->opening;
-    if (opening_decides(opening, rules, played, us->history)) {
-        int64_t score = opening_final_score(opening, rules, played, us->history);
-        pay(tournament, us, score * count_programs(tournament, them));
-        return;
-    }
+    if (opening_decides(opening, rules, played, us->history))
+        return opening_final_score(opening, rules, played, us->history) * them->programs;
 
     struct side ours[2], theirs[2];
     room = split(tournament, us, ours, room);
     room = split(tournament, them, theirs, room);
+    enum move few = smaller_part(theirs);
+    theirs[few].programs = count_programs(tournament, &theirs[few]);
+    theirs[!few].programs = them->programs - theirs[few].programs;
+
+    int64_t owed[2] = {0};
     opening->round_of[us->history] = (uint8_t)(played + 1);
     for (enum move mine = TRADE; mine <= CHEAT; mine++) {
         for (enum move yours = TRADE; yours <= CHEAT; yours++) {
@@ -102,10 +111,14 @@ static void meet(struct tournament *tournament, const struct side *us, const str
             ours[mine].history = history_after(us->history, mine, yours);
             theirs[yours].history = history_after(them->history, yours, mine);
             opening->score[played + 1] = opening->score[played] + rules->payoff[mine][yours];
-            meet(tournament, &ours[mine], &theirs[yours], played + 1, room);
+            owed[mine] += meet(tournament, &ours[mine], &theirs[yours], played + 1, room);
         }
     }
     opening->round_of[us->history] = 0;
+
+    few = smaller_part(ours);
+    pay(tournament, &ours[few], owed[few] - owed[!few]);
+    return owed[!few];
 }
 
 static void enter(struct tournament *tournament, struct side *everybody, size_t index)
@@ -114,6 +127,7 @@ static void enter(struct tournament *tournament, struct side *everybody, size_t 
     size_t block = index / BLOCK_SIZE, place = index % BLOCK_SIZE;
     everybody->slices[block].block = block;
     everybody->slices[block].members |= UINT64_C(1) << place;
+    everybody->programs += behaviour->programs;
     for (unsigned history = 0; history < HISTORY_COUNT; history++)
         tournament->cheats[history * tournament->blocks + block] |=
             (uint64_t)table_move(behaviour->table, history) << place;
@@ -137,7 +151,7 @@ bool tournament_sliced(const struct rules *rules, struct behaviour *behaviours, 
         struct side everybody = {.slices = slices, .count = blocks, .history = HISTORY_NONE};
         for (size_t i = 0; i < count; i++)
             enter(&tournament, &everybody, i);
-        meet(&tournament, &everybody, &everybody, 0, slices + blocks);
+        pay(&tournament, &everybody, meet(&tournament, &everybody, &everybody, 0, slices + blocks));
     }
     free(slices);
     free(cheats);
