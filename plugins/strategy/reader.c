@@ -1,7 +1,10 @@
 /* Each rule is evaluated for all 21 histories at once, as a set. */
 #include "reader.h"
 
-#include "history.h"
+#include "condition.h"
+#include "fast.h"
+
+#include <string.h>
 
 /* Takes the next token if it is in `set`. Returns it, or 0. */
 static enum token take(struct reader *reader, unsigned set)
@@ -34,7 +37,7 @@ static enum token need(struct reader *reader, unsigned set, const char *expected
 }
 
 /* test = ("MY" | "YOUR") "LAST" ("1" | "2") ("=" | "#") (move | "NULL") */
-static bool test(struct reader *reader, uint32_t *holds)
+static bool test(struct reader *reader, struct test *found)
 {
     enum token player = need(reader, TOKENS_PLAYER, "'MY' or 'YOUR'");
     if (!player || !need(reader, TOKEN_LAST, "'LAST1' or 'LAST2'"))
@@ -50,28 +53,39 @@ static bool test(struct reader *reader, uint32_t *holds)
         return false;
 
     enum move move = value == TOKEN_TRADE ? TRADE : value == TOKEN_CHEAT ? CHEAT : NO_MOVE;
-    uint32_t equal = histories_where(player == TOKEN_YOUR, age == TOKEN_TWO, move);
-    *holds = relation == TOKEN_EQUALS ? equal : HISTORIES_ALL ^ equal;
+    *found = (struct test){player == TOKEN_YOUR, age == TOKEN_TWO, relation == TOKEN_HASH, move};
     return true;
 }
 
-/* condition = test [ ("AND" | "OR") condition ]
- *
- * The rule groups to the right, so a test settles some histories for good (as false before AND, as
- * true before OR) and leaves the others open for the rest. That makes it a loop. */
+/* condition = test [ ("AND" | "OR") condition ] */
 static bool condition(struct reader *reader, uint32_t *holds)
 {
-    uint32_t open = HISTORIES_ALL;
+    struct condition so_far = condition_start();
     enum token joint;
-    *holds = 0;
     do {
-        uint32_t passed;
-        if (!test(reader, &passed))
+        struct test next;
+        if (!test(reader, &next))
             return false;
         joint = take(reader, TOKEN_AND | TOKEN_OR);
-        *holds |= joint == TOKEN_AND ? 0 : open & passed;
-        open &= joint == TOKEN_AND ? passed : ~passed;
+        condition_add(&so_far, next, joint == TOKEN_AND);
     } while (joint);
+    *holds = so_far.holds;
+    return true;
+}
+
+/* "IF" condition */
+static bool question(struct reader *reader, uint32_t *holds)
+{
+    struct lexer *lexer = &reader->lexer;
+    const char *then =
+        reader->plain ? NULL : strategy_read_fast(lexer->after, lexer->scanner.end, holds);
+    if (!then) {
+        lexer_advance(lexer);
+        return condition(reader, holds);
+    }
+    lexer->scanner.at = then;
+    lexer->after = then + strlen("THEN");
+    lexer->token = TOKEN_THEN;
     return true;
 }
 
@@ -96,17 +110,17 @@ static bool statement(struct reader *reader, uint32_t live, unsigned depth, uint
                      "expected 'IF' nested at most %d deep, found one more", NESTING_MAX);
         return false;
     }
-    enum token first =
-        need(reader, TOKEN_IF | TOKENS_MOVE,
-             depth || reader->lexer.token == TOKEN_HASH ? "'IF', 'TRADE' or 'CHEAT'"
-                                                        : "'IF', 'TRADE', 'CHEAT' or '#'");
-    if (first != TOKEN_IF) {
-        *table |= first == TOKEN_CHEAT ? live : 0;
-        return first != 0;
+    if (reader->lexer.token != TOKEN_IF) {
+        enum token move =
+            need(reader, TOKENS_MOVE,
+                 depth || reader->lexer.token == TOKEN_HASH ? "'IF', 'TRADE' or 'CHEAT'"
+                                                            : "'IF', 'TRADE', 'CHEAT' or '#'");
+        *table |= move == TOKEN_CHEAT ? live : 0;
+        return move != 0;
     }
 
     uint32_t holds;
-    return condition(reader, &holds) && begin_branch(reader, false, live, live & holds) &&
+    return question(reader, &holds) && begin_branch(reader, false, live, live & holds) &&
            statement(reader, live & holds, depth + 1, table) &&
            begin_branch(reader, true, live, live & ~holds) &&
            statement(reader, live & ~holds, depth + 1, table);

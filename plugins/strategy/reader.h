@@ -16,6 +16,7 @@ struct branch {
 
 struct reader {
     struct lexer lexer;
+    bool plain; /* Not to use the fast path. The result is the same; tests and fuzzers compare. */
 
     /* Optional: is shown each branch, in the order of the text. */
     void (*watch)(void *context, const struct branch *branch);
