@@ -4,6 +4,7 @@
 #include "blocks/print.h"
 #include "blocks/reader.h"
 #include "blocks/trace.h"
+#include "blocks/world.h"
 #include "scanner/strict.h"
 
 enum { OPTION_FORMAT, OPTION_STRICT };
@@ -21,23 +22,27 @@ static bool run(struct blocks_reader *reader, struct world *world, struct ignore
         world_run(world, reader->commands, reader->count);
         if (ignored)
             ignored_collect(ignored, reader->commands, reader->count);
+        if (!ignored)
+            world_run_text(world, &reader->scanner);
+        else if (ignored->listed == EXPLAIN_LIST_MAX)
+            ignored_count(ignored, world_run_text(world, &reader->scanner));
     }
     return true;
 }
 
-static void print(struct spoold_output *output, int64_t format, const struct world *world,
+static void print(struct spoold_output *output, int64_t format, const struct stacks *stacks,
                   const struct ignored *ignored)
 {
     struct printer printer;
     printer_open(&printer, output);
     if (format == FORMAT_JUDGE)
-        blocks_print_judge(&printer, world);
+        blocks_print_judge(&printer, stacks);
     else if (format == FORMAT_HDU)
-        blocks_print_hdu(&printer, world);
+        blocks_print_hdu(&printer, stacks);
     else if (format == FORMAT_JSON)
-        blocks_print_json(&printer, world, ignored);
+        blocks_print_json(&printer, stacks, ignored);
     else
-        blocks_explain(&printer, world, ignored);
+        blocks_explain(&printer, stacks, ignored);
     printer_close(&printer);
 }
 
@@ -48,7 +53,7 @@ static enum spoold_status solve(struct blocks_reader *reader, struct world *worl
     ignored_start(&ignored, reader->scanner.start);
     if (!run(reader, world, tells ? &ignored : NULL))
         return SPOOLD_ERROR;
-    print(reader->scanner.output, format, world, &ignored);
+    print(reader->scanner.output, format, world_stacks(world), &ignored);
     return SPOOLD_OK;
 }
 

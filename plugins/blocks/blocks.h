@@ -2,7 +2,7 @@
 #ifndef BLOCKS_BLOCKS_H
 #define BLOCKS_BLOCKS_H
 
-#include "scanner/word.h"
+#include "vector/path.h"
 
 #include <spoold/plugin.h>
 

@@ -3,6 +3,7 @@
 #define BLOCKS_COMMAND_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct command {
@@ -11,6 +12,10 @@ struct command {
     bool move;    /* It uncovers a. */
     bool onto;    /* It uncovers b. */
     bool ignored; /* Set by the world: a and b were in one stack. */
+};
+
+struct tally {
+    size_t commands, ignored;
 };
 
 #endif

@@ -1,53 +1,38 @@
 #include "blocks/fast.h"
 
-#include "scanner/word.h"
+#include "blocks/group.h"
 
-/* How far read_command() may look: the longest command that it takes, and its line end. */
-#define REACH (sizeof "move 1234567 onto 1234567\r\n")
-
-/* Takes up to seven digits. Without any, the block is one that no world has. */
-static inline const char *read_block(const char *at, uint32_t *block)
+/* Returns how many of the commands come before the first fault. */
+static inline size_t read_group(const struct listing *listing, size_t first, uint32_t blocks,
+                                struct command *commands)
 {
-    uint64_t word = word_load(at), last = (uint64_t)1 << 63;
-    size_t count = (unsigned)__builtin_ctzll(word_non_digits(word) | last) / 8;
-    *block = count > 0 ? word_number(word, count) : UINT32_MAX;
-    return at + count;
-}
-
-/* Returns the end of the command, or NULL. Which keyword comes cannot be predicted, so one bit of
- * one letter picks the word to compare with, and nothing branches on it. */
-static inline const char *read_command(const char *at, uint32_t blocks, struct command *command)
-{
-    static const char verbs[2][WORD_SIZE] = {"pile ", "move "};
-    static const char prepositions[2][WORD_SIZE] = {" over ", " onto "};
-
-    uint32_t a, b;
-    const char *middle = read_block(at + strlen("move "), &a);
-    const char *end = read_block(middle + strlen(" onto "), &b);
-    bool move = at[0] & 1, onto = middle[2] & 8;
-    uint64_t verb = (word_load(at) | 0x20202020) & 0xffffffffff;
-    uint64_t preposition = (word_load(middle) | 0x2020202000) & 0xffffffffffff;
-    if (verb != word_load(verbs[move]) || preposition != word_load(prepositions[onto]) ||
-        a >= blocks || b >= blocks)
-        return NULL;
-
-    *command = (struct command){.source = at, .a = a, .b = b, .move = move, .onto = onto};
-    if (*end == '\n' || *end == ' ')
-        return end + 1;
-    return *end == '\r' ? end + 1 + (end[1] == '\n') : NULL;
-}
-
-size_t blocks_read_fast(struct scanner *scanner, uint32_t blocks, struct command *commands,
-                        size_t room)
-{
-    const char *at = scanner->at, *end = scanner->end;
-    size_t count = 0;
-    for (; count < room && (size_t)(end - at) >= REACH; count++) {
-        const char *next = read_command(at, blocks, &commands[count]);
-        if (!next)
-            break;
-        at = next;
+    struct group group = group_read(listing, first, blocks);
+    vector_words pairs = group.a | group.b << 32; /* Half as many words to take apart. */
+    for (size_t i = 0; i < VECTOR_WORDS; i++) {
+        struct command *command = &commands[first + i];
+        command->source =
+            listing->text + listing->ends[(first + i) * COMMAND_TOKENS] - KEYWORD_SIZE;
+        command->a = (uint32_t)pairs[i];
+        command->b = (uint32_t)(pairs[i] >> 32);
+        command->move = group.move[i];
+        command->onto = group.onto[i];
     }
-    scanner->at = at;
+    if (!vector_any(group.faults))
+        return VECTOR_WORDS;
+    size_t sound = 0;
+    while (!group.faults[sound])
+        sound++;
+    return sound;
+}
+
+size_t VECTOR_NAME(blocks_read_fast)(struct scanner *scanner, uint32_t blocks,
+                                     struct command *commands, size_t room)
+{
+    struct listing listing;
+    size_t listed = group_list(&listing, scanner, room), count = 0;
+    for (size_t sound = VECTOR_WORDS; sound == VECTOR_WORDS && count + VECTOR_WORDS <= listed;
+         count += sound)
+        sound = read_group(&listing, count, blocks, commands);
+    group_take(&listing, scanner, count);
     return count;
 }

@@ -1,5 +1,7 @@
 #include "blocks/forest.h"
 
+#include "blocks/pages.h"
+
 #include <stdlib.h>
 
 enum side { LOWER, UPPER };
@@ -45,12 +47,31 @@ static void splay(struct forest_node *nodes, uint32_t node)
 bool forest_open(struct forest *forest, uint32_t blocks)
 {
     forest->nodes = calloc(blocks + 1, sizeof *forest->nodes);
+    if (forest->nodes)
+        pages_prefer_huge(forest->nodes, (blocks + 1) * sizeof *forest->nodes);
     return forest->nodes != NULL;
 }
 
 void forest_close(struct forest *forest)
 {
     free(forest->nodes);
+}
+
+/* Returns the root of a balanced tree. */
+static uint32_t build(struct forest_node *nodes, const uint32_t *blocks, uint32_t count)
+{
+    uint32_t lower = count / 2, upper = count - lower - 1, root = blocks[lower] + 1;
+    if (lower > 0)
+        attach(nodes, root, LOWER, build(nodes, blocks, lower));
+    if (upper > 0)
+        attach(nodes, root, UPPER, build(nodes, blocks + lower + 1, upper));
+    return root;
+}
+
+void forest_plant(struct forest *forest, struct stack stack)
+{
+    if (stack.height > 0)
+        build(forest->nodes, stack.blocks, stack.height);
 }
 
 uint32_t forest_bottom(struct forest *forest, uint32_t block)

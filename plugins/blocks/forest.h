@@ -3,6 +3,8 @@
 #ifndef BLOCKS_FOREST_H
 #define BLOCKS_FOREST_H
 
+#include "blocks/stacks.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,6 +15,9 @@ struct forest {
 /* Every block stands alone. False without memory. */
 bool forest_open(struct forest *forest, uint32_t blocks);
 void forest_close(struct forest *forest);
+
+/* Makes a stack of blocks that stand alone. */
+void forest_plant(struct forest *forest, struct stack stack);
 
 /* The lowest block of the stack that holds `block`. */
 uint32_t forest_bottom(struct forest *forest, uint32_t block);

@@ -2,6 +2,7 @@
 
 #include "blocks/print.h"
 #include "blocks/reader.h"
+#include "blocks/world.h"
 
 /* The commands are carried out as they are written, so that the next can be aimed. */
 struct generator {

@@ -18,3 +18,9 @@ void ignored_collect(struct ignored *ignored, const struct command *commands, si
         }
     }
 }
+
+void ignored_count(struct ignored *ignored, struct tally tally)
+{
+    ignored->commands += tally.commands;
+    ignored->total += tally.ignored;
+}

@@ -24,4 +24,7 @@ void ignored_start(struct ignored *ignored, const char *text);
 /* Takes every batch of commands, in order, once it has run. */
 void ignored_collect(struct ignored *ignored, const struct command *commands, size_t count);
 
+/* Takes commands that have run when the list was full. */
+void ignored_count(struct ignored *ignored, struct tally tally);
+
 #endif

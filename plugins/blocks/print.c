@@ -3,40 +3,37 @@
 #include <inttypes.h>
 
 /* Prints `first` before the lowest block, and `between` before each of the others. */
-static inline void print_stack(struct printer *printer, const struct world *world, uint32_t place,
-                               const char *first, const char *between)
+static inline void print_stack(struct printer *printer, struct stack stack, const char *first,
+                               const char *between)
 {
-    uint32_t block = world_bottom(world, place);
-    if (block == NO_BLOCK)
-        return;
-    printer_text(printer, first);
-    printer_number(printer, block);
-    while ((block = world_above(world, block)) != NO_BLOCK) {
-        printer_text(printer, between);
-        printer_number(printer, block);
+    for (uint32_t level = 0; level < stack.height; level++) {
+        if (level == 0)
+            printer_labelled(printer, first, stack.blocks[level]);
+        else
+            printer_labelled(printer, between, stack.blocks[level]);
     }
 }
 
-void blocks_print_place(struct printer *printer, const struct world *world, uint32_t place)
+void blocks_print_place(struct printer *printer, uint32_t place, struct stack stack)
 {
     printer_number(printer, place);
     printer_char(printer, ':');
-    print_stack(printer, world, place, " ", " ");
+    print_stack(printer, stack, " ", " ");
     printer_char(printer, '\n');
 }
 
-void blocks_print_judge(struct printer *printer, const struct world *world)
+void blocks_print_judge(struct printer *printer, const struct stacks *stacks)
 {
-    for (uint32_t place = 0, size = world_size(world); place < size; place++)
-        blocks_print_place(printer, world, place);
+    for (uint32_t place = 0; place < stacks->size; place++)
+        blocks_print_place(printer, place, stacks_at(stacks, place));
 }
 
-void blocks_print_hdu(struct printer *printer, const struct world *world)
+void blocks_print_hdu(struct printer *printer, const struct stacks *stacks)
 {
-    for (uint32_t place = 0, size = world_size(world); place < size; place++) {
+    for (uint32_t place = 0; place < stacks->size; place++) {
         printer_signed(printer, place, 2);
         printer_text(printer, ": ");
-        print_stack(printer, world, place, " ", " ");
+        print_stack(printer, stacks_at(stacks, place), " ", " ");
         printer_char(printer, '\n');
     }
 }
@@ -54,15 +51,15 @@ const char *blocks_why_ignored(const struct command *command)
     return command->a == command->b ? "both are the same block" : "both are in the same stack";
 }
 
-void blocks_print_json(struct printer *printer, const struct world *world,
+void blocks_print_json(struct printer *printer, const struct stacks *stacks,
                        const struct ignored *ignored)
 {
-    uint32_t size = world_size(world);
+    uint32_t size = stacks->size;
     printer_format(printer, "{\"blocks\": %" PRIu32 ", \"commands\": %zu, \"stacks\": [", size,
                    ignored->commands);
     for (uint32_t place = 0; place < size; place++) {
         printer_text(printer, place > 0 ? ",\n  [" : "\n  [");
-        print_stack(printer, world, place, "", ", ");
+        print_stack(printer, stacks_at(stacks, place), "", ", ");
         printer_char(printer, ']');
     }
 

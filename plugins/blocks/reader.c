@@ -61,6 +61,15 @@ static bool read_end(struct blocks_reader *reader)
     return reader->finished;
 }
 
+static size_t read_fast(struct blocks_reader *reader, struct command *next)
+{
+    size_t room = streak_room(&reader->streak, BLOCKS_FAST_GROUP, BLOCKS_BATCH - reader->count);
+    if (reader->path == PATH_PLAIN || room < BLOCKS_FAST_GROUP)
+        return 0;
+    blocks_fast_fn *read = VECTOR_CHOOSE(reader->path, blocks_read_fast);
+    return streak_note(&reader->streak, read(&reader->scanner, reader->blocks, next, room));
+}
+
 bool blocks_reader_open(struct blocks_reader *reader, const struct spoold_input *input,
                         struct spoold_output *output, enum path path)
 {
@@ -76,6 +85,7 @@ bool blocks_reader_open(struct blocks_reader *reader, const struct spoold_input 
         return false;
     }
     reader->path = path;
+    reader->streak = (struct streak){0};
     reader->blocks = (uint32_t)blocks;
     reader->finished = false;
     return true;
@@ -88,10 +98,7 @@ bool blocks_reader_next(struct blocks_reader *reader)
     while (reader->count < BLOCKS_BATCH) {
         struct command *next = &reader->commands[reader->count];
         scanner_skip_to_token(scanner);
-        size_t count = 0;
-        if (reader->path == PATH_FAST)
-            count = blocks_read_fast(scanner, reader->blocks, next, BLOCKS_BATCH - reader->count);
-
+        size_t count = read_fast(reader, next);
         if (count > 0)
             reader->count += count;
         else if (scanner_word(scanner, "quit"))

@@ -10,16 +10,18 @@
 
 #include "blocks/command.h"
 #include "scanner/scanner.h"
-#include "scanner/word.h"
+#include "vector/path.h"
+#include "vector/streak.h"
 
 #define BLOCKS_SEPARATORS ",;\""
 #define BLOCKS_MAX 1000000
 #define BLOCKS_CONTEST_MAX 24
-#define BLOCKS_BATCH 256
+#define BLOCKS_BATCH 512
 
 struct blocks_reader {
     struct scanner scanner;
     enum path path;
+    struct streak streak;
     uint32_t blocks;
     bool finished; /* "quit" has been read, and nothing follows it. */
     size_t count;

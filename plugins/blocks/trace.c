@@ -61,7 +61,8 @@ static void take_step(struct trace *trace, struct command *command)
     qsort(trace->changed, trace->count, sizeof *trace->changed, compare_places);
     for (size_t i = 0; i < trace->count; i++) {
         printer_text(printer, "  ");
-        blocks_print_place(printer, trace->world, trace->changed[i]);
+        uint32_t place = trace->changed[i];
+        blocks_print_place(printer, place, world_stack(trace->world, place));
     }
 }
 
@@ -83,7 +84,7 @@ enum spoold_status blocks_trace(struct blocks_reader *reader, struct world *worl
         return SPOOLD_ERROR;
 
     printer_text(&trace.printer, "Result\n");
-    blocks_print_judge(&trace.printer, world);
+    blocks_print_judge(&trace.printer, world_stacks(world));
     printer_close(&trace.printer);
     return SPOOLD_OK;
 }

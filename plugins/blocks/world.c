@@ -7,23 +7,25 @@
 #include "blocks/world.h"
 
 #include "blocks/forest.h"
+#include "blocks/pages.h"
+#include "blocks/small.h"
 
 #include <stdlib.h>
 
-#define LOW_PILE 32  /* Labelling this many blocks costs about as much as asking the forest. */
-#define LOOK_AHEAD 8 /* How many commands early their blocks are fetched from memory. */
+#define LOW_PILE 32   /* Labelling this many blocks costs about as much as asking the forest, */
+#define PLANT_COST 16 /* and labelling one as much as planting this many. */
 
-struct block {
-    uint32_t below, above;
-    uint32_t place; /* Stale once the forest has taken over. */
-    uint32_t top;   /* Of the stack, while this block is at its bottom. */
-};
+#define CACHED_BLOCKS 30000                                 /* So few stay near the processor. */
+enum { FIRST_STEP = 32, SECOND_STEP = 18, THIRD_STEP = 8 }; /* In commands ahead. */
 
 struct world {
     struct forest forest;
+    struct stacks stacks; /* Filled only when it is asked for. */
     int32_t allowance; /* For labels beyond LOW_PILE in a pile. Negative: the forest is in use. */
     uint32_t size;
-    struct block blocks[]; /* And one more: the table, which is below each stack. */
+    enum path path;
+    struct block
+        blocks[]; /* And one more: the table, which is below each stack. Then the arrays. */
 };
 
 static struct block at_home(const struct world *world, uint32_t block)
@@ -38,20 +40,19 @@ static bool uses_forest(const struct world *world)
 
 static void plant_forest(struct world *world)
 {
-    for (uint32_t block = 0; block < world->size; block++)
-        if (world->blocks[block].above != NO_BLOCK)
-            forest_join(&world->forest, block, world->blocks[block].above);
+    const struct stacks *stacks = world_stacks(world);
+    for (uint32_t place = 0; place < world->size; place++)
+        forest_plant(&world->forest, stacks_at(stacks, place));
 }
 
 static void label_pile(struct world *world, uint32_t block, uint32_t place)
 {
-    int32_t height = 0;
-    for (; block != NO_BLOCK; block = world->blocks[block].above, height++)
-        world->blocks[block].place = place;
-    if (height > LOW_PILE) {
-        world->allowance -= height - LOW_PILE;
-        if (uses_forest(world))
+    for (uint32_t height = 0; block != NO_BLOCK; block = world->blocks[block].above) {
+        if (++height > LOW_PILE && --world->allowance < 0) {
             plant_forest(world);
+            return;
+        }
+        world->blocks[block].place = place;
     }
 }
 
@@ -107,14 +108,53 @@ static bool obey(struct world *world, const struct command *command)
     return true;
 }
 
+static void pack(const struct world *world, struct small_world *small)
+{
+    for (uint32_t place = 0; place < world->size; place++) {
+        if (world_bottom(world, place) == NO_BLOCK)
+            continue;
+        int8_t depth = 0;
+        for (uint32_t block = world->blocks[place].top; block != world->size;
+             block = world->blocks[block].below) {
+            small->place[block] = (int8_t)place;
+            small->depth[block] = depth++;
+        }
+    }
+}
+
+static void unpack(struct world *world, const struct small_world *small)
+{
+    uint8_t stacks[SMALL_BLOCKS][SMALL_BLOCKS]; /* By place and depth. */
+    for (uint32_t block = 0; block < world->size; block++)
+        stacks[small->place[block]][small->depth[block]] = (uint8_t)block;
+    for (uint32_t block = 0; block < world->size; block++) {
+        uint32_t place = (uint8_t)small->place[block], depth = (uint8_t)small->depth[block];
+        const uint8_t *stack = stacks[place];
+        world->blocks[block] =
+            (struct block){.below = block == place ? world->size : stack[depth + 1],
+                           .above = depth == 0 ? NO_BLOCK : stack[depth - 1],
+                           .place = place,
+                           .top = stack[0]};
+    }
+}
+
 struct world *world_new(uint32_t blocks, enum path path)
 {
-    struct world *world = malloc(sizeof *world + (blocks + 1) * sizeof *world->blocks);
+    size_t lists = (blocks + 1) * sizeof(struct block),
+           arrays = (3 * (size_t)blocks + 1) * sizeof(uint32_t);
+    struct world *world = malloc(sizeof *world + lists + arrays);
     if (!world || !forest_open(&world->forest, blocks)) {
         free(world);
         return NULL;
     }
-    world->allowance = path == PATH_FAST ? (int32_t)blocks : -1;
+    pages_prefer_huge(world->blocks, lists + arrays);
+    uint32_t *array = (void *)&world->blocks[blocks + 1];
+    world->stacks = (struct stacks){.size = blocks,
+                                    .blocks = array,
+                                    .links = array + blocks,
+                                    .starts = array + 2 * (size_t)blocks};
+    world->allowance = path == PATH_PLAIN ? -1 : (int32_t)blocks / PLANT_COST;
+    world->path = path;
     world->size = blocks;
     for (uint32_t block = 0; block < blocks; block++)
         world->blocks[block] = at_home(world, block);
@@ -127,15 +167,54 @@ void world_free(struct world *world)
     free(world);
 }
 
+static inline const struct block *block_above(const struct world *world, const struct block *block)
+{
+    return &world->blocks[block->above != NO_BLOCK ? block->above : world->size];
+}
+
+/* Fetches from memory what later commands will probably touch, one link further at each step. gcc
+ * drops a call of a function that only prefetches. */
+__attribute__((always_inline)) static inline void
+fetch_ahead(const struct world *world, const struct command *next, size_t left)
+{
+    const struct block *blocks = world->blocks;
+    if (left > FIRST_STEP) {
+        __builtin_prefetch(&blocks[next[FIRST_STEP].a]);
+        __builtin_prefetch(&blocks[next[FIRST_STEP].b]);
+    }
+    if (left > SECOND_STEP) {
+        const struct block *a = &blocks[next[SECOND_STEP].a], *b = &blocks[next[SECOND_STEP].b];
+        __builtin_prefetch(&blocks[a->place]);
+        __builtin_prefetch(&blocks[b->place]);
+        __builtin_prefetch(&blocks[a->below]);
+        __builtin_prefetch(block_above(world, a));
+        __builtin_prefetch(block_above(world, b));
+    }
+    if (left > THIRD_STEP) {
+        const struct block *a = &blocks[next[THIRD_STEP].a], *b = &blocks[next[THIRD_STEP].b];
+        __builtin_prefetch(block_above(world, block_above(world, a)));
+        __builtin_prefetch(block_above(world, block_above(world, b)));
+    }
+}
+
 void world_run(struct world *world, struct command *commands, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count) {
-            __builtin_prefetch(&world->blocks[commands[i + LOOK_AHEAD].a]);
-            __builtin_prefetch(&world->blocks[commands[i + LOOK_AHEAD].b]);
-        }
+        if (world->size > CACHED_BLOCKS)
+            fetch_ahead(world, &commands[i], count - i);
         commands[i].ignored = !obey(world, &commands[i]);
     }
+}
+
+struct tally world_run_text(struct world *world, struct scanner *scanner)
+{
+    if (world->size > SMALL_BLOCKS || uses_forest(world))
+        return (struct tally){0};
+    struct small_world small = {0};
+    pack(world, &small);
+    struct tally tally = VECTOR_CHOOSE(world->path, small_run)(&small, scanner, world->size);
+    unpack(world, &small);
+    return tally;
 }
 
 uint32_t world_size(const struct world *world)
@@ -146,6 +225,21 @@ uint32_t world_size(const struct world *world)
 uint32_t world_place(struct world *world, uint32_t block)
 {
     return place_of(world, block);
+}
+
+struct stack world_stack(struct world *world, uint32_t place)
+{
+    struct stack stack = {.blocks = world->stacks.blocks};
+    for (uint32_t block = world_bottom(world, place); block != NO_BLOCK;
+         block = world_above(world, block))
+        world->stacks.blocks[stack.height++] = block;
+    return stack;
+}
+
+const struct stacks *world_stacks(struct world *world)
+{
+    stacks_fill(&world->stacks, world->blocks);
+    return &world->stacks;
 }
 
 uint32_t world_bottom(const struct world *world, uint32_t place)

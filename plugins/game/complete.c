@@ -69,10 +69,11 @@ bool game_complete(const char *data, size_t size)
     scanner_take(&scanner, "\"");
 
     uint64_t cases = skip_cases(&scanner, false);
+    struct streak streak = {0};
     while (cases < announced && !scanner_at_end(&scanner)) {
         struct heap heaps[GAME_BATCH];
         scanner_skip_space(&scanner);
-        size_t taken = game_read_fast(&scanner, heaps, GAME_BATCH);
+        size_t taken = game_read_fast(&scanner, PATH_FAST, &streak, heaps, GAME_BATCH);
         cases += taken + skip_cases(&scanner, taken == 0);
     }
     return cases >= announced;

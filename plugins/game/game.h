@@ -2,7 +2,7 @@
 #ifndef GAME_GAME_H
 #define GAME_GAME_H
 
-#include "scanner/word.h"
+#include "vector/path.h"
 
 #include <spoold/plugin.h>
 

@@ -32,14 +32,15 @@ static void print_value(struct printer *printer, struct heap_value value)
         printer_char(printer, '*');
 }
 
-static inline void print_judge(struct printer *printer, uint64_t number, bool alice_wins)
+static inline void print_judge(struct game_report *report, bool alice_wins)
 {
+    struct printer *printer = &report->printer;
     /* Either name is one copy of a fixed size, since who wins cannot be predicted. */
     static const char names[2][sizeof ": Alice\n"] = {": Bob\n", ": Alice\n"};
-    printer_text(printer, "Case #");
-    printer_number(printer, number);
-    memcpy(printer_room(printer, sizeof *names), names[alice_wins], sizeof *names);
-    printer->at += strlen(": Bob\n") + (strlen("Alice") - strlen("Bob")) * alice_wins;
+    char *at = printer_room(printer, strlen("Case #") + DECIMAL_ROOM + sizeof *names);
+    at = decimal_count(mempcpy(at, "Case #", strlen("Case #")), &report->counter);
+    memcpy(at, names[alice_wins], sizeof *names);
+    printer->at = at + strlen(": Bob\n") + (strlen("Alice") - strlen("Bob")) * alice_wins;
 }
 
 static void explain_sum(struct printer *printer, const struct heap *heap)
@@ -126,6 +127,7 @@ void game_report_open(struct game_report *report, struct spoold_output *output, 
 {
     report->format = format;
     report->cases = report->won_by_alice = 0;
+    report->counter = decimal_counter_start(1);
     printer_open(&report->printer, output);
     if (format == FORMAT_JSON)
         printer_text(&report->printer, "{\"cases\": [");
@@ -139,11 +141,11 @@ void game_report_add(struct game_report *report, const struct heap *heaps, size_
         bool alice_wins = heap_alice_wins(heap_value(heap));
         report->won_by_alice += alice_wins;
         if (report->format == FORMAT_JUDGE) {
-            print_judge(printer, number, alice_wins);
+            print_judge(report, alice_wins);
         } else if (report->format == FORMAT_JSON) {
             print_json(printer, number, heap);
         } else if (number <= EXPLAIN_LIST_MAX) {
-            print_judge(printer, number, alice_wins);
+            print_judge(report, alice_wins);
             explain(printer, heap);
         }
     }

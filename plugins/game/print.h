@@ -11,6 +11,7 @@ struct game_report {
     struct printer printer;
     enum format format;
     uint64_t cases, won_by_alice;
+    struct decimal_counter counter; /* For "Case #". */
 };
 
 void game_report_open(struct game_report *report, struct spoold_output *output, enum format format);

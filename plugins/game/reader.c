@@ -110,6 +110,7 @@ bool game_reader_open(struct game_reader *reader, const struct spoold_input *inp
         return false;
     }
     reader->path = path;
+    reader->streak = (struct streak){0};
     reader->cases_read = 0;
     reader->finished = false;
     return true;
@@ -126,8 +127,9 @@ bool game_reader_next(struct game_reader *reader)
         bool starts_line = scanner_at_line_end(&reader->scanner);
         skip_to_count(&reader->scanner);
         size_t count = 0;
-        if (reader->path == PATH_FAST)
-            count = game_read_fast(&reader->scanner, next, wanted - reader->count);
+        if (reader->path != PATH_PLAIN)
+            count = game_read_fast(&reader->scanner, reader->path, &reader->streak, next,
+                                   wanted - reader->count);
         if (count == 0) {
             if (!read_case(reader, next, starts_line))
                 return false;

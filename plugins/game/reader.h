@@ -9,7 +9,8 @@
 
 #include "game/heap.h"
 #include "scanner/scanner.h"
-#include "scanner/word.h"
+#include "vector/path.h"
+#include "vector/streak.h"
 
 #define GAME_SEPARATORS ",;"
 #define EMPTY_CELL "\"\"" /* As a program writes it that quotes every cell. */
@@ -18,6 +19,7 @@
 struct game_reader {
     struct scanner scanner;
     enum path path;
+    struct streak streak;
     uint64_t cases, cases_read;
     bool finished; /* The last case has been read, and nothing follows it. */
     size_t count;

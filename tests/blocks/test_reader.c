@@ -65,22 +65,6 @@ TEST(every_cut_names_the_missing_end_mark_and_is_claimed)
     free(text);
 }
 
-static enum spoold_status process_plainly(const struct spoold_input *input,
-                                          struct spoold_output *output)
-{
-    return blocks_solve(input, output, PATH_PLAIN);
-}
-
-TEST(the_fast_path_agrees_with_the_plain_one)
-{
-    struct spoold_plugin plain = spoold_plugin;
-    plain.process = process_plainly;
-    assert_agree_near(&spoold_plugin, &plain,
-                      "20\nmove 9 onto 10\nPILE 10 OVER 19\r\npile 0000012 onto 0000003\r"
-                      "move 00000001 over 00000002 Move 3 Over 12\nmove 1 onto 1\n\npile 5 over 6\n"
-                      "quit\n");
-}
-
 TEST(the_probe_claims_damaged_jobs)
 {
     assert_int_equal(probe_text(&spoold_plugin, JOB), SPOOLD_PROBE_MAX);
@@ -170,7 +154,6 @@ int main(void)
         cmocka_unit_test(the_number_of_blocks_is_bounded),
         cmocka_unit_test(bad_commands_are_errors),
         cmocka_unit_test(every_cut_names_the_missing_end_mark_and_is_claimed),
-        cmocka_unit_test(the_fast_path_agrees_with_the_plain_one),
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_from_its_end_mark),

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "blocks/judge.h"
 #include "blocks/reference.h"
 #include "support/answer.h"
 #include "support/failing_allocator.h"
@@ -10,19 +11,6 @@
 #include "support/unit.h"
 
 #define COMMANDS 1500
-
-static void assert_world_is(const struct world *world, const char *expected)
-{
-    SCOPED_BUFFER(text);
-    for (uint32_t place = 0; place < world_size(world); place++) {
-        buffer_format(&text, "%u:", place);
-        for (uint32_t block = world_bottom(world, place); block != NO_BLOCK;
-             block = world_above(world, block))
-            buffer_format(&text, " %u", block);
-        buffer_add_text(&text, "\n");
-    }
-    assert_string_equal(buffer_text(&text), expected);
-}
 
 static void compare(uint32_t blocks, struct reference_command *commands, enum path path)
 {
@@ -79,6 +67,28 @@ static void pile_over(struct world *world, uint32_t a, uint32_t b)
     assert_false(command.ignored);
 }
 
+/* Its commands look ahead, and its stacks are copied in more pieces than are followed at once. */
+TEST(a_large_world_agrees_with_the_reference)
+{
+    enum { BLOCKS = 40000, USED = 3000, COUNT = 5000 };
+    struct random random = {1};
+    struct reference_command *written = memory_zeroed(COUNT * sizeof *written);
+    struct command *commands = memory_zeroed(COUNT * sizeof *commands);
+    for (size_t i = 0; i < COUNT; i++) {
+        written[i].a = commands[i].a = random_below(&random, USED);
+        written[i].b = commands[i].b = random_below(&random, i % 2 ? USED : 100);
+        written[i].move = commands[i].move = random_below(&random, 20) == 0;
+    }
+    char *expected = reference_blocks(BLOCKS, written, COUNT);
+    struct world *world = world_new(BLOCKS, PATH_FAST);
+    world_run(world, commands, COUNT);
+    assert_world_is(world, expected);
+    world_free(world);
+    free(expected);
+    free(commands);
+    free(written);
+}
+
 /* Block by block this is 10^11 steps, and with a recursive tree it overflows the stack. */
 TEST(the_tallest_pile_can_be_carried_about)
 {
@@ -132,6 +142,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_jobs_agree_with_the_reference),
+        cmocka_unit_test(a_large_world_agrees_with_the_reference),
         cmocka_unit_test(the_tallest_pile_can_be_carried_about),
         cmocka_unit_test(the_tallest_tower_can_be_asked_about_again_and_again),
         cmocka_unit_test(a_lack_of_memory_is_reported),

@@ -4,10 +4,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "scanner/forms.h"
-#include "support/random.h"
 #include "support/unit.h"
-
-#include <inttypes.h>
 
 #define ZEROS " 0 0 0 0 0 0 0 0 0 0 0 0 0"
 #define ALICE "5 4" ZEROS
@@ -18,19 +15,6 @@
 static void rejects(const char *text, const char *part)
 {
     assert_rejects(&spoold_plugin, "", text, part);
-}
-
-static enum spoold_status process_plainly(const struct spoold_input *input,
-                                          struct spoold_output *output)
-{
-    return game_solve(input, output, PATH_PLAIN);
-}
-
-static struct spoold_plugin plain_plugin(void)
-{
-    struct spoold_plugin plain = spoold_plugin;
-    plain.process = process_plainly;
-    return plain;
 }
 
 TEST(takes_every_ordinary_form)
@@ -74,7 +58,7 @@ TEST(numbers_are_bounded)
     rejects("1\n1000000000000001 0" ZEROS,
             "expected a count from 0 to 10^15, found '1000000000000001'");
     SCOPED_BUFFER(padded); /* Far enough from the end for the fast path. */
-    buffer_format(&padded, "   1\n0 1000000000000001" ZEROS "\n%300s", "");
+    buffer_format(&padded, "%16s1\n0 1000000000000001" ZEROS "\n%300s", "", "");
     rejects(buffer_text(&padded), "found '1000000000000001'");
     rejects("1\n-1 0" ZEROS, "found '-1'");
     rejects("1\n1E+15 0" ZEROS, "found '1E+15'");
@@ -93,40 +77,6 @@ TEST(every_cut_names_the_missing_case_and_is_claimed)
         assert_true(probe_text(&spoold_plugin, text) > 0);
     }
     free(text);
-}
-
-TEST(the_fast_path_agrees_with_the_plain_one_on_damage)
-{
-    /* The fast path stays clear of the end of the file, so blanks follow the cases. */
-    SCOPED_BUFFER(job);
-    buffer_format(&job, "  5\n1234 987" ZEROS "\r\n" BOB "\n" BOB " " ALICE " \n%s\n%300s",
-                  "1,22,333,4444,55555,666666,7777777,88888888,999999999,999999999999999,1,0,0,0,1",
-                  "");
-    struct spoold_plugin plain = plain_plugin();
-    assert_agree_near(&spoold_plugin, &plain, buffer_text(&job));
-}
-
-TEST(the_fast_path_agrees_with_the_plain_one_on_counts_of_every_length)
-{
-    enum { CASES = 3000 };
-    struct random random = {1};
-    SCOPED_BUFFER(job);
-    buffer_format(&job, "%d\n", CASES);
-    for (int i = 0; i < CASES; i++) {
-        int longest = 1 + i % 17;
-        for (int type = 0; type < 15; type++) {
-            uint64_t bound = 10;
-            for (int digits = (int)random_below(&random, 15); digits > 0; digits--)
-                bound *= digits < longest ? 10 : 1;
-            int width = i % 101 == type ? 70 : i % 5 == 0 ? longest : 0;
-            buffer_format(&job, "%0*" PRIu64 "%c", width, random_next(&random) % bound,
-                          type < 14 ? " \t,;"[i / 50 % 4] : '\n');
-        }
-    }
-    struct spoold_plugin plain = plain_plugin();
-    struct answer expected = answer_text(&plain, "format=json", buffer_text(&job));
-    assert_solves(&spoold_plugin, "format=json", job.data, expected.text);
-    answer_free(&expected);
 }
 
 TEST(the_probe_claims_damaged_jobs)
@@ -229,8 +179,6 @@ int main(void)
         cmocka_unit_test(a_count_too_few_or_too_many_is_an_error_on_its_line),
         cmocka_unit_test(numbers_are_bounded),
         cmocka_unit_test(every_cut_names_the_missing_case_and_is_claimed),
-        cmocka_unit_test(the_fast_path_agrees_with_the_plain_one_on_damage),
-        cmocka_unit_test(the_fast_path_agrees_with_the_plain_one_on_counts_of_every_length),
         cmocka_unit_test(the_probe_claims_damaged_jobs),
         cmocka_unit_test(the_probe_leaves_other_files),
         cmocka_unit_test(a_file_is_complete_with_all_its_cases_and_a_line_end),

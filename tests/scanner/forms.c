@@ -125,31 +125,44 @@ void assert_generates_valid(const struct spoold_plugin *plugin, const char *opti
     host_close(&host);
 }
 
-static void assert_agree(const struct spoold_plugin *one, const struct spoold_plugin *other,
-                         const char *data, size_t size)
+static struct answer answer_on(struct spoold_plugin plugin, const struct paths *paths,
+                               enum path path, const char *options, const char *data, size_t size)
 {
-    struct answer first = answer_bytes(one, "format=json", data, size);
-    struct answer second = answer_bytes(other, "format=json", data, size);
-    assert_string_equal(first.text, second.text);
-    answer_free(&first);
-    answer_free(&second);
+    plugin.process = paths->process[path];
+    return answer_bytes(&plugin, options, data, size);
 }
 
-void assert_agree_near(const struct spoold_plugin *one, const struct spoold_plugin *other,
-                       const char *job)
+void assert_paths_agree(const struct spoold_plugin *plugin, const struct paths *paths,
+                        const char *options, const char *data, size_t size)
+{
+    struct answer plain = answer_on(*plugin, paths, PATH_PLAIN, options, data, size);
+    for (enum path path = PATH_FAST; path < PATH_PLAIN; path++) {
+        struct answer fast = answer_on(*plugin, paths, path, options, data, size);
+        assert_string_equal(fast.text, plain.text);
+        answer_free(&fast);
+    }
+    answer_free(&plain);
+}
+
+void assert_paths_agree_near(const struct spoold_plugin *plugin, const struct paths *paths,
+                             const char *options, const char *head, const char *rest)
 {
     /* Separators, the digits' neighbours, and bytes one bit away from a space or a digit. */
-    static const char strays[] = " \t\n\r,029/:Ee\xa0\xb0\xff";
-    char *text = memory_string(job);
-    for (size_t at = 0, size = strlen(job); at < size; at++) {
-        assert_agree(one, other, text, at + 1);
+    static const char strays[] = " \t\n\r,\"029/:Ee\xa0\xb0\xff";
+    SCOPED_BUFFER(text);
+    buffer_format(&text, "%s%s", head, rest);
+    struct answer whole = answer_bytes(plugin, options, text.data, text.size);
+    assert_int_equal(whole.verdict, VERDICT_SOLVED);
+    answer_free(&whole);
+    for (size_t at = strlen(head); at < text.size; at++) {
+        assert_paths_agree(plugin, paths, options, text.data, at + 1);
+        char original = text.data[at];
         for (size_t i = 0; i < sizeof strays; i++) { /* The NUL is one of them. */
-            text[at] = strays[i];
-            assert_agree(one, other, text, size);
+            text.data[at] = strays[i];
+            assert_paths_agree(plugin, paths, options, text.data, text.size);
         }
-        text[at] = job[at];
+        text.data[at] = original;
     }
-    free(text);
 }
 
 int probe_text(const struct spoold_plugin *plugin, const char *text)

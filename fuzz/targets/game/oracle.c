@@ -6,7 +6,6 @@
 #include "game/explanation.h"
 #include "game/game.h"
 #include "game/reference.h"
-#include "game/vector.h"
 #include "harness/promise.h"
 #include "solver/layout.h"
 #include "solver/words.h"
@@ -15,7 +14,7 @@
 #include <string.h>
 
 #define MOST 1000000000000000
-enum { MINIMAX_BOARDS = 6, MINIMAX_CASES = 8, VECTOR_BYTES = 1024 };
+enum { MINIMAX_BOARDS = 6, MINIMAX_CASES = 8 };
 
 struct heaps {
     uint64_t (*counts)[REFERENCE_TYPES];
@@ -156,40 +155,10 @@ static enum spoold_status solve_plainly(const struct spoold_input *input,
     return game_solve(input, output, PATH_PLAIN);
 }
 
-/* The other paths would make up for a case that the vector path left, and hide a fault in it. */
-static void check_vector(const char *line)
-{
-#ifdef __SSE2__
-    SCOPED_EXACT(window, line - GAME_VECTOR_BEHIND, GAME_VECTOR_BEHIND + GAME_VECTOR_AHEAD);
-    const char *start = window.data + GAME_VECTOR_BEHIND, *at = line;
-    char separator = line[strspn(line, "0123456789")];
-    struct heap heap, expected;
-    bool is_short = true;
-    for (int type = 0; type < HEAP_TYPES && is_short; type++) {
-        at += type > 0;
-        size_t digits = strspn(at, "0123456789");
-        expected.counts[type] = strtoull(at, NULL, 10);
-        at += digits;
-        is_short = digits >= 1 && digits <= 4 && at - line < GAME_VECTOR_AHEAD &&
-                   (*at == separator) == (type < HEAP_TYPES - 1);
-    }
-    const char *end = game_read_vector(start, separator, &heap);
-    PROMISE(is_short ? end == start + (at - line) && memcmp(&heap, &expected, sizeof heap) == 0
-                     : !end,
-            "the vector path misreads a line");
-#else
-    (void)line;
-#endif
-}
-
 bool oracle_check(struct job *job, const struct buffer *file)
 {
     SCOPED_RESULT(result, job, file);
     solver_compare(job, file, &result, solve_plainly);
-    for (size_t i = GAME_VECTOR_BEHIND; i + GAME_VECTOR_AHEAD <= file->size && i < VECTOR_BYTES;
-         i++)
-        if (file->data[i - 1] == '\n')
-            check_vector(file->data + i);
 
     SCOPED_BUFFER(clean);
     layout_clean(&clean, file);

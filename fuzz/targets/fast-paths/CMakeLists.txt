@@ -1,0 +1,1 @@
+spoold_add_fuzz_target(SOURCES harness.c USES solver_blocks solver_game solver_strategy)
