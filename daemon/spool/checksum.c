@@ -1,10 +1,12 @@
 #include "spool/checksum.h"
 
+#include "base/buffer.h"
 #include "base/io.h"
 #include "base/memory.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <nettle/base16.h>
 #include <nettle/md5.h>
 #include <nettle/nettle-meta.h>
@@ -114,13 +116,34 @@ static bool is_about(const char *line, const char *name)
     return strspn(line, HEX) == strlen(line);
 }
 
+/* Returns false unless the text is UTF-16 with a byte order mark, as PowerShell writes it. */
+static bool convert_utf16(struct buffer *utf8, char *text, size_t size)
+{
+    if (size < 2 || (memcmp(text, "\xff\xfe", 2) != 0 && memcmp(text, "\xfe\xff", 2) != 0))
+        return false;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    size_t room = 2 * size;
+    char *end = buffer_room(utf8, room);
+    bool converted = iconv(converter, &text, &size, &end, &room) != (size_t)-1;
+    iconv_close(converter);
+    utf8->size = (size_t)(end - utf8->data);
+    return converted;
+}
+
 enum checksum_verdict checksum_compare(char *text, size_t size, const char *name,
                                        const char *digest)
 {
     enum checksum_verdict last = CHECKSUM_ABSENT, own = CHECKSUM_ABSENT;
     size_t digests = 0;
+    SCOPED_BUFFER(utf8);
+    if (convert_utf16(&utf8, text, size)) {
+        text = buffer_text(&utf8);
+        size = utf8.size;
+    }
     text[size] = '\0';
-    remove_all(text, size, '\0'); /* This makes ASCII of UTF-16. */
+    remove_all(text, size, '\0'); /* This keeps the ASCII of any other UTF-16. */
     for (char *line; (line = strsep(&text, "\r\n"));) {
         if (is_spaced_out(line))
             remove_all(line, strlen(line), ' ');

@@ -194,6 +194,18 @@ def test_digests_as_tools_write_them(quick_spool):
     assert all(spool.result(f"q/{number}/x") == b"ABC\n" for number in range(len(good)))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_list_of_digests_names_files_in_any_script(spool, encoding):
+    names = ["März.csv", "上海.csv"]
+    listed = "".join(f"SHA256  {digest(name.encode())}  C:\\{name}\r\n" for name in names)
+    configure(spool, "marker = .sha256")
+    spool.start()
+    for name in names:
+        spool.drop(f"q/{name}", name.encode())
+        spool.drop(f"q/{name}.sha256", f"\ufeff{listed}".encode(encoding))
+        assert spool.result(f"q/{name}") == name.encode().upper()
+
+
 @pytest.mark.parametrize("kind", ["md5", "sha1", "sha224", "sha384", "sha512"])
 def test_other_kinds_of_digest(spool, kind):
     configure(spool, f"marker = .{kind}sum")

@@ -14,7 +14,11 @@ static enum checksum_verdict compare(const uint8_t *data, size_t size, const cha
 {
     SCOPED_BUFFER(text);
     buffer_add(&text, data, size);
-    buffer_add_text(&text, more);
+    bool little = size >= 2 && memcmp(data, "\xff\xfe", 2) == 0;
+    bool big = size >= 2 && memcmp(data, "\xfe\xff", 2) == 0;
+    buffer_add(&text, "", little || big ? size % 2 : 0);
+    for (; *more; more++) /* In the encoding of what it follows. */
+        buffer_add(&text, (char[]){0, *more, 0} + !big, little || big ? 2 : 1);
     char *bytes = buffer_text(&text);
     return checksum_compare(bytes, text.size, "x.csv", DIGEST);
 }
