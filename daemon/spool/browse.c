@@ -70,9 +70,13 @@ static void add_id(void *ids, const struct browse_entry *entry)
         buffer_add(ids, &entry->label.id, sizeof entry->label.id);
 }
 
+/* One listing can pass a draft's place before it is made, and its input's once that has gone. A
+ * second then finds the draft, unless it has been published. */
 int browse_job_ids(const struct spool *spool, const char *path, struct buffer *ids)
 {
     int error = browse_folder(spool, AREA_JOBS, path, add_id, ids);
+    if (!error)
+        error = browse_folder(spool, AREA_JOBS, path, add_id, ids);
     ids_sort(ids);
     return error;
 }

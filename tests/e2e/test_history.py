@@ -6,9 +6,9 @@ import subprocess
 import time
 
 import pytest
-from client import ODD_NAME, ODD_NAME_SHOWN, ctl, history, run_jobs, succeed, write
+from client import ODD_NAME, ODD_NAME_SHOWN, ctl, finish, history, run_jobs, succeed, write
 from disks import need_program
-from harness import BLOCKS_JOB, BLOCKS_RESULT, SOURCE, SPOOLCTL, run, wait_until
+from harness import BLOCKS_JOB, BLOCKS_RESULT, SOURCE, SPOOLCTL, children, run, wait_until
 
 TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ"
 DAY = 86400
@@ -186,3 +186,21 @@ def test_keep_goes_by_the_end_of_the_job_and_frees_the_history(spool):
     assert names(spool) == ["failure", "long", "young"]
     left = [path.read_text() for path in (spool.root / "work/history/puppet").glob("*.log")]
     assert len(left) == 3 and "expired" not in "".join(left)
+
+
+def test_a_job_that_is_committed_during_a_listing_stays_hidden_until_it_is_published(spool):
+    """A long listing can pass a draft's place before it is made, and its input's once it has gone."""
+    run_jobs(spool, {f"puppet/{number:0190}": b"x" for number in range(400)})
+    jobs, trace = spool.root / "work/jobs/puppet", spool.home / "trace"
+    for path in (spool.root / "done/puppet").iterdir():
+        path.rename(jobs / path.name)
+    trace.touch()
+    tracer = subprocess.Popen(
+        ["strace", "-o", trace, "-P", jobs, "-e", "inject=getdents64:signal=SIGSTOP:when=2",
+         SPOOLCTL, "log", "--spool", spool.root], stdout=subprocess.PIPE,
+        env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+    wait_until(lambda: "stopped by SIGSTOP" in trace.read_text())
+    for path in list(jobs.iterdir()):
+        path.rename(jobs / f"{path.name.replace('.', '+')}.out")
+    os.kill(children(tracer.pid)[0], signal.SIGCONT)
+    assert finish(tracer)[:2] == (0, b"")
