@@ -74,7 +74,7 @@ static void see_record(void *context, const struct record *record, const char *l
         return;
     bool wanted = record->finished >= filter->since &&
                   !(filter->failed && record_is_solved(record)) &&
-                  !history_is_expired(record, source->expired);
+                  (filter->with_expired || !history_is_expired(record, source->expired));
     struct entry entry = {source, record->id, record->finished, reader->serial++,
                           .line = wanted ? memory_checked(strndup(line, size)) : NULL};
     buffer_add(&reader->entries, &entry, sizeof entry);

@@ -9,7 +9,8 @@ struct history_filter {
     const char *queue; /* Or NULL for all. */
     const char *name;  /* Escaped; or NULL for all. */
     bool failed;
-    uint64_t since; /* ms since 1970. It holds for the first poll alone. */
+    uint64_t since;    /* ms since 1970. It holds for the first poll alone. */
+    bool with_expired; /* Also those that `keep` has done away with, while they are on disk. */
 };
 
 struct history_reader;

@@ -18,6 +18,11 @@
 #define MISSES_UNTIL_LOST 3
 #define MOUNT_LAG 2000 /* ms */
 
+struct hand_over {
+    const char *from; /* The queue. */
+    struct label to;
+};
+
 struct submission {
     struct table_node by_name, by_id, by_outcome;
     struct submission *namesake; /* Only the first of a name is in the table. */
@@ -25,6 +30,7 @@ struct submission {
     struct label job;
     char id[sizeof "18446744073709551615"];
 
+    struct buffer hand_overs; /* On record, but from steps that it is not known to have reached. */
     unsigned misses;
     uint64_t missing_since; /* ms since 1970 */
 
@@ -113,10 +119,32 @@ static struct stage *add_stage(struct submissions *submissions, const char *queu
     struct stage *stage = memory_zeroed(sizeof *stage);
     memccpy(stage->queue, queue, '\0', sizeof stage->queue - 1);
     stage->reader = history_reader_new(
-        submissions->spool, (struct history_filter){.queue = stage->queue, .since = since});
+        submissions->spool,
+        (struct history_filter){.queue = stage->queue, .since = since, .with_expired = true});
     stage->previous = submissions->last;
     *(submissions->last ? &submissions->last->next : &submissions->first) = stage;
     return submissions->last = stage;
+}
+
+/* A reload may have rearranged the chain, so its steps can be shown in any order. */
+static void follow(struct submission *submission, const struct hand_over *added)
+{
+    buffer_add(&submission->hand_overs, added, sizeof *added);
+    struct hand_over *known = (void *)submission->hand_overs.data;
+    size_t count = submission->hand_overs.size / sizeof *known;
+    for (size_t i = 0; i < count;) {
+        if (strcmp(known[i].from, submission->job.queue) != 0) {
+            i++;
+            continue;
+        }
+        submission->job = known[i].to;
+        submission->misses = 0;
+        known[i] = known[--count];
+        i = 0;
+    }
+    submission->hand_overs.size = count * sizeof *known;
+    if (count == 0)
+        buffer_free(&submission->hand_overs);
 }
 
 static void see_record(void *context, const char *queue, const struct record *record)
@@ -124,11 +152,10 @@ static void see_record(void *context, const char *queue, const struct record *re
     struct submissions *submissions = context;
     SCOPED_BUFFER(text);
     bool failed = !record_is_solved(record);
-    if (strcmp(queue, submissions->first->queue) == 0) {
-        struct label job =
-            names_label(record->id, queue, escape_undo(&text, record->name, strlen(record->name)));
+    struct label job =
+        names_label(record->id, queue, escape_undo(&text, record->name, strlen(record->name)));
+    if (strcmp(queue, submissions->first->queue) == 0)
         recognise(submissions, failed ? AREA_FAILED : AREA_DONE, &job);
-    }
 
     const char *result = escape_undo(&text, record->result, strlen(record->result));
     struct submission *earlier = FIND(submissions, by_outcome, result);
@@ -142,19 +169,22 @@ static void see_record(void *context, const char *queue, const struct record *re
     struct submission *submission = FIND(submissions, by_id, id);
     if (!submission || submission->outcome)
         return;
-    if (history_next_job(result, &submission->job)) {
-        submission->misses = 0;
-        add_stage(submissions, submission->job.queue, submissions->began); /* After a reload. */
+    struct hand_over hand_over = {.from = queue};
+    if (history_next_job(result, &hand_over.to)) {
+        add_stage(submissions, hand_over.to.queue, submissions->began);
+        follow(submission, &hand_over);
         return;
     }
+    submission->job = job;
     submission->outcome = memory_string(result);
     submission->size = record->result_size;
     submission->failed = failed;
     table_add(&submissions->by_outcome, &submission->by_outcome, submission->outcome);
 }
 
-/* It reads against the flow, so that no step of a job is shown before the step that led to it. */
-static int poll_history(struct submissions *submissions)
+/* The first queue is read last and shown first, so that a job's id is known before any later step
+ * of it is shown. */
+int submissions_poll(struct submissions *submissions)
 {
     for (const struct stage *stage = submissions->last; stage; stage = stage->previous) {
         int error = history_reader_read(stage->reader);
@@ -175,7 +205,7 @@ static int open_undated(struct submissions *submissions, const struct submission
     struct stat status;
     SCOPED_FD out = spool_job_folder(submissions->spool, AREA_OUT, &submission->job);
     SCOPED_FD file = browse_open(out, names_base(submission->outcome));
-    int error = file < 0 ? file : poll_history(submissions);
+    int error = file < 0 ? file : submissions_poll(submissions);
     if (error || fstat(file, &status) != 0)
         return error ? error : -errno;
     /* A large result may be published after a small one that is later in the history. */
@@ -231,7 +261,7 @@ int submissions_check(struct submissions *submissions, struct submission *submis
                       struct submission_status *status)
 {
     *status = (struct submission_status){SUBMISSION_PENDING, &submission->job, .outcome = -1};
-    int error = submission->outcome ? 0 : poll_history(submissions);
+    int error = submission->outcome ? 0 : submissions_poll(submissions);
     if (error || submission->outcome)
         return error ? error : open_outcome(submissions, submission, status);
     bool found;
@@ -284,6 +314,7 @@ static void free_namesakes(struct table_node *node)
     for (struct submission *submission = CONTAINER_OF(node, struct submission, by_name), *next;
          submission; submission = next) {
         next = submission->namesake;
+        buffer_free(&submission->hand_overs);
         free(submission->outcome);
         free(submission);
     }

@@ -39,7 +39,9 @@ bool submissions_add_queue(struct submissions *submissions, const char *queue);
 struct submission *submissions_add(struct submissions *submissions, const char *name,
                                    struct stamp stamp);
 
-/* Never waits. Returns 0 or a negative errno. */
+/* These never wait, and return 0 or a negative errno. A check also polls. Between long runs of
+ * additions, a poll recognises the jobs that have ended before `keep` can remove their inputs. */
+MUST_USE int submissions_poll(struct submissions *submissions);
 MUST_USE int submissions_check(struct submissions *submissions, struct submission *submission,
                                struct submission_status *status);
 

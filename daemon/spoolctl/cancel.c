@@ -77,7 +77,9 @@ static bool was_cancelled(const struct client *client, const struct label *label
     escape_text(&name, label->name);
     struct search search = {label->id, false};
     struct history_reader *reader = history_reader_new(
-        client->spool, (struct history_filter){label->queue, buffer_text(&name), true, since});
+        client->spool,
+        (struct history_filter){
+            .queue = label->queue, .name = buffer_text(&name), .failed = true, .since = since});
     int error = history_reader_poll(reader, see_record, &search);
     history_reader_free(reader);
     if (error)

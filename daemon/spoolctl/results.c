@@ -131,7 +131,9 @@ static int report(struct wait_state *state, const char *path, int error,
     if (error)
         log_error("%s: cannot read its outcome: %s", path, strerror(-error));
     else if (status->state == SUBMISSION_LOST)
-        log_error("%s: another program has removed or changed the submitted copy", path);
+        log_error("%s: the submitted copy has been removed or changed, by another program or by a "
+                  "short 'keep'",
+                  path);
     else
         log_error("%s: %s, but another program has taken the %s from out/", path,
                   status->failed ? "the job failed" : "solved",

@@ -219,8 +219,11 @@ static bool submit_all(struct submitter *submitter)
     size_t total = submitter->paths.count;
     sigset_t signals = interrupt_hold();
     int error = 0;
-    for (size_t first = 0; first < total && !error && !interrupt_pending(); first += BATCH)
+    for (size_t first = 0; first < total && !error && !interrupt_pending(); first += BATCH) {
+        if (first > 0 && results->submissions)
+            (void)!submissions_poll(results->submissions); /* If it fails, so will the wait. */
         error = submit_batch(submitter, first, total - first < BATCH ? total - first : BATCH);
+    }
 
     progress_clear(results->progress);
     if (error)

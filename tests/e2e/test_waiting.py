@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from client import await_reasons, begin, ctl, finish, queue_status, succeed, write
+from client import await_reasons, begin, ctl, finish, history, queue_status, succeed, write
 from disks import need_program, spool_on, spool_on_image
 from faults import RENAMES, faulty, rule
 from harness import PATIENCE, SPOOLCTL, children, wait_until
@@ -191,6 +191,44 @@ def test_it_follows_a_chain_that_is_set_up_while_it_waits(spool):
     assert spool.reload()
     succeed(spool, "resume", "puppet")
     assert finish(client)[:2] == (0, b"+mine")
+
+
+@pytest.mark.parametrize("order", ["cdb", "dbc", "bdc"])
+def test_it_follows_a_chain_that_is_rearranged_while_it_waits(spool, order):
+    """The last step is held up, so the client must keep track of a job that is under way."""
+    def chain(queues):
+        steps = [*queues, "last"]
+        spool.configure(f"[queue puppet]\nnext = {steps[0]}\n[queue last]\nsolver = puppet\n"
+                        + "".join(f"[queue {name}]\nsolver = puppet\nprefix = {name}\n"
+                                  f"next = {after}\n" for name, after in zip(steps, steps[1:])))
+    chain("bc")
+    spool.start()
+    succeed(spool, "pause", "puppet", "last")
+    client = begin(spool, *PUPPET, "--wait", write(spool, "a", b"mine"))
+    wait_until((spool.root / "in/puppet/a").exists)
+    with frozen(client):
+        chain(order)
+        assert spool.reload()
+        succeed(spool, "resume", "puppet")
+        wait_until(lambda: len(history(spool)) == 4)
+    assert b"own/a: waiting: " in client.stderr.readline()
+    succeed(spool, "resume", "last")
+    assert finish(client)[:2] == (0, order[::-1].encode() + b"mine")
+
+
+def test_it_finds_a_result_whose_record_has_expired(spool):
+    spool.configure("[queue puppet]\nnext = b\n[queue b]\nsolver = puppet\nkeep = 1s\n")
+
+    def await_expiry(_):
+        wait_until(lambda: not os.listdir(spool.root / "done/b"))
+    assert wait_unaware(spool, 2, await_expiry, "b/{}.out")[:2] == (0, b"mine" * 2)
+
+
+def test_it_names_keep_if_that_has_removed_the_proof(spool):
+    spool.configure(keep="1s")
+    code, out, errors, _ = wait_unaware(
+        spool, 1, lambda _: wait_until(lambda: not os.listdir(spool.root / "done/puppet")))
+    assert (code, out) == (2, b"") and b"'keep'" in errors
 
 
 def test_a_submitted_file_needs_no_marker_on_any_mount(mounted):
