@@ -10,7 +10,7 @@ import signal
 import pytest
 from cluster import Message, SlowLink, needs_nats
 from faults import faulty, nth
-from harness import PATIENCE, wait_until
+from harness import PATIENCE, spoolctl, wait_until
 
 pytestmark = needs_nats
 ROUNDS = int(os.environ.get("SPOOLD_CLUSTER_ROUNDS", 1))
@@ -213,3 +213,15 @@ def test_a_slow_link_is_not_taken_for_a_dead_one(cluster):
     spool.check_all(jobs)
     assert "cannot use" not in machine.log() and "gone silent" not in spool.log()
     assert spool.status()["broker"]["lost"] == 0
+
+
+def test_the_health_check_names_a_lost_broker_and_a_lack_of_machines(cluster):
+    def verdict():
+        result = spoolctl("status", "--check", "--spool", spool.root)
+        return result.returncode, result.stdout.decode()
+    spool = cluster.spool()
+    wait_until(lambda: verdict() == (1, "no job can run: 'workers' is 0, and no machine has joined\n"))
+    cluster.machine()
+    wait_until(lambda: verdict() == (0, ""))
+    cluster.broker.kill()
+    wait_until(lambda: "is unreachable or unusable" in verdict()[1])
