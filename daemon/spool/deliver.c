@@ -48,8 +48,9 @@ struct group {
     uint64_t now; /* ms since 1970 */
     size_t pass;  /* From 1. */
     enum sync_method method;
-    bool together;    /* Its drafts and inputs are synced by one syncfs. */
-    struct sync sync; /* Of the whole file system. */
+    bool together;       /* Its drafts and inputs are synced by one syncfs. */
+    bool parts_together; /* So are its folders. */
+    struct sync sync;    /* Of the whole file system. */
 };
 
 typedef int step_function(struct group *group, struct part *part, struct delivery *delivery);
@@ -106,7 +107,7 @@ static int sync_once(struct group *group, struct part *part, enum area area, boo
 /* The new name first, so that no power cut leaves a file with neither. */
 static int sync_renames(struct group *group, struct part *part, enum area from, enum area to)
 {
-    int error = sync_once(group, part, to, sync_is_shared(group->method, group->part_count));
+    int error = sync_once(group, part, to, group->parts_together);
     if (!error)
         error = spool_sync_folders(part->folders.spool);
     if (error || group->method != SYNC_CAUTIOUS)
@@ -159,24 +160,33 @@ static int write_record(struct group *group, struct part *part, struct delivery 
     return history_write(part->history, part->folders.spool, !group->together);
 }
 
-/* Few producers sync what they drop, and done/ must hold it whole. */
-static int sync_input(const struct group *group, int jobs, const struct label *label)
+/* Returns a descriptor or a negative errno: -EINVAL for what is not a regular file. */
+static int open_input(int jobs, const struct label *label)
 {
     struct file_name name = names_input(label);
     struct stat status;
     if (fstatat(jobs, name.text, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return -errno;
     if (!S_ISREG(status.st_mode))
+        return -EINVAL;
+    int fd = openat(jobs, name.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return fd < 0 ? -errno : fd;
+}
+
+/* Few producers sync what they drop, and done/ must hold it whole. */
+static int sync_input(const struct group *group, int jobs, const struct label *label)
+{
+    int input = open_input(jobs, label);
+    if (input >= 0)
+        return sync_and_close(&input);
+    if (input == -EINVAL)
         return sync_folder(group->method, jobs);
-    SCOPED_FD fd = openat(jobs, name.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (fd >= 0)
-        return fsync(fd) == 0 ? 0 : -errno;
     /* Nothing else reaches the bytes of a file that may not be opened. */
-    return errno == EACCES || errno == EPERM ? sync_file_system(jobs) : -errno;
+    return input == -EACCES || input == -EPERM ? sync_file_system(jobs) : input;
 }
 
 /* Dates the draft by its id. If the mount will not, a set-aside name just has another id. */
-static int finish_draft(const struct part *part, int fd, const struct delivery *delivery, bool sync)
+static int finish_draft(const struct part *part, int fd, const struct delivery *delivery)
 {
     int error = delivery->next[0] ? 0 : acl_inherit(fd, &part->acl);
     if (error)
@@ -184,31 +194,36 @@ static int finish_draft(const struct part *part, int fd, const struct delivery *
     struct timespec times[2];
     ids_to_times(delivery->label.id, times);
     futimens(fd, times);
-    return sync && fsync(fd) != 0 ? -errno : 0;
+    return 0;
 }
 
-static int write_draft(const struct part *part, int jobs, const struct delivery *delivery,
-                       bool sync)
+/* Leaves the draft open, unless a syncfs will do for it. */
+static int write_draft(const struct group *group, const struct part *part, int jobs,
+                       struct delivery *delivery)
 {
     struct file_name name = draft_name(delivery);
     /* A file that was made in the spool needs only a name. Its write-back has begun, and only a
      * sync of its own descriptor is sure to tell if that failed. */
     if (delivery->in_file &&
-        linkat(AT_FDCWD, io_path(delivery->file).text, jobs, name.text, AT_SYMLINK_FOLLOW) == 0)
-        return finish_draft(part, delivery->file, delivery, true);
+        linkat(AT_FDCWD, io_path(delivery->file).text, jobs, name.text, AT_SYMLINK_FOLLOW) == 0) {
+        int error = finish_draft(part, delivery->file, delivery);
+        return error || fsync(delivery->file) == 0 ? error : -errno;
+    }
 
     if (delivery->size > BULKY && !spool_has_room(part->folders.spool, delivery->size))
         return -ENOSPC;
-    int fd = openat(jobs, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
+    SCOPED_FD fd = openat(jobs, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
     if (fd < 0)
         return -errno;
     int error = delivery->in_file ? io_copy(fd, delivery->file, delivery->size)
                                   : io_write(fd, delivery->data, delivery->size);
     if (!error)
-        error = finish_draft(part, fd, delivery, sync);
-    if (close(fd) != 0 && !error)
-        error = -errno; /* A network mount may report a failed write only now. */
-    return error;
+        error = finish_draft(part, fd, delivery);
+    if (error || group->together) /* An overlay may report a failed write only at the close. */
+        return error || close(io_take(&fd)) == 0 ? error : -errno;
+    sync_start(fd);
+    delivery->draft = io_take(&fd);
+    return 0;
 }
 
 /* Gives the space back. If it fails, claim_check() will try again. */
@@ -235,9 +250,25 @@ static int draft(struct group *group, struct part *part, struct delivery *delive
     int jobs = folders_get(&part->folders, delivery->area = AREA_JOBS);
     if (jobs < 0)
         return jobs;
-    int error = group->together ? 0 : sync_input(group, jobs, &delivery->label);
+    int error = write_draft(group, part, jobs, delivery);
+    if (error)
+        return discard_draft(jobs, delivery, error);
+    SCOPED_FD input = group->together ? -1 : open_input(jobs, &delivery->label);
+    if (input >= 0)
+        sync_start(input);
+    return 0;
+}
+
+/* After a failed sync the kernel may have dropped the data, and a second sync would not say so. The
+ * only safe course is to write it all again. */
+static int sync_files(struct group *group, struct part *part, struct delivery *delivery)
+{
+    int error = delivery->draft >= 0 ? sync_and_close(&delivery->draft) : 0;
+    int jobs = folders_get(&part->folders, delivery->area = AREA_JOBS);
     if (!error)
-        error = write_draft(part, jobs, delivery, !group->together);
+        error = jobs < 0          ? jobs
+                : group->together ? sync_once(group, part, AREA_JOBS, true)
+                                  : sync_input(group, jobs, &delivery->label);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
@@ -251,13 +282,11 @@ static int sync_record(struct group *group, struct part *part, struct delivery *
     return discard_draft(folders_get(&part->folders, AREA_JOBS), delivery, error);
 }
 
-/* After a failed sync the kernel may have dropped the data, and a second sync would not say so. The
- * only safe course is to write it all again. */
-static int sync_draft(struct group *group, struct part *part, struct delivery *delivery)
+/* A file system that keeps order has stored the draft's name with its bytes. */
+static int sync_draft_name(struct group *group, struct part *part, struct delivery *delivery)
 {
-    int jobs = folders_get(&part->folders, AREA_JOBS);
-    int error = sync_once(group, part, AREA_JOBS, group->together);
-    return error ? discard_draft(jobs, delivery, error) : 0;
+    int error = group->method == SYNC_CAUTIOUS ? sync_once(group, part, AREA_JOBS, false) : 0;
+    return error ? discard_draft(folders_get(&part->folders, AREA_JOBS), delivery, error) : 0;
 }
 
 static bool is_same_file(int folder, const char *name, int other_folder, const char *other_name)
@@ -428,7 +457,8 @@ static struct part *find_part(struct group *group, struct spool *spool, const st
     return part;
 }
 
-void deliver_group(struct spool *spool, struct delivery *const *deliveries, size_t count)
+static void run_passes(struct spool *spool, struct delivery *const *deliveries, size_t count,
+                       bool together)
 {
     static const struct {
         enum step from, to;
@@ -440,8 +470,9 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         {STEP_DRAFT, STEP_DRAFT, add_record},
         {STEP_DRAFT, STEP_DRAFT, write_record},
         {STEP_DRAFT, STEP_DRAFT, draft},
+        {STEP_DRAFT, STEP_DRAFT, sync_files},
         {STEP_DRAFT, STEP_DRAFT, sync_record},
-        {STEP_DRAFT, STEP_FILE, sync_draft},
+        {STEP_DRAFT, STEP_FILE, sync_draft_name},
         {STEP_FILE, STEP_SYNC_FILED, file_input},
         {STEP_SYNC_FILED, STEP_SYNC_FILED, file_marker},
         {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed},
@@ -453,13 +484,15 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
         .histories = memory_resize(NULL, count, sizeof(struct history_writer)),
         .now = history_now(),
         .method = spool_sync_method(spool),
-        .together = sync_is_shared(spool_sync_method(spool), count),
+        .together = together,
     };
     struct part **part_of = memory_resize(NULL, count, sizeof(struct part *));
     for (size_t i = 0; i < count; i++) {
         part_of[i] = find_part(&group, spool, &deliveries[i]->label);
         deliveries[i]->error = 0;
+        deliveries[i]->draft = -1;
     }
+    group.parts_together = together && sync_is_shared(group.method, group.part_count);
 
     /* Each pass is over for the whole group before the next begins. */
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
@@ -486,4 +519,15 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
     free(group.histories);
     free(group.parts);
     free(part_of);
+}
+
+void deliver_group(struct spool *spool, struct delivery *const *deliveries, size_t count)
+{
+    while (count > 0) {
+        bool together = sync_is_shared(spool_sync_method(spool), count);
+        size_t taken = together || count < SYNC_WINDOW ? count : SYNC_WINDOW;
+        run_passes(spool, deliveries, taken, together);
+        deliveries += taken;
+        count -= taken;
+    }
 }

@@ -43,6 +43,8 @@ struct delivery {
      * how long ago. */
     struct record record;
 
+    int draft; /* Only while it is being delivered: open until it has been synced. */
+
     enum step step;
     int error;      /* If not done: the negative errno of `step`, which can be tried again, */
     enum area area; /* and where it happened. */

@@ -21,6 +21,9 @@ struct drop {
     size_t count;
     enum sync_method method;
     bool together;
+    int unsynced[SYNC_WINDOW]; /* Copies that wait for their fsync. */
+    size_t unsynced_count;
+    int sync_error;
     bool (*interrupted)(void);
     char chunk[256 << 10];
 };
@@ -90,6 +93,27 @@ static void let_daemon_read(const struct drop *drop, int copy)
     fchmod(copy, fchown(copy, (uid_t)-1, drop->group) == 0 ? 0640 : 0644);
 }
 
+static void sync_window(struct drop *drop)
+{
+    for (size_t i = 0; i < drop->unsynced_count; i++) {
+        int error = sync_and_close(&drop->unsynced[i]);
+        drop->sync_error = error ? error : drop->sync_error;
+    }
+    drop->unsynced_count = 0;
+}
+
+static int sync_later(struct drop *drop, int copy)
+{
+    if (drop->unsynced_count == SYNC_WINDOW)
+        sync_window(drop);
+    int kept = fcntl(copy, F_DUPFD_CLOEXEC, 0);
+    if (kept < 0)
+        return -errno;
+    sync_start(kept);
+    drop->unsynced[drop->unsynced_count++] = kept;
+    return 0;
+}
+
 int drop_copy(struct drop *drop, size_t number, int source, struct stamp *stamp)
 {
     struct file_name name = name_of_copy(number);
@@ -98,8 +122,10 @@ int drop_copy(struct drop *drop, size_t number, int source, struct stamp *stamp)
         return -errno;
     let_daemon_read(drop, copy);
     int error = copy_bytes(drop, source, copy);
-    if (!error && !drop->together && fsync(copy) != 0)
-        error = -errno;
+    if (!error && drop->method == SYNC_CAUTIOUS)
+        error = fsync(copy) == 0 ? 0 : -errno;
+    else if (!error && !drop->together)
+        error = sync_later(drop, copy);
     /* A network mount may report a failed write, and fix the file's time, only now. */
     if (close(copy) != 0 && !error)
         error = -errno;
@@ -118,7 +144,8 @@ int drop_copy(struct drop *drop, size_t number, int source, struct stamp *stamp)
 /* Without this, a power cut could leave the name in in/ with half of its bytes. */
 int drop_sync_copies(struct drop *drop)
 {
-    return drop->together ? sync_file_system(drop->folder) : 0;
+    sync_window(drop);
+    return drop->together ? sync_file_system(drop->folder) : drop->sync_error;
 }
 
 static int place(int from_folder, const char *from, int in, const char *name)
@@ -137,6 +164,8 @@ int drop_place(struct drop *drop, size_t number, const char *name)
 
 int drop_close(struct drop *drop)
 {
+    while (drop->unsynced_count > 0)
+        io_close(&drop->unsynced[--drop->unsynced_count]);
     if (unlinkat(drop->in, drop->folder_name.text, AT_REMOVEDIR) != 0) {
         for (size_t i = 0; i < drop->count; i++)
             unlinkat(drop->folder, name_of_copy(i).text, 0);

@@ -78,7 +78,7 @@ int history_write(struct history_writer *writer, struct spool *spool, bool will_
     writer->file = -1;
     writer->error = folder < 0 ? folder : append(writer, spool, folder);
     if (!writer->error && will_sync)
-        sync_file_range(writer->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+        sync_start(writer->file);
     else
         io_close(&writer->file);
     return writer->error;
@@ -89,8 +89,7 @@ int history_sync(struct history_writer *writer, const struct spool *spool)
     if (writer->synced)
         return writer->error;
     writer->synced = true;
-    writer->error = fsync(writer->file) == 0 ? 0 : -errno;
-    io_close(&writer->file);
+    writer->error = sync_and_close(&writer->file);
     if (!writer->error && spool_sync_method(spool) != SYNC_ORDERED) { /* The segment may be new. */
         SCOPED_FD folder = spool_folder(spool, AREA_WORK, history_folder(writer->queue).text);
         writer->error = sync_folder(spool_sync_method(spool), folder);

@@ -1,11 +1,16 @@
 #include "spool/sync.h"
 
+#include "base/io.h"
+#include "spool/dirty.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <unistd.h>
 
-/* One syncfs is far cheaper than a sync of each of many files, but it also waits for whatever other
- * programs have written. A few files are not made to wait for that. */
+/* One syncfs is far cheaper than an fsync of each of many files, but it also waits for whatever
+ * other programs have written. An fsync takes about as long as the writing of this much. */
+#define BYTES_PER_FSYNC ((uint64_t)256 << 10)
 #define FEW 4
 
 enum sync_method sync_method_for(long file_system)
@@ -25,7 +30,21 @@ enum sync_method sync_method_for(long file_system)
 
 bool sync_is_shared(enum sync_method method, size_t count)
 {
-    return method == SYNC_WHOLE || (method == SYNC_ORDERED && count > FEW);
+    if (method != SYNC_ORDERED)
+        return method == SYNC_WHOLE;
+    return count > FEW && dirty_bytes() <= count * BYTES_PER_FSYNC;
+}
+
+void sync_start(int file)
+{
+    sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+int sync_and_close(int *file)
+{
+    int error = fsync(*file) == 0 ? 0 : -errno;
+    io_close(file);
+    return error;
 }
 
 int sync_file_system(int folder)

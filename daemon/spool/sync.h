@@ -19,10 +19,18 @@ enum sync_method {
 /* By the f_type of statfs. */
 enum sync_method sync_method_for(long file_system);
 
-/* Whether `count` new files share one sync_file_system(), instead of an fsync of each. */
+/* Whether `count` new files should now share one sync_file_system(), instead of an fsync of each.
+ */
 bool sync_is_shared(enum sync_method method, size_t count);
 
+/* Starts the disk on a file's bytes, so that the fsyncs of several files share their wait and one
+ * commit of the journal. Only a descriptor that stays open is sure to hear if the writing fails,
+ * and at most SYNC_WINDOW are kept open for that. */
+#define SYNC_WINDOW 32
+void sync_start(int file);
+
 /* These return 0 or a negative errno. A folder may be given as one, which is then returned. */
+MUST_USE int sync_and_close(int *file);
 MUST_USE int sync_folder(enum sync_method method, int folder);
 MUST_USE int sync_file_system(int folder);
 

@@ -23,10 +23,11 @@ def nth(count, action, calls, path, number=0):
     return rule(action, calls, path, number, count, count)
 
 
-def faulty(*rules):
-    """The daemon's environment."""
+def faulty(*rules, neighbour=False):
+    """The daemon's environment. A `neighbour` has written 1 GiB and not synced it."""
     library = (BUILD / "tests/faults/libfaults.so").resolve(strict=True)
-    environment = {**os.environ, "LD_PRELOAD": str(library), "FAULTS": "\n".join(rules)}
+    environment = {**os.environ, "LD_PRELOAD": str(library), "FAULTS": "\n".join(rules),
+                   "FAULTS_DIRTY": str(neighbour << 20)}
     if SANITIZED:
         environment["ASAN_OPTIONS"] = \
             environment.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"

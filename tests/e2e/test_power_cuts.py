@@ -53,11 +53,11 @@ def cut_and_check(ledger, image, seen):
     ledger.check_kept(seen)
 
 
-def cut_at(spool, image, scene, kill, bystander, *more_rules):
+def cut_at(spool, image, scene, kill, bystander, *more_rules, neighbour=False):
     """The daemon is killed at a step, and the power goes before anything else is written."""
     ledger, rules = scene(spool)
     flush(spool)
-    status = spool.once(env=faulty(*rules, *more_rules, kill))
+    status = spool.once(env=faulty(*rules, *more_rules, kill, neighbour=neighbour))
     seen = ledger.check_visible()
     if bystander:
         bystander(spool)
@@ -65,14 +65,16 @@ def cut_at(spool, image, scene, kill, bystander, *more_rules):
     return status == -signal.SIGKILL
 
 
-@pytest.mark.parametrize("scene", SCENES if LONG else [few, many])
-def test_cut_at_every_step(spool, image, scene):
+@pytest.mark.parametrize("scene, neighbour", [
+    *((scene, False) for scene in (SCENES if LONG else [few, many])), (many, True)])
+def test_cut_at_every_step(spool, image, scene, neighbour):
     cuts, bystanders = 0, [None, commit_journal, sync_out, sync_in]
     for step in itertools.count(1, 1 if LONG else 13):
         kill = nth(step, "kill", CHANGES, f"{spool.root}*")
         chosen = bystanders if LONG else [bystanders[step % len(bystanders)]]
         cuts += len(chosen)
-        if not all([cut_at(spool, image, scene, kill, bystander) for bystander in chosen]):
+        if not all([cut_at(spool, image, scene, kill, bystander, neighbour=neighbour)
+                    for bystander in chosen]):
             break
     print(f"{scene.__name__}: {cuts} cuts")
     assert cuts > 1
@@ -206,13 +208,13 @@ def assert_damage(spool, damage, cut):
 
 
 def test_without_the_sync_of_the_input_it_is_torn(spool):
-    skip = rule("skip", SYNCS, "*[0-9].careless")
+    skip = rule("skip", (*SYNCS, "sync_file_range"), "*[0-9].careless")
     assert_damage(spool, "not in place",
                   lambda image: cut_after_an_unsynced_drop(spool, image, skip))
 
 
 def test_without_the_sync_of_the_draft_a_result_is_torn(spool):
-    skip = rule("skip", SYNCS, "*[0-9]+*")
+    skip = rule("skip", (*SYNCS, "sync_file_range"), "*[0-9]+*")
     assert_damage(spool, "torn outcome",
                   lambda image: cut_at(spool, image, few, "", commit_journal, skip))
 
@@ -221,6 +223,17 @@ def test_without_syncfs_a_result_is_torn(spool):
     skip = rule("skip", ("syncfs",), "*")
     assert_damage(spool, "torn outcome",
                   lambda image: cut_at(spool, image, many, "", commit_journal, skip))
+
+
+def test_beside_a_neighbour_each_file_of_a_group_has_its_own_sync(spool):
+    with spool_on_image(spool, "ext4") as image:
+        ledger, rules = many(spool)
+        ledger.drop_mixture(70)
+        spool.once(env=faulty(*rules, rule("skip", ("syncfs",), "*/puppet"), neighbour=True))
+        assert acts(spool, "skip") == []
+        cut_power(image, spool.home, spool.daemon)
+        restore_power(image, spool.home)
+        ledger.check_final()
 
 
 def lone(spool):
@@ -272,7 +285,7 @@ def test_an_unknown_file_system_gets_every_sync_between_any_two_steps(spool):
     assert steps == [
         "fsync work/jobs",  # At the start, for a hand-over that the last daemon may have made.
         "renameat2 in/job0", *synced("work/jobs", "in"),
-        "fsync work/jobs/.job0", "fsync work/jobs/+job0.out",
+        "fsync work/jobs/+job0.out", "fsync work/jobs/.job0",
         "fsync work/history/", *synced("work/history", "work/jobs"),
         "renameat2 work/jobs/.job0", *synced("done", "work/jobs"),
         "renameat2 work/jobs/+job0.out", *synced("out", "work/jobs")]

@@ -1,4 +1,5 @@
 """spoolctl submit."""
+import errno
 import os
 import pty
 import re
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 
 import pytest
 from client import GROUP, MEMBER, as_user, begin, ctl, finish, needs_root, write
-from faults import faulty, rule
+from faults import faulty, nth, rule
 from harness import BLOCKS_JOB, BLOCKS_RESULT, PATIENCE, SPOOLCTL, run, wait_until
 
 PUPPET = ("--queue", "puppet")
@@ -57,17 +58,28 @@ def test_a_file_arrives_whole_and_starts_at_once(spool):
     assert litter(spool) == []
 
 
-@pytest.mark.parametrize("count, sync", [(2, "fsync fsync"), (20, "syncfs")])
-def test_copies_are_synced_before_their_renames_and_the_folder_after(spool, count, sync):
+@pytest.mark.parametrize("count, neighbour, syncs", [
+    (2, False, ["fsync"] * 2), (40, False, ["syncfs"]), (40, True, ["fsync"] * 40)])
+def test_copies_are_synced_before_their_renames_and_the_folder_after(spool, count, neighbour, syncs):
     spool.once()
     files = [write(spool, str(n), b"x") for n in range(count)]
     trace = spool.home / "trace"
-    result = run("strace", "-o", trace, "-e", "trace=fsync,syncfs,renameat2", SPOOLCTL, "submit",
-                 "--spool", spool.root, *files, cwd=spool.home,
-                 env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+    settings = [f"-E{key}={value}" for key, value in faulty(neighbour=neighbour).items()
+                if key in ("LD_PRELOAD", "FAULTS", "FAULTS_DIRTY")]
+    result = run("strace", "-o", trace, "-e", "trace=fsync,syncfs,renameat2", *settings, SPOOLCTL,
+                 "submit", "--spool", spool.root, *files, cwd=spool.home,
+                 env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0"})
     assert result.returncode == 0
     calls = re.findall(r"^(\w+)\(", trace.read_text(), re.M)
-    assert calls == [*sync.split(), *["renameat2"] * count, "fsync"]
+    assert calls == [*syncs, *["renameat2"] * count, "fsync"]
+
+
+def test_a_copy_whose_sync_fails_is_not_placed(spool):
+    spool.once()
+    files = [write(spool, str(n), b"x") for n in range(40)]
+    result = ctl(spool, "submit", *files, env=faulty(
+        nth(3, "fail", ("fsync",), f"{spool.root}/in/*/*", errno.EIO), neighbour=True))
+    assert result.returncode == 2 and spool.files("in") == []
 
 
 def test_each_bad_file_is_refused_with_its_cause_and_the_others_go_in(spool):

@@ -9,7 +9,10 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -26,12 +29,23 @@
     errno = fate.error ? fate.error : errno;                                    \
     return fate.error ? (failure) : result
 
+/* The daemon's choice of syncs must not hang on what else the machine is doing. */
+static int open_meminfo(void)
+{
+    const char *kibibytes = getenv("FAULTS_DIRTY");
+    int file = memfd_create("meminfo", MFD_CLOEXEC);
+    dprintf(file, "MemTotal: 1 kB\nDirty: %s kB\nWriteback: 0 kB\n", kibibytes ? kibibytes : "0");
+    return file;
+}
+
 REPLACE(int, openat64, (int folder, const char *name, int flags, ...))
 {
     va_list rest;
     va_start(rest, flags);
     mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
     va_end(rest);
+    if (strcmp(name, "/proc/meminfo") == 0)
+        return open_meminfo();
     FORWARD(openat64, -1, folder, name, folder, name, flags, mode);
 }
 
@@ -68,6 +82,11 @@ __attribute__((constructor)) static void find_write_early(void)
 REPLACE(int, fsync, (int fd))
 {
     FORWARD(fsync, -1, fd, NULL, fd);
+}
+
+REPLACE(int, sync_file_range, (int fd, off_t offset, off_t size, unsigned flags))
+{
+    FORWARD(sync_file_range, -1, fd, NULL, fd, offset, size, flags);
 }
 
 REPLACE(int, syncfs, (int fd))

@@ -1,5 +1,6 @@
 # The spool's own sources once more, with their system calls sent to the simulated disk.
 get_target_property(sources spool SOURCES)
+list(REMOVE_ITEM sources dirty.c)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/daemon/spool/)
 add_library(simulated_spool OBJECT ${sources} ${PROJECT_SOURCE_DIR}/daemon/base/io.c
                                    ${PROJECT_SOURCE_DIR}/daemon/host/payload.c

@@ -4,6 +4,7 @@
 #include "disk.h"
 #include "ledger.h"
 #include "reports.h"
+#include "spool/dirty.h"
 #include "story.h"
 
 #include <errno.h>
@@ -255,6 +256,12 @@ int sim_fsync(int fd)
 int sim_syncfs(int fd)
 {
     return sync_inode(descriptor(fd), NULL, "syncfs");
+}
+
+/* Another program comes and goes. */
+uint64_t dirty_bytes(void)
+{
+    return calls.batch % 3 == 0 ? UINT64_MAX : 0;
 }
 
 static struct timespec timespec_of(int64_t nanoseconds)
