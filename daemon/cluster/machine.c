@@ -264,7 +264,7 @@ static void take_job_message(struct leased_job *job, const struct cluster_messag
 {
     const struct outcome *outcome = &job->task.outcome;
     struct payload result = {outcome->size, outcome->result, 0,
-                             outcome->in_file ? outcome->file : -1};
+                             .fd = outcome->in_file ? outcome->file : -1};
     bool reporting = job->phase == PHASE_REPORTING;
     job->confirmed = true;
     job->silence = 0;

@@ -106,7 +106,7 @@ void transfer_download(struct transfer *transfer, const struct chunk *first)
 {
     if (first->size == first->total && first->size <= PAYLOAD_SMALL) {
         char *data = memcpy(memory_resize(NULL, 1, first->size + 1), first->data, first->size);
-        transfer->done(transfer, &(struct payload){first->size, data, first->size, -1}, 0);
+        transfer->done(transfer, &(struct payload){first->size, data, first->size, .fd = -1}, 0);
     } else if ((transfer->file = memfd_create("spoold", MFD_CLOEXEC | MFD_ALLOW_SEALING)) < 0) {
         transfer->done(transfer, NULL, -errno);
     } else {

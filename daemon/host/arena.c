@@ -1,7 +1,9 @@
 #include "host/arena.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* The step of growth is a huge page. The first step stays on small pages, and its start is never
  * released, which keeps small jobs cheap in both memory and system calls. */
@@ -45,6 +47,28 @@ bool arena_extend(struct arena *arena, size_t size)
     return true;
 }
 
+/* It takes no more address space than before, so only a kernel without memory can refuse. */
+static void unmap(struct arena *arena)
+{
+    if (mmap(arena->data, arena->mapped, PROT_READ | PROT_WRITE,
+             MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
+        abort();
+    if (arena->mapped > STEP)
+        madvise(arena->data + STEP, arena->mapped - STEP, MADV_HUGEPAGE);
+    arena->mapped = 0;
+}
+
+size_t arena_map(struct arena *arena, int file, size_t size)
+{
+    arena->mapped = size - size % (size_t)getpagesize();
+    if (arena->mapped > 0 &&
+        (mmap(arena->data, arena->mapped, PROT_READ | PROT_WRITE,
+              MAP_FIXED | MAP_PRIVATE | MAP_NORESERVE, file, 0) == MAP_FAILED ||
+         madvise(arena->data, arena->mapped, MADV_POPULATE_READ) != 0))
+        unmap(arena);
+    return arena->mapped;
+}
+
 void arena_release(struct arena *arena, size_t size)
 {
     if (size > KEPT)
@@ -53,7 +77,11 @@ void arena_release(struct arena *arena, size_t size)
 
 void arena_clear(struct arena *arena, size_t size)
 {
-    memset(arena->data, 0, size < KEPT ? size : KEPT);
+    size_t start = arena->mapped, end = size < KEPT ? size : KEPT;
+    if (arena->mapped > 0)
+        unmap(arena);
+    if (start < end)
+        memset(arena->data + start, 0, end - start);
     if (size > KEPT)
         madvise(arena->data + KEPT, arena->usable - KEPT, MADV_DONTNEED);
 }

@@ -12,6 +12,7 @@
 struct arena {
     char *data;
     size_t usable, reserved;
+    size_t mapped; /* How many of its first bytes are a file's. */
 };
 
 MUST_USE bool arena_open(struct arena *arena, size_t size);
@@ -19,6 +20,11 @@ void arena_close(struct arena *arena);
 
 /* Makes the first `size` bytes usable. */
 MUST_USE bool arena_extend(struct arena *arena, size_t size);
+
+/* Puts the whole pages among a file's first `size` bytes at the start, which must be usable, and
+ * returns how many bytes that is: 0 if they cannot be mapped or read. Writes stay private, but what
+ * others do to the file shows, and raises SIGBUS if they shorten it. */
+size_t arena_map(struct arena *arena, int file, size_t size);
 
 /* Says that the first `size` bytes are spent, so that the memory of a large job can go back to the
  * kernel. They stay usable. */

@@ -4,8 +4,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <spoold/plugin.h>
 #include <stdlib.h>
+#include <sys/vfs.h>
+
+static bool is_local(int fd)
+{
+    struct statfs disk;
+    long type = fstatfs(fd, &disk) == 0 ? (long)disk.f_type : 0;
+    return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
+           type == TMPFS_MAGIC || type == OVERLAYFS_SUPER_MAGIC;
+}
 
 static int fill(struct payload *payload, int fd)
 {
@@ -19,6 +29,7 @@ static int fill(struct payload *payload, int fd)
         return -EAGAIN;
     if (payload->held < payload->size && (payload->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)) < 0)
         return -errno;
+    payload->is_local = payload->fd >= 0 && is_local(fd);
     return 0;
 }
 

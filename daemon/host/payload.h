@@ -1,7 +1,7 @@
 /* A job's input on its way to a worker.
  *
  * A small one is held whole, so that many fit in one message. A large one stays in its file and
- * travels as a descriptor, so that the only copy ever made is the worker's. */
+ * travels as a descriptor, so that the worker can read it in place. */
 #ifndef HOST_PAYLOAD_H
 #define HOST_PAYLOAD_H
 
@@ -14,9 +14,10 @@
 
 struct payload {
     uint64_t size;
-    char *data;  /* All of a small input; of a large one, what a probe may see. */
-    size_t held; /* How many bytes `data` has. */
-    int fd;      /* The file of a large input, or -1. */
+    char *data;    /* All of a small input; of a large one, what a probe may see. */
+    size_t held;   /* How many bytes `data` has. */
+    int fd;        /* The file of a large input, or -1. */
+    bool is_local; /* Its times tell at once of any change, and asking for them does not block. */
 };
 
 #define PAYLOAD_NONE ((struct payload){.fd = -1})

@@ -37,7 +37,7 @@ void request_put_text(struct buffer *to, enum message_type type, const char *tex
     field_put_text(to, text);
 }
 
-void request_put_task(struct buffer *to, const struct task *task, uint64_t serial)
+void request_put_task(struct buffer *to, const struct task *task, uint64_t serial, bool in_place)
 {
     const struct payload *input = task->input;
     bool solve = task->kind == TASK_SOLVE;
@@ -50,8 +50,9 @@ void request_put_task(struct buffer *to, const struct task *task, uint64_t seria
         message_put(to, MESSAGE_PROBE, serial, input->data, payload_probe_size(input));
     } else if (request_has_file(task)) {
         enum message_type type = solve ? MESSAGE_SOLVE_FILE : MESSAGE_COMPLETE_FILE;
-        message_put_header(to, (struct message_header){type, serial, FIELD_NUMBER_SIZE});
+        message_put_header(to, (struct message_header){type, serial, 2 * FIELD_NUMBER_SIZE});
         field_put_number(to, input->size);
+        field_put_number(to, in_place);
     } else {
         message_put(to, solve ? MESSAGE_SOLVE : MESSAGE_COMPLETE, serial, input->data, input->held);
     }

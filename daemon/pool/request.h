@@ -10,7 +10,7 @@ void request_put_setup(struct buffer *to, const struct solver_config *config);
 /* For MESSAGE_OPTIONS and MESSAGE_NAME. */
 void request_put_text(struct buffer *to, enum message_type type, const char *text);
 
-void request_put_task(struct buffer *to, const struct task *task, uint64_t serial);
+void request_put_task(struct buffer *to, const struct task *task, uint64_t serial, bool in_place);
 
 /* Whether the descriptor of the task's input must be sent with its message. */
 bool request_has_file(const struct task *task);

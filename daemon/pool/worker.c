@@ -8,6 +8,7 @@
 
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #define LOADING_TIMEOUT 10000   /* ms */
 #define TRANSFER_TIMEOUT 10000  /* ms, at least, to move a large input or result */
@@ -34,9 +35,11 @@ struct worker {
     bool retiring; /* It ends with the running task. It may have been sent others, in vain. */
     struct list tasks;
     uint64_t answered; /* Also the serial number of the running task. */
-    bool copying; /* The running task's large input is being read, and the plugin is yet to run. */
+    bool reading;  /* The running task's large input is being read, and the plugin is yet to run. */
+    bool in_place; /* That input is mapped, so the outcome counts only if it stays as it was. */
+    struct timespec input_changed;
 
-    struct stopwatch stopwatch;       /* For the loading, the copying or the running task. */
+    struct stopwatch stopwatch;       /* For the loading, the reading or the running task. */
     struct process_activity activity; /* At its last reading, if that asked. */
     uint64_t printed;                 /* Before it was started. */
 };
@@ -84,7 +87,7 @@ static uint64_t time_limit(const struct worker *worker)
     uint64_t own =
         task_inspects(task) ? INSPECTION_TIMEOUT : (uint64_t)task->config->limits.timeout;
     uint64_t transfer = MAX(own, TRANSFER_TIMEOUT);
-    if (worker->copying)
+    if (worker->reading)
         return transfer;
     return process_amid_result(worker->process) ? own + transfer : own;
 }
@@ -112,14 +115,37 @@ static void fail_loading(struct worker *worker, const char *cause, bool unusable
     retire(worker, lost, cause);
 }
 
+static bool may_read_in_place(struct worker *worker, const struct task *task)
+{
+    struct stat status;
+    if (!request_has_file(task) || !task->input->is_local || task->suspect ||
+        worker->config->code->program || fstat(task->input->fd, &status) != 0)
+        return false;
+    worker->input_changed = status.st_ctim;
+    return (uint64_t)status.st_size == task->input->size;
+}
+
+static bool input_has_changed(const struct worker *worker)
+{
+    struct stat status;
+    if (!worker->in_place)
+        return false;
+    const struct payload *input = running(worker)->input;
+    return fstat(input->fd, &status) != 0 || (uint64_t)status.st_size != input->size ||
+           status.st_ctim.tv_sec != worker->input_changed.tv_sec ||
+           status.st_ctim.tv_nsec != worker->input_changed.tv_nsec;
+}
+
 /* Ends the worker, and gives `failure` to the running task. An earlier job may have leaked or
- * corrupted memory, and a signal from outside is nobody's fault: after those the task is first
- * tried in a new worker. */
+ * corrupted memory, a mapped input may have changed or become unreadable, and a signal from outside
+ * is nobody's fault: after those the task is first tried in a new worker. */
 static void fail(struct worker *worker, struct outcome *failure, bool killed)
 {
     bool shortage = failure->verdict == VERDICT_POSTPONED;
     bool used = worker->answered > 0 && !worker->config->code->program;
-    bool retry = killed || (used && failure->verdict != VERDICT_TIMED_OUT && !shortage);
+    bool retry = killed || (used && failure->verdict != VERDICT_TIMED_OUT && !shortage) ||
+                 (worker->in_place && failure->verdict == VERDICT_CRASHED) ||
+                 input_has_changed(worker);
     if (!worker->ready) {
         fail_loading(worker, failure->diagnostic->message, !killed && !shortage, !shortage);
         outcome_free(failure);
@@ -149,13 +175,13 @@ static void time_out(struct worker *worker)
     struct outcome failure = {0};
     if (!worker->ready)
         diagnostic_set(outcome_fail(&failure, VERDICT_TIMED_OUT), "timed out while loading");
-    else if (worker->copying)
+    else if (worker->reading)
         diagnostic_set(outcome_fail(&failure, VERDICT_POSTPONED), "timed out reading the input");
     else if (task_inspects(running(worker)))
         blame_inspection_time(&failure, INSPECTION_TIMEOUT);
     else
         blame_limit(&failure, VERDICT_TIMED_OUT, &running(worker)->config->limits);
-    fail(worker, &failure, worker->ready && !worker->copying && worker->activity.stopped);
+    fail(worker, &failure, worker->ready && !worker->reading && worker->activity.stopped);
 }
 
 static void fail_for_garbage(struct worker *worker)
@@ -201,7 +227,7 @@ static void start_clock(struct worker *worker)
 static uint64_t read_clock(struct worker *worker)
 {
     struct process_activity before = worker->activity;
-    if (!worker->ready || worker->copying || task_inspects(running(worker)))
+    if (!worker->ready || worker->reading || task_inspects(running(worker)))
         worker->activity = process_activity(worker->process);
     uint64_t most = worker->activity.runnable && before.processor_time > 0
                         ? worker->activity.processor_time - before.processor_time
@@ -277,17 +303,18 @@ static void send_tasks(struct worker *worker)
 {
     SCOPED_BUFFER(requests);
     uint64_t serial = worker->answered;
+    const struct task *first = running(worker);
+    worker->in_place = may_read_in_place(worker, first);
     list_each (link, &worker->tasks) {
         const struct task *task = CONTAINER_OF(link, struct task, link);
         if (worker->config->code->program)
             request_put_text(&requests, MESSAGE_NAME, task->name ? task->name : "");
         else if (task->kind == TASK_SOLVE)
             put_options(&requests, worker, task->config->options);
-        request_put_task(&requests, task, serial++);
+        request_put_task(&requests, task, serial++, worker->in_place);
     }
-    const struct task *first = running(worker);
-    worker->copying = request_has_file(first);
-    process_send(worker->process, &requests, worker->copying ? first->input->fd : -1);
+    worker->reading = request_has_file(first);
+    process_send(worker->process, &requests, worker->reading ? first->input->fd : -1);
     start_clock(worker);
 }
 
@@ -345,6 +372,13 @@ static void take_greeting(struct worker *worker, const struct greeting *greeting
 
 static void advance(struct worker *worker)
 {
+    if (input_has_changed(worker)) {
+        outcome_free(&running(worker)->outcome);
+        running(worker)->suspect = true;
+        retire(worker, false, NULL);
+        return;
+    }
+    worker->in_place = false;
     if (running(worker)->outcome.size > LARGE_RESULT && has_waiting(worker))
         worker->retiring = true;
     finish_running(worker);
@@ -376,7 +410,7 @@ static void take_failure(struct worker *worker, const struct reply *reply)
         break;
     case VERDICT_POSTPONED:
         /* Once the plugin runs this could be its word, and the job would come back for ever. */
-        if (!worker->copying) {
+        if (!worker->reading) {
             fail_for_garbage(worker);
             return;
         }
@@ -420,8 +454,8 @@ static void on_reply(void *owner, struct reply *reply)
         advance(worker);
     } else if (type == MESSAGE_FAILURE && answers) {
         take_failure(worker, reply);
-    } else if (type == MESSAGE_COPIED && answers && worker->copying) {
-        worker->copying = false;
+    } else if (type == MESSAGE_STARTED && answers && worker->reading) {
+        worker->reading = false;
         start_clock(worker);
     } else if (type == MESSAGE_READY && !worker->ready) {
         take_greeting(worker, &reply->greeting);

@@ -30,7 +30,7 @@ enum message_type {
     MESSAGE_SETUP,      /* struct setup */
     MESSAGE_PROBE,      /* the first bytes of an input */
     MESSAGE_SOLVE,      /* a small input */
-    MESSAGE_SOLVE_FILE, /* the size of a large input; its descriptor comes with the message */
+    MESSAGE_SOLVE_FILE, /* a large input's size, and whether to map it; its descriptor comes too */
 
     MESSAGE_READY,       /* struct greeting */
     MESSAGE_UNUSABLE,    /* why the plugin cannot be loaded, as text */
@@ -38,7 +38,7 @@ enum message_type {
     MESSAGE_RESULT,      /* the result itself */
     MESSAGE_FAILURE,     /* a verdict and a diagnostic */
     MESSAGE_RESULT_FILE, /* the size of a program's large result; its descriptor comes with it */
-    MESSAGE_COPIED,      /* it has its copy of a large input, and now calls the plugin */
+    MESSAGE_STARTED,     /* it has read a large input in, and now calls the plugin */
 
     MESSAGE_COMPLETE,      /* as SOLVE; the answer is a SCORE of 1 or 0 */
     MESSAGE_COMPLETE_FILE, /* as SOLVE_FILE */

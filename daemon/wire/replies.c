@@ -46,7 +46,7 @@ static bool decode(struct reply *reply, const char *body, uint64_t max_result)
     case MESSAGE_RESULT_FILE:
         reply->number = field_get_number(&cursor, max_result);
         break;
-    case MESSAGE_COPIED:
+    case MESSAGE_STARTED:
         break;
     default:
         return false;

@@ -290,7 +290,7 @@ static void serve_job(struct job *job, bool large, struct cursor *body, const ch
     if (job->invocation.uses_in)
         copy_input(job);
     if (large)
-        channel_send(job->channel, (struct message_header){MESSAGE_COPIED, job->serial, 0}, "", 0,
+        channel_send(job->channel, (struct message_header){MESSAGE_STARTED, job->serial, 0}, "", 0,
                      -1);
 
     run(job);

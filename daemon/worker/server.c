@@ -63,22 +63,18 @@ static void on_overflow(struct output *output)
     _exit(0);
 }
 
-/* Makes the plugin's private copy of an input: of `small`, or if that is NULL, of the file that
- * came with the request. Returns 0 or a negative errno. */
-static int copy_input(struct server *server, const char *small, size_t size)
+/* Gives the plugin the file that came with the request: in place if it may, or else as a private
+ * copy. Returns 0 or a negative errno. */
+static int load_file(struct server *server, size_t size, bool in_place)
 {
-    SCOPED_FD file = small ? -1 : io_take(&server->channel->file);
+    SCOPED_FD file = io_take(&server->channel->file);
     if (!arena_extend(&server->input, size + 1))
         return -ENOMEM;
-    server->input.data[size] = '\0';
-    if (small) {
-        memcpy(server->input.data, small, size);
-        return 0;
-    }
-    ssize_t count = io_read_at(file, server->input.data, size, 0);
+    size_t mapped = in_place ? arena_map(&server->input, file, size) : 0;
+    ssize_t count = io_read_at(file, server->input.data + mapped, size - mapped, (off_t)mapped);
     if (count < 0)
         return (int)count;
-    return (size_t)count < size ? -EAGAIN : 0;
+    return (size_t)count < size - mapped ? -EAGAIN : 0;
 }
 
 static void call_plugin(struct server *server, enum message_type type, size_t size)
@@ -102,9 +98,11 @@ static void serve_input(struct server *server, enum message_type type, struct cu
 {
     bool large = type == MESSAGE_SOLVE_FILE || type == MESSAGE_COMPLETE_FILE;
     size_t size = large ? (size_t)field_get_number(body, SSIZE_MAX) : body->size;
-    int error = copy_input(server, large ? NULL : body->data, size);
-    if (large && !error)
-        reply(server, MESSAGE_COPIED);
+    int error = large ? load_file(server, size, field_get_number(body, true)) : 0;
+    if (!large)
+        memcpy(server->input.data, body->data, size);
+    else if (!error)
+        reply(server, MESSAGE_STARTED);
     leave_socket(server);
     if (error) {
         arena_clear(&server->input, server->input.usable);
@@ -113,6 +111,7 @@ static void serve_input(struct server *server, enum message_type type, struct cu
         reply_output(server, VERDICT_POSTPONED);
         return;
     }
+    server->input.data[size] = '\0';
     call_plugin(server, type, size);
 }
 
@@ -148,7 +147,7 @@ struct server *server_open(struct channel *channel, const struct setup *setup,
     server->answer_file = -1;
     buffer_room(&server->body, MESSAGE_MAX_BODY);
     if (!arena_open(&server->input, (size_t)setup->max_input) ||
-        !arena_extend(&server->input, MESSAGE_MAX_BODY)) {
+        !arena_extend(&server->input, MESSAGE_MAX_BODY + 1)) {
         problem_set(problem, "no address space for max_input: %s", strerror(errno));
     } else if (host_open(&server->host, (size_t)setup->memory, (size_t)setup->max_output,
                          problem)) {

@@ -25,7 +25,7 @@ static void forward_answer(struct channel *channel, int answer, off_t size)
     char start[MESSAGE_HEADER_SIZE];
     struct message_header header;
     bool whole = io_read_at(answer, start, sizeof start, 0) == sizeof start &&
-                 message_get_header(start, &header) && header.type != MESSAGE_COPIED &&
+                 message_get_header(start, &header) && header.type != MESSAGE_STARTED &&
                  header.size == (uint64_t)size - sizeof start;
     send_event(EVENT_JOB_ENDED, !whole || header.type == MESSAGE_FAILURE);
     if (!whole) {

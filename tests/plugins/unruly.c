@@ -157,7 +157,7 @@ static void forge(const char *kind)
         message_put_greeting(&body, &(struct greeting){.manifest.name = "../escape"});
         send_message(MESSAGE_READY, 0, &body);
     } else if (strcmp(kind, "copied") == 0) {
-        send_message(MESSAGE_COPIED, serial, &body);
+        send_message(MESSAGE_STARTED, serial, &body);
     } else if (strcmp(kind, "huge") == 0) {
         message_put_header(&body, (struct message_header){MESSAGE_RESULT, serial, INT64_MAX});
         zero = write(MESSAGE_FD, body.data, body.size) < 0;

@@ -53,7 +53,7 @@ static void put_body(struct buffer *to, struct reply *reply)
         field_put_number(to, reply->number);
         break;
     default:
-        PROMISE(reply->header.type == MESSAGE_COPIED, "a request was taken for a reply");
+        PROMISE(reply->header.type == MESSAGE_STARTED, "a request was taken for a reply");
     }
 }
 
