@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from client import finish
 from harness import SPOOLCTL, descendants, plugin_folder, wait_until
+from plugins import compile_plugin
 
 SIZE = 1 << 20
 JOB = b"sleep 60000\n".ljust(SIZE + 100, b"a")
@@ -84,3 +85,23 @@ def test_a_page_that_cannot_be_read_fails_no_job(tmp_path):
         os.kill(reader, signal.SIGBUS)
         os.kill(sleeper(client.pid, source, mapped=False), signal.SIGUSR1)
     assert solve_while(tmp_path, disturb) == (0, JOB, b"", JOB)
+
+
+def test_a_zero_byte_follows_each_input_and_no_earlier_input_does(spool, tmp_path):
+    (tmp_path / "plugins").mkdir()
+    compile_plugin(tmp_path / "plugins/length.so", """
+        #include <spoold/plugin.h>
+        #include <string.h>
+        static enum spoold_status measure(const struct spoold_input *in, struct spoold_output *out)
+        {
+            spoold_printf(out, "%zu %d", strlen(in->data), in->data[in->size + 1]);
+            memset((char *)in->data, 'w', in->size);
+            return SPOOLD_OK;
+        }
+        SPOOLD_PLUGIN(.name = "length", .process = measure, .reusable = true);""")
+    spool.configure(plugins=tmp_path / "plugins", workers=1)
+    spool.start()
+    for size in 5 * SIZE + 1, 4 * SIZE, SIZE - 1, 65537, 65536, 5:
+        spool.drop(f"length/{size}", b"a" * size)
+        assert spool.result(f"length/{size}") == b"%d 0" % size
+    assert all(set(path.read_bytes()) == {ord("a")} for path in spool.root.glob("done/length/*"))
