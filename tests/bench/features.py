@@ -22,7 +22,8 @@ CHAIN = "next = r\n[queue r]\nsolver = blocks\n"
 def timed(*command, status=0, **options):
     os.sync()
     start = time.perf_counter()
-    result = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    result = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                            **options)
     assert result.returncode == status, command[:6]
     return time.perf_counter() - start
 

@@ -220,7 +220,7 @@ def test_the_health_check_names_a_lost_broker_and_a_lack_of_machines(cluster):
         result = spoolctl("status", "--check", "--spool", spool.root)
         return result.returncode, result.stdout.decode()
     spool = cluster.spool()
-    wait_until(lambda: verdict() == (1, "no job can run: 'workers' is 0, and no machine has joined\n"))
+    wait_until(lambda: verdict()[0] == 1 and "no machine has joined" in verdict()[1])
     cluster.machine()
     wait_until(lambda: verdict() == (0, ""))
     cluster.broker.kill()

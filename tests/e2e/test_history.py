@@ -189,7 +189,7 @@ def test_keep_goes_by_the_end_of_the_job_and_frees_the_history(spool):
 
 
 def test_a_job_that_is_committed_during_a_listing_stays_hidden_until_it_is_published(spool):
-    """A long listing can pass a draft's place before it is made, and its input's once it has gone."""
+    """A listing can pass a draft's place before it is made, and its input's once that has gone."""
     run_jobs(spool, {f"puppet/{number:0190}": b"x" for number in range(400)})
     jobs, trace = spool.root / "work/jobs/puppet", spool.home / "trace"
     for path in (spool.root / "done/puppet").iterdir():

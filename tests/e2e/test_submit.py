@@ -58,13 +58,13 @@ def test_a_file_arrives_whole_and_starts_at_once(spool):
     assert litter(spool) == []
 
 
-@pytest.mark.parametrize("count, neighbour, syncs", [
+@pytest.mark.parametrize("count, busy, syncs", [
     (2, False, ["fsync"] * 2), (40, False, ["syncfs"]), (40, True, ["fsync"] * 40)])
-def test_copies_are_synced_before_their_renames_and_the_folder_after(spool, count, neighbour, syncs):
+def test_copies_are_synced_before_their_renames_and_the_folder_after(spool, count, busy, syncs):
     spool.once()
     files = [write(spool, str(n), b"x") for n in range(count)]
     trace = spool.home / "trace"
-    settings = [f"-E{key}={value}" for key, value in faulty(neighbour=neighbour).items()
+    settings = [f"-E{key}={value}" for key, value in faulty(neighbour=busy).items()
                 if key in ("LD_PRELOAD", "FAULTS", "FAULTS_DIRTY")]
     result = run("strace", "-o", trace, "-e", "trace=fsync,syncfs,renameat2", *settings, SPOOLCTL,
                  "submit", "--spool", spool.root, *files, cwd=spool.home,
