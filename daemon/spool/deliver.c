@@ -174,11 +174,10 @@ static int open_input(int jobs, const struct label *label)
 }
 
 /* Few producers sync what they drop, and done/ must hold it whole. */
-static int sync_input(const struct group *group, int jobs, const struct label *label)
+static int sync_input(const struct group *group, int jobs, int input)
 {
-    int input = open_input(jobs, label);
     if (input >= 0)
-        return sync_and_close(&input);
+        return fsync(input) == 0 ? 0 : -errno;
     if (input == -EINVAL)
         return sync_folder(group->method, jobs);
     /* Nothing else reaches the bytes of a file that may not be opened. */
@@ -253,9 +252,8 @@ static int draft(struct group *group, struct part *part, struct delivery *delive
     int error = write_draft(group, part, jobs, delivery);
     if (error)
         return discard_draft(jobs, delivery, error);
-    SCOPED_FD input = group->together ? -1 : open_input(jobs, &delivery->label);
-    if (input >= 0)
-        sync_start(input);
+    if (!group->together && (delivery->input = open_input(jobs, &delivery->label)) >= 0)
+        sync_start(delivery->input);
     return 0;
 }
 
@@ -268,7 +266,8 @@ static int sync_files(struct group *group, struct part *part, struct delivery *d
     if (!error)
         error = jobs < 0          ? jobs
                 : group->together ? sync_once(group, part, AREA_JOBS, true)
-                                  : sync_input(group, jobs, &delivery->label);
+                                  : sync_input(group, jobs, delivery->input);
+    io_close(&delivery->input);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
@@ -490,7 +489,7 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
     for (size_t i = 0; i < count; i++) {
         part_of[i] = find_part(&group, spool, &deliveries[i]->label);
         deliveries[i]->error = 0;
-        deliveries[i]->draft = -1;
+        deliveries[i]->draft = deliveries[i]->input = -1;
     }
     group.parts_together = together && sync_is_shared(group.method, group.part_count);
 

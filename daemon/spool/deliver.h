@@ -43,7 +43,7 @@ struct delivery {
      * how long ago. */
     struct record record;
 
-    int draft; /* Only while it is being delivered: open until it has been synced. */
+    int draft, input; /* Within deliver_group(): open until they have been synced. */
 
     enum step step;
     int error;      /* If not done: the negative errno of `step`, which can be tried again, */

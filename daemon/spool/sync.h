@@ -25,7 +25,7 @@ bool sync_is_shared(enum sync_method method, size_t count);
 
 /* Starts the disk on a file's bytes, so that the fsyncs of several files share their wait and one
  * commit of the journal. Only a descriptor that stays open is sure to hear if the writing fails,
- * and at most SYNC_WINDOW are kept open for that. */
+ * and the files of at most SYNC_WINDOW jobs are kept open for that. */
 #define SYNC_WINDOW 32
 void sync_start(int file);
 
