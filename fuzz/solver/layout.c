@@ -120,6 +120,8 @@ void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed)
     struct random random = {seed};
     struct span text = layout_text(file);
     const char *at = text.at, *end = text.end;
+    /* Letter case can tell a program's name from the start of a program. */
+    bool has_names = memchr(file->data, ':', file->size) || memmem(file->data, file->size, "\uff1a", strlen("\uff1a"));
     if (random_below(&random, 2) || prefix_size(at, end, MARK))
         buffer_add_text(to, MARK);
     while (random_below(&random, 2) && at < end && end[-1] == '\n')
@@ -134,7 +136,7 @@ void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed)
         } else if (*at == ' ') {
             buffer_add_text(to, blanks[random_below(&random, COUNT_OF(blanks))]);
         } else {
-            bool flip = isalpha((unsigned char)*at) && random_below(&random, 2);
+            bool flip = !has_names && isalpha((unsigned char)*at) && random_below(&random, 2);
             *buffer_room(to, 1) = (char)(flip ? *at ^ ('a' - 'A') : *at);
             to->size++;
         }

@@ -74,7 +74,7 @@ bool reread_expected(const struct rereading *text, const char *format, ...)
     buffer_add_text(&start, "expected ");
     buffer_vformat(&start, format, arguments);
     va_end(arguments);
-    if (!strstr(format, ", found"))
+    if (!strstr(buffer_text(&start), ", found"))
         buffer_add_text(&start, text->strict ? " (strict), found" : ", found");
     size_t offset = (size_t)(text->at - text->start);
     PROMISE(text->result->error_offset == offset &&

@@ -63,7 +63,7 @@ void refusal_check_found(const struct buffer *file, const char *message, size_t 
     else if (starts(found, "CR alone"))
         fits = *at == '\r' && at[1] != '\n';
     else if (starts(found, "an empty cell"))
-        fits = offset > 0 && (at[-1] == ',' || at[-1] == ';');
+        fits = offset > 0 && (at[-1] == ',' || at[-1] == ';' || (at[-1] == '"' && *at == '"'));
     else if (starts(found, "UTF-16"))
         fits = offset == 0 && (memchr(at, 0, file->size) || memchr(at, 0xfe, file->size));
     else if (starts(found, "an empty file") || starts(found, "a byte-order mark"))

@@ -3,7 +3,27 @@
 #include "harness/promise.h"
 #include "solver/generated.h"
 
+#include <stdlib.h>
+
 enum { MOST_BLOCKS = 128, MOST_COMMANDS = 600 };
+
+/* Starts with a tall pile that is carried about, which the solver cannot afford to label. */
+static void vary(struct buffer *to, const struct buffer *file, const struct job *job,
+                 struct random *random)
+{
+    static const char *const formats[] = {"judge", "explain", "json", "hdu", "trace"};
+    char *commands;
+    uint32_t blocks = (uint32_t)strtoul(file->data, &commands, 10);
+    uint32_t first = random_below(random, blocks), height = 1 + random_below(random, blocks);
+    buffer_format(to, "%u", blocks);
+    for (uint32_t block = first + 1; block < first + height; block++)
+        buffer_format(to, "\npile %u over %u", block % blocks, first);
+    for (uint32_t trips = random_below(random, 16); trips > 0; trips--)
+        buffer_format(to, "\npile %u over %u", (first + random_below(random, 4)) % blocks,
+                      random_below(random, blocks));
+    buffer_add_text(to, commands);
+    job_set(job, "format", GENERATED_PICK(random, formats));
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -14,6 +34,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct printer file;
     generated_open(&file, &job);
     PROMISE(blocks_write_job(&file, &chooser, (uint32_t)blocks, commands), "no memory");
-    generated_check(&file, &job);
+    generated_check(&file, &job, vary);
     return 0;
 }

@@ -8,6 +8,7 @@
 #include "harness/pace.h"
 #include "harness/promise.h"
 #include "solver/layout.h"
+#include "targets/domineering/errors.h"
 #include "targets/domineering/facts.h"
 #include "targets/domineering/positions.h"
 
@@ -78,7 +79,9 @@ bool oracle_check(struct job *job, const struct buffer *file)
     }
 
     SCOPED_RESULT(result, job, file);
-    if (!result_agrees(&result, valid) || read_only) {
+    if (!result_agrees(&result, valid))
+        errors_check(&result, file);
+    if (!valid || read_only) {
         result_check_work(&result, file, WORK_PER_BYTE * file->size);
     } else if (result.format == FORMAT_JSON) {
         check_answer(job, &result, &result, &positions);

@@ -469,18 +469,24 @@ static void say_match(struct facts *facts, const size_t players[2], const char *
     }
 }
 
-char *expected_match(const struct tournament *tournament, const char *format, const char *pair)
+char *expected_match(const struct tournament *tournament, const char *format, const char *pair, bool *is_shown)
 {
     struct facts facts = {.of = *tournament, .count = reference_count(tournament->field)};
-    for (const char *at = pair; *at && strcmp(format, "html") != 0; at++) {
-        size_t players[2] = {0};
-        size_t ways = *at == ',' ? pick(&facts, pair, at, &players[0]) *
-                                       pick(&facts, at + 1, at + strlen(at), &players[1])
-                                 : 0;
-        if (ways == 1)
-            say_match(&facts, players, format);
-        if (ways > 0)
-            return ways == 1 ? buffer_text(&facts.text) : NULL;
+    size_t players[2] = {0}, firsts = 0, ways = 0;
+    for (const char *at = pair; *at && ways == 0; at++) {
+        firsts = *at == ',' ? pick(&facts, pair, at, &players[0]) : 0;
+        ways = firsts ? firsts * pick(&facts, at + 1, at + strlen(at), &players[1]) : 0;
     }
-    return NULL;
+    *is_shown = ways == 1 && strcmp(format, "html") != 0;
+    if (*is_shown)
+        say_match(&facts, players, format);
+    else if (strcmp(format, "html") == 0)
+        SAY(&facts, "expected match or format=html, found both");
+    else if (ways > 1)
+        SAY(&facts, "expected two programs in match, found several named '%s': give a number instead",
+            name_of(&facts, players[firsts == 1]));
+    else
+        SAY(&facts, "expected match=A,B, each the name of a program or a number from 1 to %zu, found '%s'",
+            facts.count, pair);
+    return buffer_text(&facts.text);
 }

@@ -14,7 +14,7 @@ struct tournament {
 /* Both return a text to free. The first is for under 1,000 programs, so no list of them is cut. */
 char *expected_report(const struct tournament *tournament, const char *format);
 
-/* NULL if `pair` does not pick two programs, or the format has no way to show a match. */
-char *expected_match(const struct tournament *tournament, const char *format, const char *pair);
+/* The error, if `pair` does not pick two programs, or the format has no way to show a match. */
+char *expected_match(const struct tournament *tournament, const char *format, const char *pair, bool *is_shown);
 
 #endif

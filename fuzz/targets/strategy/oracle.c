@@ -5,6 +5,7 @@
 #include "harness/promise.h"
 #include "scanner/scanner.h"
 #include "solver/layout.h"
+#include "targets/strategy/errors.h"
 #include "targets/strategy/expected.h"
 
 #include <string.h>
@@ -87,9 +88,10 @@ static void check_answer(const struct job *job, const struct result *result,
          (int)job_option(job, "sucker")}};
     const char *pair = job_text(job, "match");
     if (*pair) {
-        char *expected = expected_match(&tournament, result->format_name, pair);
-        if (result_agrees(result, expected != NULL))
-            result_is(result, expected);
+        bool is_shown;
+        char *expected = expected_match(&tournament, result->format_name, pair, &is_shown);
+        result_agrees(result, is_shown);
+        result_is(result, expected);
         return;
     }
     result_agrees(result, true);
@@ -122,8 +124,8 @@ bool oracle_check(struct job *job, const struct buffer *file)
         check_complete(file, &source);
     if (valid && (!job_option(job, "strict") || keeps_to_contest(file, source.count)))
         check_answer(job, &result, &source, field);
-    else
-        result_agrees(&result, false);
+    else if (!result_agrees(&result, false))
+        errors_check(&result, file, &source, job_option(job, "strict"));
     if (field)
         reference_free(field);
     return valid;

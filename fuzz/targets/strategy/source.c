@@ -33,19 +33,26 @@ static bool is_at_blank(const struct cursor *cursor)
 static void step(struct cursor *cursor)
 {
     size_t line_end = layout_line_end(cursor->text.at, cursor->text.end);
+    size_t size = line_end ? line_end : layout_character(cursor->text.at, cursor->text.end).size;
     cursor->place = (struct place){cursor->place.line + (line_end > 0),
-                                   line_end ? 1 : cursor->place.column + 1};
-    cursor->text.at +=
-        line_end ? line_end : layout_character(cursor->text.at, cursor->text.end).size;
+                                   line_end ? 1 : cursor->place.column + 1,
+                                   cursor->place.offset + size};
+    cursor->text.at += size;
 }
 
-static bool may_be_in_name(const struct cursor *cursor)
+/* Appends what is wrong with the character at the cursor as a name's `length`th, if anything. */
+static void judge_character(struct buffer *error, const struct cursor *cursor, size_t length)
 {
     struct layout_character next = layout_character(cursor->text.at, cursor->text.end);
     uint32_t code = next.code;
     bool shapes = code == 0x200c || code == 0x200d || (code >= 0x180b && code <= 0x180f) ||
                   code >> 4 == 0xfe0 || code >= 0xe0020;
-    return next.is_utf8 && (shapes || !next.invisible);
+    if (length > LONGEST_NAME)
+        buffer_format(error, "a name of at most 100 characters, found more");
+    else if (!next.is_utf8)
+        buffer_format(error, "a name in UTF-8, found the byte 0x%02X", code);
+    else if (next.invisible && !shapes)
+        buffer_format(error, "a name, found the invisible U+%04X", code);
 }
 
 static bool ends_with(struct buffer *text, const char *end)
@@ -70,24 +77,34 @@ static bool looks_like_program(const char *name, const char *packed, struct curs
     return strncasecmp(packed, "ifmylast", 8) == 0 || strncasecmp(packed, "ifyourlast", 10) == 0;
 }
 
-/* Takes a name, if there is one. False if it is not allowed. */
-static bool take_name(struct cursor *cursor, struct entry *entry)
+/* Takes the last entry's name, if it has one. False if that is not allowed. */
+static bool take_name(struct cursor *cursor, struct source *source)
 {
     SCOPED_BUFFER(name);
     SCOPED_BUFFER(packed);
+    struct entry *entry = &source->entries[source->count - 1];
+    struct buffer *error = &source->bad_name;
     size_t length = 0;
-    bool allowed = true, gap = false;
+    bool gap = false;
     for (struct cursor ahead = *cursor; in_line(&ahead) && !is_at(&ahead, "//"); step(&ahead)) {
         if (is_at(&ahead, ":") || is_at(&ahead, "\uff1a")) {
             step(&ahead);
             *cursor = ahead;
             entry->name = memory_string(buffer_text(&name));
-            return allowed && length >= 1 && length <= LONGEST_NAME &&
-                   !looks_like_program(entry->name, buffer_text(&packed), ahead);
+            if (length == 0 || looks_like_program(entry->name, buffer_text(&packed), ahead)) {
+                error->size = 0;
+                buffer_format(error, "a name, found %s",
+                              length == 0 ? "only its colon" : "the start of a program");
+                source->bad_offset = entry->offset;
+            }
+            return error->size == 0;
         }
         if (!is_at_blank(&ahead)) {
-            allowed &= may_be_in_name(&ahead);
             length += 1u + gap;
+            if (error->size == 0) {
+                judge_character(error, &ahead, length);
+                source->bad_offset = ahead.place.offset;
+            }
             buffer_add_text(&name, gap ? " " : "");
             buffer_add(&name, ahead.text.at, layout_character(ahead.text.at, ahead.text.end).size);
             buffer_add(&packed, ahead.text.at, 1);
@@ -96,6 +113,7 @@ static bool take_name(struct cursor *cursor, struct entry *entry)
         if (ends_with_move(&packed))
             break;
     }
+    error->size = 0;
     return true;
 }
 
@@ -108,8 +126,9 @@ bool source_read(struct source *source, const struct buffer *file)
                               .entries = memory_zeroed(stops * sizeof *source->entries)};
     buffer_text(&source->letters);
 
-    struct cursor cursor = {layout_text(file), {1, 1}};
-    for (bool between = true, named = false; cursor.text.at < cursor.text.end;) {
+    struct span text = layout_text(file);
+    struct cursor cursor = {text, {1, 1, (size_t)(text.at - file->data)}};
+    for (bool between = true, named = false, ended = false; cursor.text.at < cursor.text.end;) {
         if (is_at(&cursor, "//")) {
             while (in_line(&cursor))
                 step(&cursor);
@@ -118,19 +137,19 @@ bool source_read(struct source *source, const struct buffer *file)
         } else if (between && !is_at(&cursor, "#")) {
             struct entry *entry = &source->entries[source->count++];
             entry->line = cursor.place.line;
-            if (!take_name(&cursor, entry))
+            entry->offset = cursor.place.offset;
+            if (!take_name(&cursor, source))
                 return false;
             named = entry->name != NULL;
             source->has_names |= named;
             between = false;
-        } else if (named && is_at(&cursor, "#")) {
-            return false;
         } else {
             source->places[source->letters.size] = cursor.place;
             buffer_add(&source->letters, &(char){(char)tolower((unsigned char)*cursor.text.at)}, 1);
-            between = is_at(&cursor, ".");
+            ended |= between;
+            between = !ended && is_at(&cursor, ".");
             /* No job has such a stop, and going on would search the line again for each. */
-            if (between && !ends_with_move(&source->letters))
+            if ((between && !ends_with_move(&source->letters)) || (named && is_at(&cursor, "#")))
                 return false;
             named = false;
             step(&cursor);
@@ -147,4 +166,5 @@ void source_free(struct source *source)
     free(source->entries);
     free(source->places);
     buffer_free(&source->letters);
+    buffer_free(&source->bad_name);
 }

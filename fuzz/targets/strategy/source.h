@@ -8,11 +8,11 @@
 #include <stdbool.h>
 
 struct place {
-    size_t line, column;
+    size_t line, column, offset;
 };
 
 struct entry {
-    size_t line;
+    size_t line, offset;
     char *name; /* Or NULL. */
 };
 
@@ -23,9 +23,11 @@ struct source {
     size_t count;
     size_t size; /* Of the file, up to and with the last letter. */
     bool has_names;
+    struct buffer bad_name; /* What the error must expect and find, if the last entry has one, */
+    size_t bad_offset;      /* and where. */
 };
 
-/* False for a name or a full stop that is not allowed. Call source_free() in any case. */
+/* False, and stops there, at a name, a full stop or an end mark that is not allowed. Call source_free() in any case. */
 bool source_read(struct source *source, const struct buffer *file);
 void source_free(struct source *source);
 
