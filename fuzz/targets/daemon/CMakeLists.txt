@@ -9,9 +9,17 @@ target_compile_options(simulated_spool PRIVATE -include ${CMAKE_CURRENT_SOURCE_D
 target_link_libraries(simulated_spool PRIVATE host PkgConfig::nettle)
 set_target_properties(simulated_spool PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-add_library(simulation OBJECT audit.c calls.c configs.c disk.c executors.c ledger.c loop.c
-                              operators.c people.c reports.c story.c waits.c)
+add_library(simulation OBJECT audit.c batches.c calls.c configs.c controls.c disk.c executors.c
+                              expiries.c ledger.c lines.c loop.c operators.c people.c places.c
+                              reports.c scans.c schedule.c status.c steps.c story.c waits.c)
 target_link_libraries(simulation PRIVATE core harness)
+foreach(step # See watch.h.
+    control_apply control_begin_scan control_end_scan job_begin_check job_call_done job_cancel
+    job_end_check job_end_commit job_event job_reconsider job_wake policy_next_to_complete
+    policy_next_to_run queue_place queue_remove retention_begin_step retention_end_step scan_begin
+    scan_end)
+  target_link_options(simulation INTERFACE LINKER:--wrap=${step})
+endforeach()
 spoold_fuzz_unguided(simulation)
 if(SPOOLD_FUZZ_BUILD STREQUAL "libfuzzer")
   # No choice is a constant to be guessed, so tracing comparisons would only cost time.

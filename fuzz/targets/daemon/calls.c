@@ -3,7 +3,7 @@
 #include "configs.h"
 #include "disk.h"
 #include "ledger.h"
-#include "reports.h"
+#include "lines.h"
 #include "spool/dirty.h"
 #include "story.h"
 
@@ -367,7 +367,7 @@ int sim_renameat2(int folder, const char *name, int to, const char *new_name, un
     if (calls.full && choose(2))
         return refuse_writing(target);
     if (calls.full)
-        reports_on_deed(); /* It has had luck. */
+        lines_allow_repeats(); /* It has had luck. */
     TELL("    the daemon renames %s to %s", disk_path(source, name), disk_path(target, new_name));
     ledger_on_rename(inode, source, name, target, new_name);
     disk_rename(source, name, target, new_name);

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MORE "[queue more]\nsolver = one\n"
+#define MORE "[queue m]\nsolver = one\n"
 #define OTHERS(output) \
-    "[queue one]\nmarker = " MARKER "\n[queue two]\nrecursive = yes\noutput = " output "\n"
-#define CHAIN "recursive = yes\nnext = two\n" OTHERS("all.r")
+    "[queue one]\nmarker = " MARKER "\n[queue t]\nrecursive = yes\noutput = " output "\n"
+#define CHAIN "recursive = yes\nnext = t\n" OTHERS("r")
 
 static const struct {
     const char *waits, *rest, *workflows;
@@ -17,7 +17,7 @@ static const struct {
     [CONFIG_USUAL] = {"settle = 100ms\n", MORE, CHAIN},
     [CONFIG_SINGLE] = {"settle = 200ms\nresume_wait = 2s\n", "workers = 1\nrescan = 2s\n" MORE,
                        "recursive = yes\noutput = {name}.r\n" OTHERS("{name}.r")},
-    [CONFIG_FEWER] = {"settle = 100ms\n", "ignore = *.part *.aria2 c\n", OTHERS("all.r")},
+    [CONFIG_FEWER] = {"settle = 100ms\n", "ignore = *.part *.aria2 c\n", OTHERS("r")},
     [CONFIG_BROKEN] = {"settle = 100ms\n", MORE, CHAIN},
     [CONFIG_NO_RESCANS] = {"settle = 100ms\n", "rescan = 1h\n" MORE, CHAIN},
     [CONFIG_RANKED] = {"settle = 100ms\n", "keep = 2s\n" MORE "priority = 1\nworkers = 1\n", CHAIN},
@@ -51,9 +51,9 @@ static struct config make_config(enum config_kind kind, bool waits, bool workflo
     if (!config.settings->has_workers)
         config.settings->workers = 2; /* However many processors there are here. */
 
-    struct solver *solvers[] = {make_solver("one", true), make_solver("two", false)};
+    struct solver *solvers[] = {make_solver("one", true), make_solver("t", false)};
     struct broken_plugin broken = {
-        .problem = {"cannot load two.so"}, .name = "two", .known = true, .had_probe = true};
+        .problem = {"cannot load t.so"}, .name = "t", .known = true, .had_probe = true};
     const struct catalog catalog = {.solvers = solvers,
                                     .solver_count = kind == CONFIG_BROKEN ? 1 : 2,
                                     .broken = &broken,
@@ -120,7 +120,7 @@ enum verdict solver_answer(const char *solver, const struct content *input, stru
     *result = (struct content){.size = behaviour == IS_HUGE    ? 100 << 20
                                        : behaviour == IS_BULKY ? 2 << 20
                                                                : DISK_HEAD};
-    memcpy(result->head, solver, 3);
+    memcpy(result->head, solver, strlen(solver));
     memcpy(result->head + 3, &input->size, sizeof input->size);
     memcpy(result->head + 3 + sizeof input->size, input->head, DISK_HEAD - 3 - sizeof input->size);
     return VERDICT_SOLVED;

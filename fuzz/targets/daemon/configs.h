@@ -1,9 +1,9 @@
 /* The settings that a simulated daemon starts or reloads with, and what its two solvers answer.
  *
- * The solver "one" has `complete`, and serves the queues "one" and "more". The solver "two" has
+ * The solver "one" has `complete`, and serves the queues "one" and "m". The solver "t" has
  * none. Both have a probe. A file's first byte says how its job goes, and its second whose it is.
  *
- * With workflows, "one" wants markers that hold a digest. "more" is recursive, and mostly has "two"
+ * With workflows, "one" wants markers that hold a digest. "m" is recursive, and mostly has "t"
  * as its next queue, which mostly gives all its results one name.
  */
 #ifndef DAEMON_CONFIGS_H
@@ -36,10 +36,10 @@ enum { FOR_ONE = '1', FOR_BOTH = '2', FOR_NEITHER = '0', TIED = '=', KILL_PROBE 
 enum config_kind {
     CONFIG_USUAL,
     CONFIG_SINGLE,     /* One worker, and other waits. */
-    CONFIG_FEWER,      /* The queue "more" is gone, and the name "c" is ignored. */
-    CONFIG_BROKEN,     /* The plugin of "two" does not load. */
+    CONFIG_FEWER,      /* The queue "m" is gone, and the name "c" is ignored. */
+    CONFIG_BROKEN,     /* The plugin of "t" does not load. */
     CONFIG_NO_RESCANS, /* Only events and deadlines wake the daemon. */
-    CONFIG_RANKED,     /* `keep`; and "more" has a priority, and one worker. */
+    CONFIG_RANKED,     /* `keep`; and "m" has a priority, and one worker. */
     CONFIG_KIND_COUNT
 };
 

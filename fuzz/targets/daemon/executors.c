@@ -1,10 +1,10 @@
 #include "executors.h"
 
-#include "audit.h"
 #include "calls.h"
 #include "configs.h"
 #include "ledger.h"
 #include "operators.h"
+#include "schedule.h"
 #include "story.h"
 
 #include <stdlib.h>
@@ -41,8 +41,8 @@ size_t executors_count(const struct executor *executor, enum task_kind kind)
 
 static bool has_room(struct executor *executor, struct solver_config *config)
 {
-    (void)config;
-    return count_busy(executor, NULL) < executor->capacity;
+    bool lacks_solver = executor == &executors.remote && executors.remote_lacks_one && config && strcmp(config->solver, "one") == 0;
+    return !lacks_solver && count_busy(executor, NULL) < executor->capacity;
 }
 
 /* A large input is read now, from its descriptor. */
@@ -91,17 +91,18 @@ static size_t start_local(struct executor *executor, struct task **tasks, size_t
                           size_t batch_size)
 {
     struct task *first = tasks[0];
+    schedule_on_offer(executor, tasks, count, batch_size);
     if (first->kind == TASK_SOLVE) {
-        REQUIRE(has_room(executor, NULL), "more jobs run at once than 'workers' allows");
+        REQUIRE(has_room(executor, NULL), "m jobs run at once than 'workers' allows");
         REQUIRE(count_busy(executor, first->config) < executors.per_queue,
                 "one queue has more workers than it may");
         REQUIRE(ledger_unwritten(input_of(first->input).head) <= 128 << 20 || calls.failures > 0,
                 "a job starts while too many results of its queue are unwritten");
-        audit_start(first);
     }
     if (executors.failing_starts > 0) {
         executors.failing_starts--;
         tasks[0] = NULL;
+        first->outcome.unusable = executors.plugins_are_gone;
         finish(first, VERDICT_POSTPONED);
         return 1;
     }
@@ -119,9 +120,9 @@ static size_t start_local(struct executor *executor, struct task **tasks, size_t
 static size_t start_remote(struct executor *executor, struct task **tasks, size_t count,
                            size_t batch_size)
 {
-    (void)batch_size;
+    schedule_on_offer(executor, tasks, count, batch_size);
     size_t taken = 0;
-    for (size_t i = 0; i < count && has_room(executor, NULL); i++) {
+    for (size_t i = 0; i < count && has_room(executor, tasks[i]->config); i++) {
         REQUIRE(tasks[i]->kind == TASK_SOLVE, "a file is inspected on another machine");
         if (executors.remote_is_choosy && tasks[i]->input->fd >= 0)
             continue;
@@ -130,6 +131,8 @@ static size_t start_remote(struct executor *executor, struct task **tasks, size_
         tasks[i] = NULL;
         taken++;
     }
+    if (taken == 0)
+        schedule_on_refusal(tasks[0]);
     return taken;
 }
 
@@ -168,7 +171,7 @@ static enum verdict run(struct task *task)
     if (verdict != VERDICT_SOLVED)
         return verdict;
     task->outcome.size = result.size;
-    task->outcome.in_file = input.head[0] == IS_BULKY && strcmp(solver, "two") == 0;
+    task->outcome.in_file = input.head[0] == IS_BULKY && strcmp(solver, "t") == 0;
     if (task->outcome.in_file) {
         struct inode *file = disk_create_nameless();
         disk_append(file, result.head, result.size);
@@ -230,7 +233,6 @@ void executors_step(size_t number, enum executor_mishap mishap)
         task->outcome = (struct outcome){0};
     } else {
         batch->first++;
-        audit_on_work(task);
         if (task->kind == TASK_SOLVE && verdict != VERDICT_POSTPONED)
             ledger_on_answer(input_of(task->input).head, task->outcome.size);
         finish(task, verdict);

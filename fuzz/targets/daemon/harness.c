@@ -2,20 +2,28 @@
  *
  * The input chooses each step: what producers and consumers do, when batches run and tasks end,
  * which calls fail, and when the daemon is reloaded, stopped, killed or loses power. Then the
- * faults stop, and every job must end. ledger.c has the promises. waits.c, reports.c and audit.c
+ * faults stop, and every job must end. ledger.c has the promises. Other files
  * check what the daemon says and decides on the way.
  *
  * A broken promise prints the lifetime's story. SPOOLD_STORY=1 prints that of any input. */
 #include "audit.h"
 #include "calls.h"
 #include "configs.h"
+#include "controls.h"
 #include "executors.h"
+#include "expiries.h"
 #include "ledger.h"
+#include "lines.h"
 #include "loop.h"
 #include "operators.h"
 #include "people.h"
+#include "places.h"
 #include "reports.h"
+#include "scans.h"
+#include "schedule.h"
 #include "spool/recover.h"
+#include "status.h"
+#include "steps.h"
 #include "story.h"
 #include "waits.h"
 
@@ -39,7 +47,7 @@ static struct machine {
 static void check(bool is_idle)
 {
     struct snapshot snapshot = snapshot_take(loop.core, wall_clock() / 1000000);
-    audit_core();
+    status_check(&snapshot);
     reports_check(&snapshot);
     waits_check(&snapshot);
     if (is_idle && loop_is_calm()) {
@@ -58,11 +66,16 @@ static void configure(enum config_kind kind)
     ledger.has_had_cause |= kind == CONFIG_FEWER || kind == CONFIG_BROKEN;
     executors.local.capacity = settings_worker_limit(config->settings);
     executors.per_queue = (size_t)config->settings->workers;
-    executors.limited = kind == CONFIG_RANKED ? queues_find(config->queues, "more")->solver : NULL;
+    executors.limited = kind == CONFIG_RANKED ? queues_find(config->queues, "m")->solver : NULL;
+    ledger.has_lacked_a_queue |= ledger.has_had_cause;
     ledger.has_kept |= kind == CONFIG_RANKED;
     ledger.clock_is_knowable &= story.clock_skew == 0 || machine.keeps;
     machine.keeps = kind == CONFIG_RANKED;
     core_configure(loop.core, config->settings, config->queues);
+    controls_want_scan();
+    scans_on_settings();
+    for (size_t i = 0; i < loop.core->queue_count; i++)
+        expiries_restart(loop.core->queues[i]);
 }
 
 static void bury(void)
@@ -89,9 +102,9 @@ static void start(enum config_kind kind)
     calls.failures = 0;
     calls.batch = ++ledger.starts;
     ledger.untroubled = true;
-    ledger.has_had_cause = ledger.has_expired = false;
+    ledger.has_had_cause = false;
     waits_forget();
-    reports_begin(NULL, 0);
+    lines_reset();
     for (unsigned i = 0; i < ledger.count; i++)
         ledger.uploads[i].answered = false;
 
@@ -104,12 +117,20 @@ static void start(enum config_kind kind)
     }
     ledger_check_recovered();
     loop.core = core_new(&executors.local, loop_submit, NULL, story.now);
-    audit_begin(loop.core, machine.has_tiny_budgets);
+    loop.now = story.now;
+    if (machine.has_tiny_budgets)
+        audit_shrink_budgets(loop.core);
+    controls_reset();
+    expiries_reset();
+    places_reset();
+    scans_reset();
+    schedule_reset();
+    steps_reset();
     reports_begin(left, count);
     configure(kind);
     core_recover(loop.core, left, count);
-    REQUIRE(reports_have_noted("unfinished jobs") == (count > 0) || calls.dead,
-            "the log is wrong about recovery");
+    if (count > 0)
+        lines_expect(LEVEL_NOTICE, "unfinished jobs to take up again: %zu", count);
     free(left);
     loop_turn();
 }
@@ -161,14 +182,14 @@ static void finish(void)
 {
     int64_t limit = 4 * story.now + 60000;
     for (work(); !calls.dead; work()) {
-        enum core_progress progress = core_finish(loop.core);
+        enum core_progress progress = status_finish();
         if (progress == CORE_FINISHED) {
             struct snapshot snapshot = snapshot_take(loop.core, wall_clock() / 1000000);
             waits_check_finished(&snapshot);
             snapshot_free(&snapshot);
             return;
         }
-        reports_on_deed();
+        lines_allow_repeats();
         REQUIRE(progress == CORE_MAKING_SURE || loop.deadline < limit,
                 "the daemon does not finish");
         if (progress == CORE_WORKING)
@@ -191,7 +212,7 @@ enum { FAIL, FAIL_FALSELY, KILL, CUT, PEOPLE, OTHER_THREAD, INTERRUPTION_COUNT }
 
 static enum mishap interrupt(void)
 {
-    reports_on_deed();
+    lines_allow_repeats();
     if (machine.interruption <= FAIL_FALSELY) {
         TELL("it fails");
         return machine.interruption == FAIL ? MISHAP_FAILURE : MISHAP_FALSE_FAILURE;
@@ -209,18 +230,19 @@ static enum mishap interrupt(void)
 
 static void arm(void)
 {
+    static const int errors[] = {EIO, EIO, EIO, EMFILE, ENFILE, EDQUOT, EROFS, ENOSPC};
     unsigned choice = choose(CALL_KIND_COUNT * INTERRUPTION_COUNT);
     machine.interruption = choice % INTERRUPTION_COUNT;
     calls.counted = choice / INTERRUPTION_COUNT;
     if (machine.interruption == FAIL)
-        calls.error = choose(4) == 3 ? EMFILE : EIO;
+        calls.error = errors[choose(story.is_varied ? COUNT_OF(errors) : 4)];
     calls.countdown = 1 + choose(calls.counted == CALL_ANY ? 256 : 16);
 }
 
 static int64_t choose_time(void)
 {
-    static const int64_t times[] = {1, 30, 99, 101, 700, 1600, 2100};
-    return story.now + times[choose(COUNT_OF(times))];
+    static const int64_t times[] = {1, 30, 99, 101, 700, 1600, 2100, 19, 20, 25, 100, 1500, 5000, 11000};
+    return story.now + times[choose(story.is_varied ? COUNT_OF(times) : 7)];
 }
 
 static void disturb_machine(void)
@@ -237,7 +259,8 @@ static void disturb_machine(void)
         TELL("events are lost");
         loop.overflowed = true;
     } else if (choice == 3) {
-        executors.failing_starts = 1 + choose(4);
+        executors.failing_starts = 1 + choose(story.is_varied ? 16 : 4);
+        executors.plugins_are_gone = story.is_varied && choose(2);
     } else if (choice == 4) {
         TELL("the disk is slow, or the daemon stalls");
         loop.has_stalled |= loop_has_batches();
@@ -263,13 +286,14 @@ static void operate(void)
         if (choose(2))
             finish();
         else
-            REQUIRE(core_finish(loop.core) != CORE_FINISHED ||
+            REQUIRE(status_finish() != CORE_FINISHED ||
                         (executors.batch_count == 0 && !loop_is_scanning()) || !loop_is_calm(),
                     "the daemon finishes while it has work in hand");
     } else if (choice == 4) {
         executors_leave_cluster();
         machine.has_cluster = !machine.has_cluster;
         executors.remote_is_choosy = choose(2);
+        executors.remote_lacks_one = story.is_varied && choose(2);
         TELL("the cluster %s", machine.has_cluster ? "comes" : "goes");
         core_set_remote(loop.core, machine.has_cluster ? &executors.remote : NULL);
     } else {
@@ -281,7 +305,7 @@ static void operate(void)
 
 static void step(unsigned choice)
 {
-    reports_on_deed();
+    lines_allow_repeats();
     if (choice == 3)
         operators_act();
     else if (choice < 3)
@@ -337,7 +361,7 @@ static void await_jobs(const char *except)
 static void recover_and_finish(void)
 {
     TELL("the faults stop");
-    reports_on_deed();
+    lines_allow_repeats();
     calls.countdown = executors.failing_starts = 0;
     calls.full = false;
     people_finish();
@@ -354,9 +378,9 @@ static void recover_and_finish(void)
     }
 
     if (choose(4) == 3) {
-        TELL("but for the queue 'more', whose results cannot be written");
-        calls.broken_folder = disk_walk(SPOOL_PATH "/work/jobs/more");
-        await_jobs("more");
+        TELL("but for the queue 'm', whose results cannot be written");
+        calls.broken_folder = disk_walk(SPOOL_PATH "/work/jobs/m");
+        await_jobs("m");
         calls.broken_folder = NULL;
     }
     await_jobs(NULL);
@@ -375,7 +399,7 @@ static void recover_and_finish(void)
 static void make_spool(void)
 {
     static const char *const areas[] = {"in", "out", "done", "failed", "jobs"};
-    static const char *const queues[] = {"one", "two", "more"};
+    static const char *const queues[] = {"one", "t", "m"};
     struct inode *spool = disk_create(disk.top, basename(SPOOL_PATH), S_IFDIR | 0750);
     struct inode *work = disk_create(spool, "work", S_IFDIR | 02750);
     disk_append(disk_create(work, "format", S_IFREG | 0640), "1\n", 2);
@@ -394,7 +418,6 @@ static void live(void)
     story.choices = machine.input;
     story.now = 1;
     story.clock_skew = 0;
-    story.muted = false;
     machine = (struct machine){.input = story.choices};
     memset(&ledger, 0, sizeof ledger);
     ledger.clock_is_knowable = true;
@@ -414,7 +437,8 @@ static void live(void)
          ledger.waits, calls.has_leases, calls.has_noreplace, loop.has_events);
 
     /* Mostly, the story starts with a daemon that is running on a spool of the first release. */
-    unsigned beginning = choose(32);
+    unsigned beginning = choose(64);
+    story.is_varied = beginning & 32;
     ledger.workflows = beginning & 8;
     machine.has_tiny_budgets = beginning & 16;
     if (beginning % 8 < 7) {

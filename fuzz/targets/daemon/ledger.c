@@ -30,7 +30,7 @@ char ledger_letter(const struct upload *upload)
 void ledger_on_change(struct upload *upload)
 {
     upload->written_at = story.now;
-    upload->vouched = false;
+    upload->vouched = upload->is_as_cancelled = false;
     upload->seen_at = 0;
     upload->changed_in = ledger.running;
     upload->disturbed |= upload->file->folder != disk.outside;
@@ -108,9 +108,9 @@ static const char *right_solver(const struct upload *upload)
         strlen(upload->name) > NAMES_LIMIT)
         return NULL;
     if (upload->queue[0])
-        return is_of(upload, "two") ? "two" : "one";
-    int one = solver_score("one", &file->content), two = solver_score("two", &file->content);
-    return one > two && one > 0 ? "one" : two > one ? "two" : NULL;
+        return is_of(upload, "t") ? "t" : "one";
+    int one = solver_score("one", &file->content), two = solver_score("t", &file->content);
+    return one > two && one > 0 ? "one" : two > one ? "t" : NULL;
 }
 
 bool ledger_is_complete(const struct upload *upload)
@@ -214,7 +214,6 @@ void ledger_on_unlink(const struct inode *file, const struct inode *folder)
 {
     REQUIRE(!disk_may_refill(file),
             "the daemon removes a folder into which a power cut could put a job back");
-    ledger.has_expired |= area_of(folder) == AREA_DONE && file->upload;
     if (area_of(folder) == AREA_DONE && file->upload)
         check_expiry(file->upload);
     else if (area_of(folder) == AREA_DONE)
@@ -233,7 +232,7 @@ void ledger_on_unlink(const struct inode *file, const struct inode *folder)
 static void check_name_is_free(const struct upload *upload, const struct label *label)
 {
     struct label other;
-    if (ledger.workflows && is_of(upload, "two"))
+    if (ledger.workflows && is_of(upload, "t"))
         return; /* A job of its name may be handed over at any moment. */
     for (const struct entry *entry = folder_of(AREA_JOBS, upload->queue)->entries; entry;
          entry = entry->next)
@@ -359,17 +358,17 @@ static void check_outcome(const struct upload *upload, const struct inode *resul
 static bool is_right_place(const struct upload *upload, const struct label *label,
                            enum entry_kind kind, const struct inode *to, const char *name)
 {
-    bool redirected = ledger.workflows && (is_of(upload, "two") || is_of(upload, "more"));
+    bool redirected = ledger.workflows && (is_of(upload, "t") || is_of(upload, "m"));
     if (kind != ENTRY_DRAFT_ERR && redirected != (kind == ENTRY_DRAFT_REDIRECTED))
         return false;
     if (area_of(to) == AREA_JOBS)
-        return kind == ENTRY_DRAFT_REDIRECTED && is_of(upload, "more") &&
+        return kind == ENTRY_DRAFT_REDIRECTED && is_of(upload, "m") &&
                strcmp(name, names_input(label).text) == 0 &&
-               strcmp(ledger_path_of(to).text, names_folder("two", label->name).text) == 0;
+               strcmp(ledger_path_of(to).text, names_folder("t", label->name).text) == 0;
     if (to != folder_of(AREA_OUT, upload->queue))
         return false;
     if (kind == ENTRY_DRAFT_REDIRECTED)
-        return strcmp(name, "all.r") == 0 ||
+        return strcmp(name, "r") == 0 ||
                (name[0] == upload->name[0] && strcmp(name + 1, ".r") == 0);
     return strcmp(name, names_outcome(label, kind == ENTRY_DRAFT_ERR).text) == 0 &&
            strncmp(name, upload->name, strnlen(upload->name, 100)) == 0;
@@ -387,7 +386,7 @@ static void follow_chain(struct upload *upload, struct inode *to)
     if (area_of(to) != AREA_JOBS)
         return;
     upload->next = upload->next ? upload->next : ledger_add(WAY_RENAME, NULL, "", "");
-    *upload->next = (struct upload){.queue = strchr(upload->queue, '/') ? "two/x/y" : "two",
+    *upload->next = (struct upload){.queue = strchr(upload->queue, '/') ? "t/x/y" : "t",
                                     .name = upload->name,
                                     .chained = true,
                                     .cancelled = cancelled,
@@ -566,7 +565,7 @@ void ledger_check_cut(void)
                 "%c has left in/, and its marker has not", LETTER(upload));
         if (area_of(upload->file->folder) == AREA_IN)
             upload->marker = NULL;
-        upload->vouched = false;
+        upload->vouched = upload->is_as_cancelled = false;
         upload->withdrawn = !upload->found;
         upload->disturbed = true;
         upload->written_at = INT32_MIN;

@@ -42,6 +42,7 @@ struct upload {
     bool disturbed; /* Something but its turn may have kept it waiting, or made it run again. */
     bool withdrawn, answered, consumed, consumed_for_good;
     bool cancelled, cancelled_by_id, must_not_start;
+    bool is_as_cancelled; /* It was cancelled in in/, and has the stamp that it had then. */
     int64_t answered_at; /* When its solver was last done with it. */
     uint64_t id;         /* These two are set when its outcome is published. */
     bool failed;
@@ -67,8 +68,8 @@ extern struct ledger {
     unsigned starts;
     bool untroubled; /* Nothing has failed, and nothing has been reloaded, since the last start. */
     bool has_had_cause;     /* The settings have lacked a queue or a plugin since then. */
+    bool has_lacked_a_queue; /* Or a plugin, at any time. */
     bool has_kept;          /* A config with `keep` has been in force. */
-    bool has_expired;       /* Something in done/, since the last start. */
     bool has_paused;        /* So `keep` may never have looked at the clock. */
     bool clock_is_knowable; /* No daemon has started after the clock was set. */
     uint64_t last_id;       /* Of any job that has been published. */

@@ -1,11 +1,17 @@
 #include "loop.h"
 
 #include "audit.h"
+#include "batches.h"
 #include "calls.h"
+#include "controls.h"
 #include "executors.h"
+#include "expiries.h"
 #include "ledger.h"
+#include "lines.h"
 #include "operators.h"
-#include "reports.h"
+#include "scans.h"
+#include "schedule.h"
+#include "steps.h"
 #include "story.h"
 #include "waits.h"
 
@@ -25,6 +31,7 @@ static struct event {
     const struct inode *folder;
     const char *name;
     enum file_event kind;
+    bool is_folder;
 } events[MAX_EVENTS];
 static size_t event_count;
 
@@ -33,7 +40,8 @@ void loop_on_event(struct inode *folder, const char *name, enum file_event kind)
     waits_on_event(folder, name, kind);
     if (!folder->watched || loop.overflowed)
         return;
-    events[event_count++] = (struct event){folder, name, kind};
+    const struct inode *inode = disk_find(folder, name);
+    events[event_count++] = (struct event){folder, name, kind, inode && S_ISDIR(inode->mode)};
     loop.overflowed = event_count == MAX_EVENTS;
 }
 
@@ -52,8 +60,18 @@ void loop_submit(void *owner, struct batch *batch)
         thread++;
     REQUIRE(thread < threads + LOOP_THREADS,
             "the core has more batches out than the daemon has threads");
-    audit_batch(batch);
+    batches_on_submit(batch);
     *thread = (struct thread){batch, SUBMITTED};
+}
+
+/* The spool finds this out by calls that are not simulated. */
+static void find_read_only(struct scan *scan)
+{
+    const struct inode *folder = disk_walk(names_join(SPOOL_PATH "/in", scan->path).text);
+    if (!folder || (folder->mode & S_IWUSR) || scan->problem)
+        return;
+    scan->problem = memory_string("it is read-only");
+    calls.failures++;
 }
 
 void loop_run_batch(size_t thread)
@@ -69,6 +87,8 @@ void loop_run_batch(size_t thread)
     ledger.running = outer ? outer : calls.batch;
     ledger.committing = batch->delivery_count > 0;
     batch_run(batch, loop.spool, watch, NULL);
+    for (size_t i = 0; i < batch->scan_count; i++)
+        find_read_only(&batch->scans[i]);
     for (size_t i = 0; i < batch->delivery_count && !calls.dead && calls.failures == failures; i++)
         ledger_check_published(batch->deliveries[i]);
     if (batch->requests.finished.count > 0 && !calls.dead && calls.failures == 0)
@@ -103,21 +123,31 @@ bool loop_is_scanning(void)
     return false;
 }
 
+static void deliver_event(const struct event *event)
+{
+    struct path folder = ledger_path_of(event->folder);
+    if (strcmp(event->folder->name, REQUESTS_FOLDER) == 0) {
+        controls_on_event();
+        core_request_event(loop.core);
+    } else if (event->is_folder) {
+        scans_on_folder_event(folder.text, event->name, event->kind);
+        core_folder_event(loop.core, folder.text, event->name, event->kind);
+    } else {
+        core_file_event(loop.core, folder.text, event->name, event->kind);
+    }
+}
+
 /* As on the real loop, a scan holds the events back, and they come just before it. */
 static void deliver_events(void)
 {
     if (loop_is_scanning())
         return;
-    for (const struct event *event = events; event < events + event_count; event++) {
-        const struct inode *inode = disk_find(event->folder, event->name);
-        if (strcmp(event->folder->name, REQUESTS_FOLDER) == 0)
-            core_request_event(loop.core);
-        else
-            (inode && S_ISDIR(inode->mode) ? core_folder_event : core_file_event)(
-                loop.core, ledger_path_of(event->folder).text, event->name, event->kind);
-    }
+    for (size_t i = 0; i < event_count; i++)
+        deliver_event(&events[i]);
     if (loop.overflowed) {
-        core_events_lost(loop.core);
+        steps_lose_events();
+        controls_on_event();
+        scans_want_all();
         waits_on_events_lost();
     }
     if (loop.has_events && calls.failures == 0)
@@ -126,40 +156,50 @@ static void deliver_events(void)
     loop.overflowed = false;
 }
 
-/* Returns whether any was short of descriptors. */
-static bool collect_batches(void)
+static void collect_batches(void)
 {
-    bool is_short = false;
     for (struct thread *thread = threads; thread < threads + LOOP_THREADS; thread++) {
-        if (!thread->batch || thread->state != FINISHED)
-            continue;
-        const struct batch *batch = thread->batch;
-        for (size_t i = 0; i < batch->scan_count; i++) {
-            audit_on_scan(&batch->scans[i]);
-            waits_on_scan(&batch->scans[i]);
+        if (thread->batch && thread->state == FINISHED) {
+            core_batch_done(thread->batch);
+            thread->batch = NULL;
         }
-        for (size_t i = 0; i < batch->check_count; i++)
-            is_short |=
-                batch->checks[i].finding == FOUND_ERROR && batch->checks[i].error == -EMFILE;
-        for (size_t i = 0; i < batch->delivery_count; i++) {
-            is_short |=
-                batch->deliveries[i]->step != STEP_DONE && batch->deliveries[i]->error == -EMFILE;
-            reports_on_delivery(batch->deliveries[i]);
-        }
-        core_batch_done(thread->batch);
-        thread->batch = NULL;
     }
-    return is_short;
 }
 
 void loop_turn(void)
 {
+    if (calls.dead)
+        return;
     deliver_events();
-    bool is_short = collect_batches();
-    executors.shrinks = 0;
-    loop.deadline = core_run(loop.core, story.now);
-    REQUIRE(is_short || executors.shrinks == 0, "idle workers are ended for nothing");
-    loop.is_short = (loop.is_short || is_short) && executors.shrinks == 0;
+    collect_batches();
+    loop.now = story.now;
+    batches_before_turn();
+    schedule_before_turn();
+    loop.deadline = core_run(loop.core, loop.now);
+    lines_check();
+    audit_core();
+    batches_check();
+    schedule_check();
+    scans_check();
+    controls_check();
+    expiries_check();
+}
+
+size_t loop_number(const struct queue *queue)
+{
+    size_t number = 0;
+    while (loop.queues[number] && loop.queues[number] != queue)
+        number++;
+    loop.queues[number] = queue;
+    return number;
+}
+
+struct job *loop_job(const struct queue *queue, size_t index)
+{
+    for (enum job_state state = 0; state < JOB_STATE_COUNT; index -= queue_count(queue, state++))
+        if (index < queue_count(queue, state))
+            return queue_job(queue, state, index);
+    return NULL;
 }
 
 bool loop_is_idle(void)
@@ -183,7 +223,7 @@ static void unwatch(struct inode *in)
 
 void loop_close(void)
 {
-    story.muted = calls.dead = true;
+    calls.dead = true;
     loop_run_batches();
     collect_batches();
     if (loop.core)
@@ -193,7 +233,7 @@ void loop_close(void)
     loop_reset(loop.has_events);
     unwatch(disk_walk(SPOOL_PATH "/in"));
     unwatch(disk_walk(SPOOL_PATH "/work"));
-    story.muted = calls.dead = false;
+    calls.dead = false;
 }
 
 void loop_reset(bool has_events)

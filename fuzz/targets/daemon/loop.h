@@ -4,16 +4,19 @@
 #define DAEMON_LOOP_H
 
 #include "configs.h"
+#include "core/state.h"
 
 #define LOOP_THREADS 4
+#define MAX_QUEUES 8
 
 extern struct loop {
     struct spool *spool;
     struct core *core; /* NULL while no daemon runs. */
     const struct config *config;
+    const struct queue *queues[MAX_QUEUES]; /* By loop_number(). */
+    int64_t now; /* As the core was last told. */
     int64_t deadline;
     bool has_events, overflowed;
-    bool is_short;    /* Of descriptors, and the idle workers have not given way. */
     bool has_stalled; /* Time has passed while a batch was out. */
 } loop;
 
@@ -32,6 +35,16 @@ bool loop_is_scanning(void);
 
 /* Gives the core all that has happened, and runs it. */
 void loop_turn(void);
+
+/* Below MAX_QUEUES, and the queue's own for as long as the core lasts. */
+size_t loop_number(const struct queue *queue);
+
+/* The jobs whose `queue` it is; NULL after the last. */
+struct job *loop_job(const struct queue *queue, size_t index);
+
+#define loop_each_job(name, queue)                                   \
+    for (size_t name##_index = 0; name##_index < (queue)->job_count; name##_index++) \
+        for (const struct job *(name) = loop_job(queue, name##_index); (name); (name) = NULL)
 
 /* Whether only time can bring more. */
 bool loop_is_idle(void);

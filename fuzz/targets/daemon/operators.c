@@ -12,7 +12,7 @@
 
 #define ALL (COUNT_OF(queues) - 1)
 
-static const char *const queues[] = {"one", "", "two", "more", NULL};
+static const char *const queues[] = {"one", "", "t", "m", NULL};
 
 static struct {
     bool paused[COUNT_OF(queues)];
@@ -109,6 +109,7 @@ static void cancel(struct upload *upload)
     disk_append_text(link, request.label.name, strlen(request.label.name), 0);
     disk_fsync(link);
     upload->cancelled = true;
+    upload->is_as_cancelled = request.label.id == 0;
     upload->cancelled_by_id |= request.label.id != 0;
     state.awaited = state.still = ledger.untroubled = false;
     commit();
@@ -135,11 +136,17 @@ void operators_finish(void)
         set_pause(i, false);
 }
 
+/* The request ends if the daemon would not take the file: by its name, or for want of settings. */
+bool operators_have_cancelled(const struct upload *upload)
+{
+    return upload->is_as_cancelled && !ledger.has_lacked_a_queue && !strstr(upload->name, ".part");
+}
+
 void operators_heard(void)
 {
     memcpy(state.heard, state.paused, sizeof state.heard);
     for (unsigned i = 0; i < ledger.count; i++)
-        ledger.uploads[i].must_not_start = ledger.uploads[i].cancelled_by_id;
+        ledger.uploads[i].must_not_start = ledger.uploads[i].cancelled_by_id || operators_have_cancelled(&ledger.uploads[i]);
 }
 
 static bool is_known_paused(const char *queue)
@@ -153,7 +160,7 @@ static bool is_known_paused(const char *queue)
 bool operators_have_paused(const struct upload *upload)
 {
     return is_known_paused(ledger_label(upload).queue) ||
-           (!upload->queue[0] && (is_known_paused("one") || is_known_paused("two")));
+           (!upload->queue[0] && (is_known_paused("one") || is_known_paused("t")));
 }
 
 void operators_check_idle(const struct snapshot *snapshot)
@@ -175,7 +182,7 @@ void operators_on_start(const struct upload *upload, const char *solver)
     REQUIRE(!is_known_paused(ledger_label(upload).queue) &&
                 (upload->queue[0] || !is_known_paused(solver)),
             "%c starts while its queue is paused", ledger_letter(upload));
-    REQUIRE(!upload->must_not_start, "%c starts after it was cancelled", ledger_letter(upload));
+    REQUIRE(!upload->must_not_start || (!upload->cancelled_by_id && !operators_have_cancelled(upload)), "%c starts after it was cancelled", ledger_letter(upload));
 }
 
 void operators_on_change(const char *queue)

@@ -21,6 +21,9 @@ void operators_heard(void);
 /* Whether a pause may hold this file. */
 bool operators_have_paused(const struct upload *upload);
 
+/* Whether this file was cancelled while it waited, and the request still fits it. */
+bool operators_have_cancelled(const struct upload *upload);
+
 /* When only time can bring more, all that they have asked for is done. */
 void operators_check_idle(const struct snapshot *snapshot);
 

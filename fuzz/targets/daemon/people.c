@@ -13,8 +13,8 @@
 #define TEN "0123456789"
 #define FIFTY TEN TEN TEN TEN TEN
 
-static const char *const queues[] = {"one", "", "two", "more"};
-static const char *const deeper[] = {"one", "", "two/x/y", "more/x/y"};
+static const char *const queues[] = {"one", "", "t", "m"};
+static const char *const deeper[] = {"one", "", "t/x/y", "m/x/y"};
 static const char *const names[] = {"a", "b", "c",      "d",
                                     "e", "f", "g.part", FIFTY FIFTY FIFTY FIFTY "x"};
 
@@ -275,6 +275,7 @@ static void change_mode(struct upload *upload)
     upload->file->mode |= 0640;
     upload->file->changed = wall_clock() + 1;
     upload->disturbed = true;
+    upload->is_as_cancelled = false;
     announce(upload->file, FILE_TOUCHED);
 }
 
@@ -307,13 +308,40 @@ static void consume(struct upload *upload)
     }
 }
 
+/* Makes or removes an empty sub-folder, or changes what the daemon may do in one. */
+static void tend_folder(void)
+{
+    static const char *const parents[] = {"m", "t", "one", "m/x", "t/x"};
+    static const char *const children[] = {"z", "0123456789012345.z", "z.part", "x", "y"};
+    struct inode *parent = disk_walk(names_join(SPOOL_PATH "/in", parents[choose(COUNT_OF(parents))]).text);
+    const char *name = children[choose(COUNT_OF(children))];
+    struct inode *folder = disk_find(parent, name);
+    bool has_uploads = name[0] == 'x' || name[0] == 'y';
+    unsigned deed = choose(3);
+    if (!parent || (has_uploads && !folder))
+        return;
+    TELL("somebody is at the folder %s", disk_path(parent, name));
+    if (!folder) {
+        disk_create(parent, name, S_IFDIR | 02770);
+    } else if (deed == 0) {
+        set_usable(folder, !(folder->mode & S_IRUSR));
+    } else if (deed == 1) {
+        folder->mode ^= S_IWUSR;
+        announce(folder, FILE_TOUCHED);
+    } else if (!has_uploads) {
+        disk_unlink(parent, name);
+    }
+}
+
 void people_act(bool amid_calls)
 {
-    unsigned deed = choose(8);
+    unsigned deed = choose(story.is_varied ? 10 : 8);
     struct upload *upload =
-        deed >= 3 && ledger.count > 0 ? &ledger.uploads[choose(ledger.count)] : NULL;
+        deed >= 3 && deed < 8 && ledger.count > 0 ? &ledger.uploads[choose(ledger.count)] : NULL;
     if (deed == 2)
         flood();
+    else if (deed >= 8)
+        tend_folder();
     else if (!upload)
         arrive();
     else if (upload->chained || deed == 5)
@@ -352,10 +380,21 @@ void people_wait(int64_t until)
     story.now = until;
 }
 
+static void mend_folders(struct inode *folder)
+{
+    if (!folder || !S_ISDIR(folder->mode))
+        return;
+    if (!(folder->mode & S_IWUSR))
+        announce(folder, FILE_TOUCHED);
+    folder->mode |= S_IWUSR;
+    set_usable(folder, true);
+    for (struct entry *entry = folder->entries; entry; entry = entry->next)
+        mend_folders(entry->inode);
+}
+
 void people_finish(void)
 {
-    set_usable(disk_walk(SPOOL_PATH "/in/two/x/y"), true);
-    set_usable(disk_walk(SPOOL_PATH "/in/more/x/y"), true);
+    mend_folders(disk_walk(SPOOL_PATH "/in"));
     ledger_each (upload) {
         while (upload->pieces_left > 0)
             REQUIRE(go_on_writing(upload), "the daemon keeps a lease, and a writer waits for it");

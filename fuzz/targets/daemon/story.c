@@ -1,23 +1,17 @@
 #include "story.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 struct story story;
-
-void story_tell_as(const char *speaker, const char *format, va_list arguments)
-{
-    if (!story.telling)
-        return;
-    fprintf(stderr, "%7" PRId64 " ms  %s", story.now, speaker);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-}
 
 void story_tell(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    story_tell_as("", format, arguments);
+    fprintf(stderr, "%7" PRId64 " ms  ", story.now);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
     va_end(arguments);
 }

@@ -5,7 +5,6 @@
 #include "harness/choices.h"
 #include "harness/promise.h"
 
-#include <stdarg.h>
 #include <stdbool.h>
 
 extern struct story {
@@ -13,7 +12,7 @@ extern struct story {
     int64_t now;        /* ms, as the core is told. */
     int64_t clock_skew; /* ms by which the wall clock has been stepped. */
     bool telling;       /* Each thing that happens is printed. */
-    bool muted;         /* The daemon is dead, so what it logs while it is taken apart is not. */
+    bool is_varied; /* There is more to choose from, which would change the meaning of other inputs. */
     void (*retell)(void);
 } story;
 
@@ -30,8 +29,6 @@ static inline int64_t wall_clock(void)
 
 #define TELL(...) (story.telling ? story_tell(__VA_ARGS__) : (void)0)
 __attribute__((format(printf, 1, 2))) void story_tell(const char *format, ...);
-__attribute__((format(printf, 2, 0))) void story_tell_as(const char *speaker, const char *format,
-                                                         va_list arguments);
 
 /* A broken promise runs the input once more, telling its story, and then ends the process. */
 #define REQUIRE(condition, ...) \

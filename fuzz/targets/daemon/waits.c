@@ -2,12 +2,11 @@
 
 #include "audit.h"
 #include "calls.h"
+#include "lines.h"
 #include "loop.h"
 #include "operators.h"
-#include "reports.h"
 #include "story.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,28 +41,8 @@ void waits_on_events_lost(void)
     }
 }
 
-/* What the last scan of each has found. */
-static struct sub_folder_state {
-    const char *queue, *path;
-    enum { UNKNOWN, USABLE, UNUSABLE } state;
-} sub_folders[] = {{.queue = "two", .path = "x/y"}, {.queue = "more", .path = "x/y"}};
-
-void waits_on_scan(const struct scan *scan)
-{
-    for (struct sub_folder_state *folder = sub_folders;
-         folder < sub_folders + COUNT_OF(sub_folders); folder++) {
-        if (strcmp(scan->path, names_join(folder->queue, folder->path).text) == 0)
-            folder->state = !scan->whole ? UNUSABLE : scan->problem ? UNKNOWN : USABLE;
-        else if (!scan->whole || scan->problem || loop.config->kind == CONFIG_FEWER ||
-                 loop.config->kind == CONFIG_BROKEN)
-            folder->state = UNKNOWN;
-    }
-}
-
 void waits_forget(void)
 {
-    for (size_t i = 0; i < COUNT_OF(sub_folders); i++)
-        sub_folders[i].state = UNKNOWN;
     ledger_each (upload) {
         upload->seen_at = upload->heard_at = 0;
         upload->rename_is_heard = upload->write_is_heard = false;
@@ -100,30 +79,14 @@ static void check_waiter(const struct waiter *waiter, const struct snapshot *sna
             "%s does not say until when it waits", waiter->name);
     REQUIRE((is_logged || reason == REASON_MARKER) == (waiter->cause != NULL),
             "%s does not say what it waits for", waiter->name);
-    REQUIRE(reason != REASON_STUCK || !loop.is_short || !strstr(waiter->cause, strerror(EMFILE)),
-            "%s lacks descriptors, and the idle workers keep theirs", waiter->name);
-    REQUIRE(!is_logged || !waiter->id || reports_have_warned(waiter->cause),
+    REQUIRE(!is_logged || !waiter->id || lines_have_warned(waiter->cause),
             "%s is stuck, and the log does not say why", waiter->name);
     REQUIRE(reason_from_word(reason_word(reason)) == reason && reason_sentence(reason),
             "the reason of %s has no words", waiter->name);
 }
 
-static void check_sub_folders(const struct snapshot *snapshot)
-{
-    for (const struct sub_folder_state *folder = sub_folders;
-         folder < sub_folders + COUNT_OF(sub_folders); folder++) {
-        const struct queue_snapshot *queue = find_queue(snapshot, folder->queue);
-        unsigned mentions = 0;
-        for (size_t i = 0; queue && i < queue->folder_count; i++)
-            mentions += strcmp(queue->folders[i].name, folder->path) == 0;
-        REQUIRE(folder->state == UNKNOWN || mentions == (folder->state == UNUSABLE),
-                "the status is wrong about %s/%s", folder->queue, folder->path);
-    }
-}
-
 void waits_check(const struct snapshot *snapshot)
 {
-    size_t all_blocked = 0;
     for (const struct queue_snapshot *queue = snapshot->queues;
          queue < snapshot->queues + snapshot->queue_count; queue++) {
         size_t blocked = 0, jobs = queue->waiting + queue->claimed;
@@ -136,16 +99,7 @@ void waits_check(const struct snapshot *snapshot)
                 "the counts of the queue '%s' do not add up", queue->config->name);
         REQUIRE(jobs > 0 || queue->oldest == 0, "the empty queue '%s' has an age",
                 queue->config->name);
-        for (size_t i = 0; i < queue->folder_count; i++)
-            REQUIRE(queue->folders[i].reason == REASON_UNUSABLE_FOLDER &&
-                        reports_have_warned(queue->folders[i].cause),
-                    "%s cannot be used, and the log does not say why", queue->folders[i].name);
-        all_blocked += queue->blocked + (queue->served ? queue->folder_count : 0);
     }
-    check_sub_folders(snapshot);
-    size_t counted = core_stats(loop.core).blocked;
-    REQUIRE(calls.failures > 0 ? counted >= all_blocked : counted == all_blocked,
-            "the core miscounts what is blocked");
 }
 
 /* When only time can bring more */
@@ -241,6 +195,9 @@ static void check_file(struct upload *upload, const struct snapshot *snapshot)
     const struct waiter *waiter = find_waiter(queue, upload, name.text);
     if (waiter && upload->is_stale)
         return;
+    REQUIRE(!operators_have_cancelled(upload) || is_behind(upload) ||
+                (waiter && (waiter->reason == REASON_WRITER || waiter->reason == REASON_DOWNLOADING)),
+            "%c is cancelled, and still waits", LETTER(upload));
     if (waiter)
         check_reason(upload, waiter, snapshot);
     else

@@ -10,9 +10,6 @@ void waits_on_event(const struct inode *folder, const char *name, enum file_even
 
 void waits_on_events_lost(void);
 
-/* A scan is about to be given back to the core. */
-void waits_on_scan(const struct scan *scan);
-
 /* The daemon meets every file anew: it has started, or has had settings that left some alone. */
 void waits_forget(void);
 

@@ -1,0 +1,160 @@
+#include "controls.h"
+
+#include "core/control.h"
+#include "core/job.h"
+#include "core/queue.h"
+#include "expiries.h"
+#include "lines.h"
+#include "loop.h"
+#include "scans.h"
+#include "story.h"
+#include "watch.h"
+
+#include <string.h>
+
+#define RETRY_DELAY 500 /* ms */
+
+static struct {
+    bool wanted, known;
+    int error;
+    int64_t retry_at;
+} reading;
+
+void controls_reset(void)
+{
+    memset(&reading, 0, sizeof reading);
+}
+
+void controls_want_scan(void)
+{
+    reading.wanted = true;
+}
+
+void controls_on_event(void)
+{
+    reading.wanted = true;
+    reading.known = false;
+}
+
+/* Reading */
+
+static const struct operator_request *find(const struct requests *requests,
+                                           const struct operator_request *request)
+{
+    for (size_t i = 0; i < requests->count; i++)
+        if (requests_equal(&requests->items[i], request))
+            return &requests->items[i];
+    return NULL;
+}
+
+WATCH(void, control_begin_scan, (struct core * core, struct request_scan *scan))
+{
+    const struct requests *requests = &core->control.requests;
+    REAL(control_begin_scan)(core, scan);
+    REQUIRE(scan->wanted == (reading.wanted && loop.now >= reading.retry_at), "the requests are %s",
+            scan->wanted ? "read too soon" : "not read when that is due");
+    reading.wanted &= !scan->wanted;
+    for (size_t i = 0; i < requests->count && scan->wanted; i++)
+        REQUIRE(requests->items[i].done == (find(&scan->finished, &requests->items[i]) != NULL),
+                "a request is removed that is not done, or one that is done stays");
+}
+
+WATCH(void, control_end_scan, (struct core * core, struct request_scan *scan))
+{
+    if (scan->error && scan->error != reading.error)
+        lines_expect(LEVEL_ERROR, "cannot read work/control: %s%s", strerror(-scan->error),
+                     reading.known ? "" : "; no job starts until it is known what is paused");
+    reading.error = scan->error;
+    reading.wanted |= scan->error != 0;
+    reading.retry_at = scan->error ? loop.now + RETRY_DELAY : reading.retry_at;
+    reading.known |= !reading.wanted;
+
+    struct requests earlier = core->control.requests; /* The batch keeps it until it is freed. */
+    REAL(control_end_scan)(core, scan);
+    for (size_t i = 0; i < earlier.count; i++) {
+        const struct operator_request *was = &earlier.items[i],
+                                      *is = find(&core->control.requests, was);
+        REQUIRE(!is || (is->done == was->done && is->seen == was->seen &&
+                        is->claimed_as == was->claimed_as),
+                "the core forgets how far it has got with a request");
+    }
+}
+
+/* Carrying out */
+
+static bool is_under_way(const struct job *job)
+{
+    return job->state == JOB_POSTPONED ? job_is_drafted(job)
+                                       : job->state >= JOB_CLAIMING && job->state != JOB_BLOCKED;
+}
+
+static bool is_awaited(const struct operator_request *request, const char *queue)
+{
+    return request->all || strcmp(request->label.queue, queue) == 0;
+}
+
+/* A file of in/ itself is awaited there, and in the queue of its solver. */
+static bool is_still(const struct operator_request *request)
+{
+    const struct expiry *expiry = loop.core->lanes[LANE_LARGE_RESULTS].batch.expiry;
+    if (expiry && is_awaited(request, expiry->queue))
+        return false;
+    for (size_t i = 0; i < loop.core->queue_count; i++) {
+        const struct queue *queue = loop.core->queues[i];
+        loop_each_job (job, queue)
+            if (is_under_way(job) &&
+                (is_awaited(request, job->home->name) || is_awaited(request, queue->parent->name)))
+                return false;
+    }
+    return true;
+}
+
+static void check_pause(const struct queue *queue, bool was_paused)
+{
+    const struct requests *requests = &loop.core->control.requests;
+    bool is_routed = queue->name[0] == '/';
+    REQUIRE(queue->draining || queue->paused == requests_pause(requests, queue->name),
+            "'%s' is paused, or not, against the requests", queue->name);
+    REQUIRE(!queue->paused || queue_count(queue, JOB_CLAIMED) == 0,
+            "'%s' is paused, and holds an input", queue->name);
+    if (queue->paused != was_paused)
+        expiries_restart(queue);
+    if (queue->paused != was_paused && !is_routed)
+        lines_expect(LEVEL_NOTICE, "in/%s is %s", queue->name, was_paused ? "resumed" : "paused");
+}
+
+WATCH(void, control_apply, (struct core * core))
+{
+    const struct requests *requests = &core->control.requests;
+    bool were_paused[MAX_QUEUES] = {0}, cancels = false;
+    size_t done = 0;
+    scans_on_tick();
+    for (size_t i = 0; i < core->queue_count; i++)
+        were_paused[i] = core->queues[i]->paused;
+    const struct operator_request *wait = NULL;
+    for (const struct operator_request *request = requests->items;
+         request && request < requests->items + requests->count; request++) {
+        done += request->done;
+        cancels |= request->kind == REQUEST_CANCEL && !request->done;
+        wait = request->kind == REQUEST_WAIT && !request->done ? request : wait;
+    }
+    REAL(control_apply)(core);
+
+    for (size_t i = 0; i < core->queue_count; i++)
+        check_pause(core->queues[i], were_paused[i]);
+    for (size_t i = 0; i < requests->count; i++)
+        done -= requests->items[i].done;
+    reading.wanted |= done != 0;
+    REQUIRE(!wait || cancels || wait->done == (reading.known && is_still(wait)),
+            "a wait for a still spool ends too %s", wait->done ? "soon" : "late");
+}
+
+void controls_check(void)
+{
+    const struct control *control = &loop.core->control;
+    REQUIRE(control->known == reading.known && control->wants_scan == reading.wanted &&
+                control->error == reading.error,
+            "the core is wrong about whether it knows the requests");
+    REQUIRE(reading.retry_at <= loop.now || loop.deadline <= reading.retry_at || loop.core->stopped,
+            "the daemon sleeps beyond its next try at the requests");
+}
