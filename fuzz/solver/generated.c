@@ -23,16 +23,23 @@ void generated_open(struct printer *printer, const struct job *job)
 
 const char *generated_stray(struct random *random)
 {
-    static const char *const marks[] = {"",  "\n", "\r", "\r\n", " ", "\t", ",",  ";", "\"", "0",   "x",
-                                        "/", ":",  ".",  "#",    "|", "+",  "//", "~", "a",  "z", "\x1a"};
+    static const char *const marks[] = {"",   "\n", "\r", "\r\n", " ", "\t",  ",", ";",
+                                        "\"", "0",  "x",  "/",    ":", ".",   "#", "|",
+                                        "+",  "//", "~",  "a",    "z", "\x1a"};
     static const char *const edges[] = {
-        "\x7f",       "\xc2\x80",   "\u00a0",     "\u00ad",     "\u07ff",     "\u0800", "\u180a",
-        "\u180b",     "\u180f",     "\u200b",     "\u200c",     "\u200d",     "\u3000", "\ud7ff",
-        "\ue000",     "\ufe00",     "\ufe0f",     "\ufeff",     "\uff01",     "\uff5e", "\uffff",
+        "\x7f",       "\xc2\x80",   "\u00a0",     "\u00ad",    "\u07ff", "\u0800", "\u180a",
+        "\u180b",     "\u180f",     "\u200b",     "\u200c",    "\u200d", "\u3000", "\ud7ff",
+        "\ue000",     "\ufe00",     "\ufe0f",     "\ufeff",    "\uff01", "\uff5e", "\uffff",
         "\U00010000", "\U000e001f", "\U000e0020", "\U0010ffff"};
-    static const char *const malformed[] = {"\x80",         "\xa0",         "\xc1\xbf",
-                                            "\xc2",         "\xe0\x9f\xbf", "\xed\xa0\x80",
-                                            "\xed\xbf\xbf", "\xf0\x8f\xbf\xbf", "\xf4\x90\x80\x80"};
+    static const char *const malformed[] = {"\x80",
+                                            "\xa0",
+                                            "\xc1\xbf",
+                                            "\xc2",
+                                            "\xe0\x9f\xbf",
+                                            "\xed\xa0\x80",
+                                            "\xed\xbf\xbf",
+                                            "\xf0\x8f\xbf\xbf",
+                                            "\xf4\x90\x80\x80"};
     uint32_t kind = random_below(random, 8);
     return kind < 5   ? GENERATED_PICK(random, marks)
            : kind < 7 ? GENERATED_PICK(random, edges)

@@ -121,7 +121,8 @@ void layout_vary(struct buffer *to, const struct buffer *file, uint64_t seed)
     struct span text = layout_text(file);
     const char *at = text.at, *end = text.end;
     /* Letter case can tell a program's name from the start of a program. */
-    bool has_names = memchr(file->data, ':', file->size) || memmem(file->data, file->size, "\uff1a", strlen("\uff1a"));
+    bool has_names = memchr(file->data, ':', file->size) ||
+                     memmem(file->data, file->size, "\uff1a", strlen("\uff1a"));
     if (random_below(&random, 2) || prefix_size(at, end, MARK))
         buffer_add_text(to, MARK);
     while (random_below(&random, 2) && at < end && end[-1] == '\n')

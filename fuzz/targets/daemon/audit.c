@@ -1,15 +1,23 @@
 #include "audit.h"
 
+#include "core/queue.h"
 #include "core/scan.h"
 #include "executors.h"
 #include "loop.h"
 #include "places.h"
 #include "story.h"
 
+#include <stdio.h>
 #include <string.h>
 
-void audit_shrink_budgets(struct core *core)
+/* What each queue last had with its solver. */
+static struct workflow workflows[MAX_QUEUES];
+
+void audit_begin(struct core *core, bool tiny)
 {
+    memset(workflows, 0, sizeof workflows);
+    if (!tiny)
+        return;
     core->budgets = (struct budgets){.prefetch = 16,
                                      .input_bytes = story.is_varied ? INPUT_LIMIT : 100000,
                                      .inspecting = 2,
@@ -48,7 +56,8 @@ static void audit_jobs(const struct queue *queue)
     }
     REQUIRE(queue->job_count == count, "the jobs of '%s' are miscounted", queue->name);
     REQUIRE(count == 0 || !list_empty(&queue->link), "'%s' has jobs, and no turn", queue->name);
-    REQUIRE(count > 0 || list_empty(&queue->link) || scan_is_due(queue) || !list_empty(&queue->probes) || queue->core->stopped,
+    REQUIRE(count > 0 || list_empty(&queue->link) || scan_is_due(queue) ||
+                !list_empty(&queue->probes) || queue->core->stopped,
             "'%s' is idle, and takes turns", queue->name);
 }
 
@@ -97,9 +106,26 @@ static void audit_settings(const struct queue *queue)
         queue_is_root(queue) ? &queues->root : queues_find(queues, queue->name);
     REQUIRE(queue->draining == !config && (config || !queue->wants_scan),
             "'%s' is served, or not, against the settings", queue->name);
-    REQUIRE(!config || config->problem ||
-                strcmp(queue->next ? queue->next->name : "", config->workflow.next) == 0,
-            "'%s' has the wrong next queue", queue->name);
+    if (!config)
+        return;
+    struct workflow *workflow = &workflows[loop_number(queue)];
+    *workflow = config->problem ? *workflow : config->workflow;
+    REQUIRE(strcmp(queue->next ? queue->next->name : "", workflow->next) == 0 &&
+                strcmp(queue->config.workflow.output, workflow->output) == 0,
+            "'%s' sends its results to the wrong place", queue->name);
+}
+
+static void audit_routing(const struct core *core)
+{
+    const struct queues *queues = loop.config->queues;
+    for (size_t i = 0; i < queues->probed_count; i++) {
+        char name[1 + MANIFEST_NAME_SIZE];
+        snprintf(name, sizeof name, "/%s", queues->probed[i]->name);
+        const struct queue *routed = queue_find(core, name);
+        REQUIRE(routed && routed->parent == queue_find(core, name + 1) &&
+                    routed->config.solver == queues->probed[i]->solver,
+                "the files that are routed to '%s' have no queue of their own", name + 1);
+    }
 }
 
 void audit_core(void)
@@ -110,5 +136,6 @@ void audit_core(void)
         audit_names(core->queues[i]);
         audit_settings(core->queues[i]);
     }
+    audit_routing(core);
     audit_workers(core);
 }

@@ -1,4 +1,5 @@
-/* Looks inside the core: its counts must be those of its jobs, and its queues those of the settings. */
+/* Looks inside the core: its counts must be those of its jobs, and its queues those of the
+ * settings. */
 #ifndef DAEMON_AUDIT_H
 #define DAEMON_AUDIT_H
 
@@ -6,8 +7,8 @@
 
 #define AUDIT_TINY_POSTPONED 2
 
-/* For a new core, so that a few files reach them all. */
-void audit_shrink_budgets(struct core *core);
+/* For a new core. With `tiny` budgets, a few files reach them all. */
+void audit_begin(struct core *core, bool tiny);
 
 /* After a turn of the loop. */
 void audit_core(void);

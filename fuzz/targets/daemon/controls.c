@@ -6,6 +6,7 @@
 #include "expiries.h"
 #include "lines.h"
 #include "loop.h"
+#include "places.h"
 #include "scans.h"
 #include "story.h"
 #include "watch.h"
@@ -109,6 +110,49 @@ static bool is_still(const struct operator_request *request)
     return true;
 }
 
+/* A request names a job by its id, or a file by its stamp. A claim alters the time of change. */
+static bool is_meant(const struct operator_request *request, const struct job *job)
+{
+    if (request->label.id || request->claimed_as)
+        return job->id == (request->label.id ? request->label.id : request->claimed_as);
+    struct stamp stamp = job->stamp;
+    stamp.changed = job->id ? request->stamp.changed : stamp.changed;
+    return memcmp(&stamp, &request->stamp, sizeof stamp) == 0;
+}
+
+static bool may_have_changed(const struct job *job)
+{
+    return job->state == JOB_NEW || job->state == JOB_CHECKING || job->dirty || job->touched ||
+           !(job->stamp.changed || job_is_drafted(job));
+}
+
+/* A cancel lasts for as long as there is a job that it means, or may mean. The first sight of one
+ * has the file checked, unless the daemon knows it as the client did. */
+static void check_cancel(const struct operator_request *request, const struct operator_request *was)
+{
+    const struct queue *home = queue_find(loop.core, request->label.queue);
+    const char *name = request->label.name;
+    bool by_stamp = !was->label.id && !was->claimed_as, lasts = false;
+    for (const struct job *job = home ? job_first_named(home, name) : NULL; job;
+         job = job->successor) {
+        bool is_in_doubt = by_stamp && may_have_changed(job);
+        REQUIRE(!is_meant(was, job) || is_in_doubt || request->claimed_as == job->id || lasts,
+                "a cancel loses track of %s", name);
+        REQUIRE(!is_meant(was, job) || is_in_doubt || lasts || job->cancelled ||
+                    !places_may_cancel(job),
+                "a cancel passes over %s", name);
+        lasts |= is_in_doubt || is_meant(was, job);
+    }
+    REQUIRE(request->done == !lasts, "the cancel of %s ends too %s", name, lasts ? "soon" : "late");
+    REQUIRE(request->seen == (home || was->seen), "the cancel of %s will cost another check", name);
+    if (!home || !by_stamp || was->seen || !scans_would_take(home, name))
+        return;
+    const struct job *file = job_find(home, name);
+    REQUIRE(file &&
+                (is_meant(was, file) || (file->touched && (file->dirty || file->state == JOB_NEW))),
+            "%s is cancelled, and gets no new check", name);
+}
+
 static void check_pause(const struct queue *queue, bool was_paused)
 {
     const struct requests *requests = &loop.core->control.requests;
@@ -123,20 +167,21 @@ static void check_pause(const struct queue *queue, bool was_paused)
         lines_expect(LEVEL_NOTICE, "in/%s is %s", queue->name, was_paused ? "resumed" : "paused");
 }
 
+/* One request can change what an earlier one saw, so only the last is judged. */
 WATCH(void, control_apply, (struct core * core))
 {
     const struct requests *requests = &core->control.requests;
-    bool were_paused[MAX_QUEUES] = {0}, cancels = false;
+    const struct operator_request *last = NULL;
+    struct operator_request was;
+    bool were_paused[MAX_QUEUES] = {0};
     size_t done = 0;
     scans_on_tick();
     for (size_t i = 0; i < core->queue_count; i++)
         were_paused[i] = core->queues[i]->paused;
-    const struct operator_request *wait = NULL;
-    for (const struct operator_request *request = requests->items;
-         request && request < requests->items + requests->count; request++) {
-        done += request->done;
-        cancels |= request->kind == REQUEST_CANCEL && !request->done;
-        wait = request->kind == REQUEST_WAIT && !request->done ? request : wait;
+    for (size_t i = 0; i < requests->count; i++) {
+        done += requests->items[i].done;
+        if (!requests->items[i].done && requests->items[i].kind != REQUEST_PAUSE)
+            was = *(last = &requests->items[i]);
     }
     REAL(control_apply)(core);
 
@@ -145,8 +190,11 @@ WATCH(void, control_apply, (struct core * core))
     for (size_t i = 0; i < requests->count; i++)
         done -= requests->items[i].done;
     reading.wanted |= done != 0;
-    REQUIRE(!wait || cancels || wait->done == (reading.known && is_still(wait)),
-            "a wait for a still spool ends too %s", wait->done ? "soon" : "late");
+    if (last && last->kind == REQUEST_CANCEL)
+        check_cancel(last, &was);
+    else if (last)
+        REQUIRE(last->done == (reading.known && is_still(last)),
+                "a wait for a still spool ends too %s", last->done ? "soon" : "late");
 }
 
 void controls_check(void)

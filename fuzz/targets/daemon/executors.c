@@ -41,7 +41,8 @@ size_t executors_count(const struct executor *executor, enum task_kind kind)
 
 static bool has_room(struct executor *executor, struct solver_config *config)
 {
-    bool lacks_solver = executor == &executors.remote && executors.remote_lacks_one && config && strcmp(config->solver, "one") == 0;
+    bool lacks_solver = executor == &executors.remote && executors.remote_lacks_one && config &&
+                        strcmp(config->solver, "one") == 0;
     return !lacks_solver && count_busy(executor, NULL) < executor->capacity;
 }
 

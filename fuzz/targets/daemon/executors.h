@@ -17,8 +17,8 @@ extern struct executors {
     const struct solver_config *limited; /* That of a queue with `workers = 1`, or NULL. */
     size_t per_queue;                    /* The most workers that one queue may have. */
     unsigned failing_starts;             /* So many of the next workers cannot be started. */
-    bool plugins_are_gone; /* That is why. */
-    bool remote_lacks_one; /* It does not have that solver. */
+    bool plugins_are_gone;               /* That is why. */
+    bool remote_lacks_one;               /* It does not have that solver. */
     bool remote_is_choosy;               /* It takes no large input. */
     bool have_failed;                    /* The machine has failed a task. */
     unsigned shrinks;                    /* How often the idle workers were told to give way. */

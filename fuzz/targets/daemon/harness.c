@@ -118,8 +118,7 @@ static void start(enum config_kind kind)
     ledger_check_recovered();
     loop.core = core_new(&executors.local, loop_submit, NULL, story.now);
     loop.now = story.now;
-    if (machine.has_tiny_budgets)
-        audit_shrink_budgets(loop.core);
+    audit_begin(loop.core, machine.has_tiny_budgets);
     controls_reset();
     expiries_reset();
     places_reset();
@@ -241,7 +240,8 @@ static void arm(void)
 
 static int64_t choose_time(void)
 {
-    static const int64_t times[] = {1, 30, 99, 101, 700, 1600, 2100, 19, 20, 25, 100, 1500, 5000, 11000};
+    static const int64_t times[] = {1,  30, 99, 101, 700,  1600, 2100,
+                                    19, 20, 25, 100, 1500, 5000, 11000};
     return story.now + times[choose(story.is_varied ? COUNT_OF(times) : 7)];
 }
 

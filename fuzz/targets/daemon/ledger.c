@@ -113,6 +113,12 @@ static const char *right_solver(const struct upload *upload)
     return one > two && one > 0 ? "one" : two > one ? "t" : NULL;
 }
 
+/* One config's `output` would make the name of its result too long. */
+static bool may_lack_result_name(const struct upload *upload)
+{
+    return ledger.workflows && strlen(upload->name) == NAMES_LIMIT;
+}
+
 bool ledger_is_complete(const struct upload *upload)
 {
     const char *solver = right_solver(upload);
@@ -317,7 +323,8 @@ void ledger_check_record(const struct upload *upload, const struct record *recor
     struct content result;
     enum verdict verdict =
         solver ? solver_answer(solver, &upload->file->content, &result) : VERDICT_REFUSED;
-    bool is_excused = upload->cancelled || upload->way == WAY_UNREADABLE;
+    bool is_excused =
+        upload->cancelled || upload->way == WAY_UNREADABLE || may_lack_result_name(upload);
     REQUIRE(record_is_solved(record) != upload->failed &&
                 (record->message[0] != '\0') == upload->failed &&
                 (is_excused || strcmp(record->outcome, verdict_name(verdict)) == 0),
@@ -342,7 +349,8 @@ static void check_outcome(const struct upload *upload, const struct inode *resul
     struct content right;
     bool solvable =
         solver && solver_answer(solver, &upload->file->content, &right) == VERDICT_SOLVED;
-    if ((upload->way == WAY_UNREADABLE || upload->cancelled) && failed)
+    if ((upload->way == WAY_UNREADABLE || upload->cancelled || may_lack_result_name(upload)) &&
+        failed)
         solvable = false;
     if (upload->way == WAY_UNREADABLE && disk.kind == DISK_FSYNC_ONLY)
         return; /* Nothing there stores the bytes of a file that cannot be opened. */
@@ -368,7 +376,7 @@ static bool is_right_place(const struct upload *upload, const struct label *labe
     if (to != folder_of(AREA_OUT, upload->queue))
         return false;
     if (kind == ENTRY_DRAFT_REDIRECTED)
-        return strcmp(name, "r") == 0 ||
+        return strcmp(name, "r") == 0 || may_lack_result_name(upload) ||
                (name[0] == upload->name[0] && strcmp(name + 1, ".r") == 0);
     return strcmp(name, names_outcome(label, kind == ENTRY_DRAFT_ERR).text) == 0 &&
            strncmp(name, upload->name, strnlen(upload->name, 100)) == 0;

@@ -43,8 +43,8 @@ struct upload {
     bool withdrawn, answered, consumed, consumed_for_good;
     bool cancelled, cancelled_by_id, must_not_start;
     bool is_as_cancelled; /* It was cancelled in in/, and has the stamp that it had then. */
-    int64_t answered_at; /* When its solver was last done with it. */
-    uint64_t id;         /* These two are set when its outcome is published. */
+    int64_t answered_at;  /* When its solver was last done with it. */
+    uint64_t id;          /* These two are set when its outcome is published. */
     bool failed;
     /* The last event that tells the daemon of its writer, and the daemon's first chance to look at
      * it since any event. 0 for none. */
@@ -67,12 +67,12 @@ extern struct ledger {
     bool committing;            /* That batch is a commit. */
     unsigned starts;
     bool untroubled; /* Nothing has failed, and nothing has been reloaded, since the last start. */
-    bool has_had_cause;     /* The settings have lacked a queue or a plugin since then. */
+    bool has_had_cause;      /* The settings have lacked a queue or a plugin since then. */
     bool has_lacked_a_queue; /* Or a plugin, at any time. */
-    bool has_kept;          /* A config with `keep` has been in force. */
-    bool has_paused;        /* So `keep` may never have looked at the clock. */
-    bool clock_is_knowable; /* No daemon has started after the clock was set. */
-    uint64_t last_id;       /* Of any job that has been published. */
+    bool has_kept;           /* A config with `keep` has been in force. */
+    bool has_paused;         /* So `keep` may never have looked at the clock. */
+    bool clock_is_knowable;  /* No daemon has started after the clock was set. */
+    uint64_t last_id;        /* Of any job that has been published. */
 } ledger;
 
 #define ledger_each(name) \

@@ -14,7 +14,7 @@ extern struct loop {
     struct core *core; /* NULL while no daemon runs. */
     const struct config *config;
     const struct queue *queues[MAX_QUEUES]; /* By loop_number(). */
-    int64_t now; /* As the core was last told. */
+    int64_t now;                            /* As the core was last told. */
     int64_t deadline;
     bool has_events, overflowed;
     bool has_stalled; /* Time has passed while a batch was out. */
@@ -42,7 +42,7 @@ size_t loop_number(const struct queue *queue);
 /* The jobs whose `queue` it is; NULL after the last. */
 struct job *loop_job(const struct queue *queue, size_t index);
 
-#define loop_each_job(name, queue)                                   \
+#define loop_each_job(name, queue)                                                   \
     for (size_t name##_index = 0; name##_index < (queue)->job_count; name##_index++) \
         for (const struct job *(name) = loop_job(queue, name##_index); (name); (name) = NULL)
 

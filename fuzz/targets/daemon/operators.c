@@ -146,7 +146,8 @@ void operators_heard(void)
 {
     memcpy(state.heard, state.paused, sizeof state.heard);
     for (unsigned i = 0; i < ledger.count; i++)
-        ledger.uploads[i].must_not_start = ledger.uploads[i].cancelled_by_id || operators_have_cancelled(&ledger.uploads[i]);
+        ledger.uploads[i].must_not_start =
+            ledger.uploads[i].cancelled_by_id || operators_have_cancelled(&ledger.uploads[i]);
 }
 
 static bool is_known_paused(const char *queue)
@@ -182,7 +183,9 @@ void operators_on_start(const struct upload *upload, const char *solver)
     REQUIRE(!is_known_paused(ledger_label(upload).queue) &&
                 (upload->queue[0] || !is_known_paused(solver)),
             "%c starts while its queue is paused", ledger_letter(upload));
-    REQUIRE(!upload->must_not_start || (!upload->cancelled_by_id && !operators_have_cancelled(upload)), "%c starts after it was cancelled", ledger_letter(upload));
+    REQUIRE(!upload->must_not_start ||
+                (!upload->cancelled_by_id && !operators_have_cancelled(upload)),
+            "%c starts after it was cancelled", ledger_letter(upload));
 }
 
 void operators_on_change(const char *queue)

@@ -2,11 +2,15 @@
 
 #include "calls.h"
 #include "configs.h"
+#include "core/job.h"
+#include "core/queue.h"
 #include "ledger.h"
+#include "loop.h"
 #include "spool/mark.h"
 #include "story.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define LONGEST_PAUSE (LEAST_RESUME_WAIT - 100) /* ms */
@@ -214,7 +218,9 @@ static void arrive(void)
 {
     unsigned place = choose(COUNT_OF(queues) * COUNT_OF(names));
     const char *queue = place_at(place % COUNT_OF(queues));
-    start_upload(choose(WAY_COUNT), queue, names[place / COUNT_OF(queues)]);
+    const char *name = names[place / COUNT_OF(queues)];
+    bool is_cut = story.is_varied && strlen(name) > NAMES_LIMIT && choose(2);
+    start_upload(choose(WAY_COUNT), queue, name + is_cut); /* To the longest that is taken. */
 }
 
 static void flood(void)
@@ -279,8 +285,28 @@ static void change_mode(struct upload *upload)
     announce(upload->file, FILE_TOUCHED);
 }
 
+/* An administrator's mistake. The daemon must get over it if the job has yet to be read. */
+static void remove_input(struct upload *upload)
+{
+    struct label label = ledger_label(upload);
+    const struct queue *home = queue_find(loop.core, label.queue);
+    const struct job *job = home ? job_first_named(home, label.name) : NULL;
+    if (ledger.starts > 1 || !job || job->id != strtoull(upload->file->name, NULL, 10) ||
+        (job->state > JOB_READY && job->state != JOB_POSTPONED) || loop_has_batches() ||
+        (job->attempt && job->attempt->delivery.label.id))
+        return;
+    TELL("%c is removed from work/jobs/", ledger_letter(upload));
+    struct inode *jobs = upload->file->folder;
+    disk_unlink(jobs, upload->file->name);
+    sync_names(jobs, jobs);
+    upload->withdrawn = ledger.may_strand_markers = true;
+    calls.failures++;
+}
+
 static void withdraw(struct upload *upload)
 {
+    if (story.is_varied && loop.core && ledger_is_claimed(upload))
+        remove_input(upload);
     if (!ledger_is_waiting(upload) || upload->pieces_left > 0)
         return;
     TELL("%c is withdrawn", ledger_letter(upload));
@@ -313,11 +339,14 @@ static void tend_folder(void)
 {
     static const char *const parents[] = {"m", "t", "one", "m/x", "t/x"};
     static const char *const children[] = {"z", "0123456789012345.z", "z.part", "x", "y"};
-    struct inode *parent = disk_walk(names_join(SPOOL_PATH "/in", parents[choose(COUNT_OF(parents))]).text);
+    struct inode *parent =
+        disk_walk(names_join(SPOOL_PATH "/in", parents[choose(COUNT_OF(parents))]).text);
     const char *name = children[choose(COUNT_OF(children))];
     struct inode *folder = disk_find(parent, name);
     bool has_uploads = name[0] == 'x' || name[0] == 'y';
     unsigned deed = choose(3);
+    if (parent && has_uploads && !folder)
+        announce(parent, FILE_TOUCHED);
     if (!parent || (has_uploads && !folder))
         return;
     TELL("somebody is at the folder %s", disk_path(parent, name));

@@ -49,6 +49,18 @@ WATCH(void, queue_remove, (struct job * job))
     REAL(queue_remove)(job);
 }
 
+bool places_is_in_flight(const struct job *job)
+{
+    return job->state == JOB_CHECKING || job->state == JOB_INSPECTING ||
+           job->state == JOB_HASHING || job->state == JOB_CLAIMING;
+}
+
+bool places_may_cancel(const struct job *job)
+{
+    return job->state != JOB_NEW && !places_is_in_flight(job) &&
+           (job->state < JOB_RUNNING || job->state > JOB_COMMITTING);
+}
+
 /* Waiting for time */
 
 bool places_needs_marker(const struct job *job)

@@ -14,6 +14,10 @@ size_t places_freed(void);
 bool places_needs_marker(const struct job *job);
 bool places_may_resume(const struct job *job);
 
+/* Whether it is with the disk or the inspection; and whether a cancel would move it on at once. */
+bool places_is_in_flight(const struct job *job);
+bool places_may_cancel(const struct job *job);
+
 /* From the failure of a try to the next: 25 ms at first, then twice as long, and at most `rescan`.
  */
 int64_t places_delay(unsigned failures);

@@ -21,8 +21,8 @@ static struct {
         char queue[MANIFEST_NAME_SIZE];
     } committed[MAX_JOBS]; /* By an earlier daemon. */
     struct {
- uint64_t id, line; /* The hash of its first line. */
- } errors[MAX_JOBS];
+        uint64_t id, line; /* The hash of its first line. */
+    } errors[MAX_JOBS];
     size_t committed_count, error_count;
     uint64_t solved, failed;
     uint64_t changes, digest; /* At the last snapshot. */
@@ -99,10 +99,12 @@ static void check_errors(const struct snapshot *snapshot)
 {
     size_t kept = books.error_count < SNAPSHOT_ERRORS ? books.error_count : SNAPSHOT_ERRORS;
     size_t told = 0, matches = 0;
-    for (const struct recent_error *error = snapshot->errors; error < snapshot->errors + SNAPSHOT_ERRORS; error++) {
+    for (const struct recent_error *error = snapshot->errors;
+         error < snapshot->errors + SNAPSHOT_ERRORS; error++) {
         told += error->id != 0;
         for (size_t i = books.error_count - kept; i < books.error_count; i++)
-            matches += books.errors[i].id == error->id && books.errors[i].line == pace_hash(error->line, strlen(error->line));
+            matches += books.errors[i].id == error->id &&
+                       books.errors[i].line == pace_hash(error->line, strlen(error->line));
     }
     REQUIRE(told == kept && matches == kept, "the recent errors are not the latest failures");
 }
@@ -117,7 +119,7 @@ static void check_changes(const struct snapshot *snapshot)
 {
     uint64_t digest = (uint64_t)loop.core->control.error;
     for (size_t i = 0; i < loop.core->queue_count; i++)
- digest = mix(digest, loop.core->queues[i]->folder_problem != NULL);
+        digest = mix(digest, loop.core->queues[i]->folder_problem != NULL);
     for (const struct queue_snapshot *queue = snapshot->queues;
          queue < snapshot->queues + snapshot->queue_count; queue++) {
         const uint64_t parts[] = {queue->served,       queue->paused,

@@ -5,6 +5,7 @@
 #include "core/job.h"
 #include "core/queue.h"
 #include "core/scan.h"
+#include "ledger.h"
 #include "lines.h"
 #include "loop.h"
 #include "story.h"
@@ -27,11 +28,11 @@ struct folder {
 /* What a queue owes. */
 static struct plan {
     const struct queue *queue;
-    bool wanted, making;
     int64_t rests_until, rescans_from;
     size_t unfinished; /* Folders of its walk. */
     int64_t began;
     bool descended, partial, unwatched;
+    bool wanted, making; /* Its next walk. */
     struct folder folders[MAX_FOLDERS];
     size_t folder_count;
 } plans[MAX_QUEUES];
@@ -153,10 +154,11 @@ void scans_on_folder_event(const char *folder, const char *name, enum file_event
 
 /* Going out */
 
-static void check_share(struct plan *plan, const struct scan *scans, size_t count, bool announced)
+static void check_share(struct plan *plan, const struct batch *batch, size_t first, bool announced)
 {
     size_t taken = 0, left = 0;
-    for (const struct scan *scan = scans; scan < scans + count; scan++) {
+    for (size_t i = first; i < batch->scan_count; i++) {
+        const struct scan *scan = &batch->scans[i];
         if (scan->announced != announced)
             continue;
         struct folder *folder = folder_of(plan, names_within_queue(scan->path));
@@ -191,9 +193,8 @@ WATCH(void, scan_begin, (struct queue * queue, struct batch *batch))
         plan->unfinished = 1;
         plan->began = loop.now;
     }
-    const struct scan *rest = batch->scans ? batch->scans + first : &(struct scan){0};
-    check_share(plan, rest, batch->scan_count - first, true);
-    check_share(plan, rest, batch->scan_count - first, false);
+    check_share(plan, batch, first, true);
+    check_share(plan, batch, first, false);
 }
 
 /* Coming back */
@@ -280,15 +281,73 @@ static void check_listed(const struct queue *queue, const struct scan *scan, siz
     }
 }
 
+/* The files that wait in a queue's folders, before a scan is taken in. */
+struct roll {
+    struct {
+        const struct job *job;
+        enum job_state state;
+        bool dirty, listed, has_controls;
+    } files[2 * COUNT_OF(ledger.uploads)];
+    size_t count;
+};
+
+static bool lists(const struct scan *scan, const char *name)
+{
+    for (size_t i = 0; i < scan->listing.count && is_usable(scan); i++)
+        if (!scan->listing.entries[i].is_folder &&
+            strcmp(names_base(name), listing_name(&scan->listing, i)) == 0)
+            return strcmp(name,
+                          names_join(names_within_queue(scan->path), names_base(name)).text) == 0;
+    return false;
+}
+
+static void call_roll(struct roll *roll, const struct queue *home, const struct scan *scan)
+{
+    roll->count = 0;
+    for (struct table_node *entry = NULL; (entry = table_next(&home->names, entry));) {
+        const struct job *job = job_find(home, CONTAINER_OF(entry, struct job, entry)->name);
+        if (!job)
+            continue;
+        roll->files[roll->count].job = job;
+        roll->files[roll->count].state = job->state;
+        roll->files[roll->count].dirty = job->dirty;
+        roll->files[roll->count].listed =
+            lists(scan, job->name) ? plan_of(home)->unfinished > 0 : job->listed;
+        roll->files[roll->count++].has_controls = downloads_find(&home->downloads, job->name);
+    }
+}
+
+/* At the end of a walk, the files that it has not met are checked, and no others. One that could
+ * not list the queue's own folder has met too few to tell. */
+static void check_roll(const struct roll *roll, const struct plan *plan, const struct scan *scan)
+{
+    bool tells = !scan->announced && plan->unfinished == 0 && (!plan->partial || plan->descended);
+    for (size_t i = 0; i < roll->count; i++) {
+        const struct job *job = roll->files[i].job;
+        bool is_left = job->dirty == roll->files[i].dirty &&
+                       (job->state == roll->files[i].state || roll->files[i].state == JOB_BLOCKED);
+        REQUIRE(tells && !roll->files[i].listed ? job->dirty || job->state == JOB_NEW : is_left,
+                "a walk is wrong about whether %s may have gone", job->name);
+        REQUIRE(job->listed == (roll->files[i].listed && !tells),
+                "a walk is wrong about having met %s", job->name);
+        REQUIRE(!plan->partial || !roll->files[i].has_controls ||
+                    downloads_find(&plan->queue->downloads, job->name),
+                "a walk that broke off forgets that %s is a download", job->name);
+    }
+}
+
 WATCH(void, scan_end, (struct queue * queue, const struct scan *scan))
 {
     bool is_top = !strchr(scan->path, '/');
     size_t waiting = queue->waiting;
     if (is_top && scan->problem && !is_same_text(scan->problem, queue->folder_problem))
         lines_expect(LEVEL_ERROR, "%s", scan->problem);
+    struct roll roll;
+    call_roll(&roll, queue, scan);
     REAL(scan_end)(queue, scan);
     take_scan(plan_of(queue), scan);
     check_listed(queue, scan, waiting);
+    check_roll(&roll, plan_of(queue), scan);
     REQUIRE(!is_top || is_same_text(scan->problem, queue->folder_problem),
             "the status is wrong about the folders of '%s'", queue->name);
     REQUIRE(scan->announced || plan_of(queue)->unfinished > 0 || queue->job_count > 0 ||

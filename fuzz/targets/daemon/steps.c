@@ -40,12 +40,6 @@ static struct before before_of(const struct job *job)
                            queue->cost};
 }
 
-static bool is_in_flight(const struct job *job)
-{
-    return job->state == JOB_CHECKING || job->state == JOB_INSPECTING ||
-           job->state == JOB_HASHING || job->state == JOB_CLAIMING;
-}
-
 static bool has_producer(const struct job *job)
 {
     return job->obstacle == REASON_WRITER || job->obstacle == REASON_DOWNLOADING;
@@ -78,12 +72,14 @@ WATCH(void, job_event, (struct job * job, enum file_event event))
     REQUIRE(is_same_evidence(job->evidence, after[event]) &&
                 job->stamp.inode == (event == FILE_RENAMED ? 0 : was->stamp.inode),
             "an event about %s is misread", job->name);
+    REQUIRE(event == FILE_TOUCHED || job->listed == (job->home->walk.unfinished > 0),
+            "the walk under way will be wrong about whether %s is there", job->name);
     if (event == FILE_WRITTEN && was->evidence.writing)
         REQUIRE(job->state == was->state && job->dirty == was->dirty,
                 "each write to %s costs a check", job->name);
     else
-        REQUIRE((is_in_flight(was) ? job->dirty : job->state == JOB_NEW) && job->retries == 0 &&
-                    job->touched == (was->touched || event != FILE_TOUCHED),
+        REQUIRE((places_is_in_flight(was) ? job->dirty : job->state == JOB_NEW) &&
+                    job->retries == 0 && job->touched == (was->touched || event != FILE_TOUCHED),
                 "an event about %s brings no check", job->name);
 }
 
@@ -130,7 +126,7 @@ WATCH(void, job_reconsider, (struct job * job))
     const struct job copy = *job, *was = &copy;
     bool is_wanted = job->id || scans_would_take(job->home, job->name);
     REAL(job_reconsider)(job);
-    if (is_in_flight(was))
+    if (places_is_in_flight(was))
         REQUIRE(job->outdated, "%s misses the new settings", job->name);
     else if (was->state >= JOB_CLAIMED && was->state <= JOB_COMMITTING)
         REQUIRE(job->state == was->state, "new settings disturb %s", job->name);
@@ -275,18 +271,42 @@ static void check_inspected(const struct job *job, bool may_ask)
     const struct queue_config *config = &job->queue->config;
     bool asks = may_ask && !job->refusal && config->solver && config->solver->has_complete &&
                 places_may_resume(job) && job->stamp.size <= config->max_input;
-    REQUIRE(asks ? job->state == JOB_INSPECTING && job->attempt->pending == 1 &&
+    REQUIRE(asks ? job->state == JOB_INSPECTING && job->attempt && job->attempt->pending == 1 &&
                        !job->attempt->probed
                  : job->inspected && job->retries == 0 && job->obstacle == REASON_QUEUED &&
-                       !is_in_flight(job),
+                       !places_is_in_flight(job),
             "`complete` is %s about %s", asks ? "not asked" : "asked", job->name);
+}
+
+static bool has_failed_as(const struct job *job, enum verdict verdict, const char *message)
+{
+    const struct outcome *outcome = &job->attempt->call.task.outcome;
+    return job->state == JOB_SOLVED && outcome->verdict == verdict &&
+           strstr(outcome->diagnostic->message, message);
+}
+
+/* A job that is claimed gets a worker, unless its outcome is plain without one. */
+static bool is_rightly_claimed(const struct job *job, const struct file_check *check)
+{
+    if (job->cancelled)
+        return has_failed_as(job, VERDICT_CANCELLED, "cancelled by an operator");
+    if (check->input.refusal || job->refusal)
+        return has_failed_as(job, VERDICT_REFUSED, check->input.refusal ? "" : job->refusal);
+    if (strcmp(job->home->config.workflow.output, "{name}.r") == 0 &&
+        strlen(names_base(job->name)) >= NAMES_LIMIT)
+        return has_failed_as(job, VERDICT_REFUSED,
+                             "'output = {name}.r' gives it no file name of at most 200 bytes");
+    if (job->stamp.size > check->max_input)
+        return has_failed_as(job, VERDICT_REFUSED, "max_input");
+    return job->state == JOB_CLAIMED ||
+           (queue_is_root(job->queue) && !job->inspected && !places_is_in_flight(job));
 }
 
 static void check_read(const struct job *job, const struct job *was, const struct file_check *check)
 {
     bool is_shown = !check->input.refusal && job->stamp.size <= check->max_input;
     if (was->state == JOB_CLAIMING)
-        REQUIRE(job->state != JOB_CLAIMED || (is_shown && !job->cancelled), "%s is solved unread",
+        REQUIRE(is_rightly_claimed(job, check), "%s is solved, or not, against the rules",
                 job->name);
     else if (is_shown && queue_is_root(was->queue) && job->attempt && job->attempt->probed)
         REQUIRE(job->attempt->pending > 0, "%s waits for no probe", job->name);
@@ -434,8 +454,7 @@ WATCH(void, job_cancel, (struct job * job))
     if (was->state == JOB_CLAIMED)
         REQUIRE(job->state == JOB_SOLVED, "%s is cancelled, and still waits for a worker",
                 job->name);
-    else if (was->cancelled || was->state == JOB_NEW || is_in_flight(was) ||
-             (was->state >= JOB_RUNNING && was->state <= JOB_COMMITTING))
+    else if (was->cancelled || !places_may_cancel(was))
         REQUIRE(job->state == was->state && job->cancelled == was->cancelled,
                 "a cancel disturbs %s", job->name);
     else

@@ -12,7 +12,8 @@ extern struct story {
     int64_t now;        /* ms, as the core is told. */
     int64_t clock_skew; /* ms by which the wall clock has been stepped. */
     bool telling;       /* Each thing that happens is printed. */
-    bool is_varied; /* There is more to choose from, which would change the meaning of other inputs. */
+    bool is_varied; /* There is more to choose from, which would change the meaning of other inputs.
+                     */
     void (*retell)(void);
 } story;
 

@@ -195,9 +195,10 @@ static void check_file(struct upload *upload, const struct snapshot *snapshot)
     const struct waiter *waiter = find_waiter(queue, upload, name.text);
     if (waiter && upload->is_stale)
         return;
-    REQUIRE(!operators_have_cancelled(upload) || is_behind(upload) ||
-                (waiter && (waiter->reason == REASON_WRITER || waiter->reason == REASON_DOWNLOADING)),
-            "%c is cancelled, and still waits", LETTER(upload));
+    REQUIRE(
+        !operators_have_cancelled(upload) || is_behind(upload) ||
+            (waiter && (waiter->reason == REASON_WRITER || waiter->reason == REASON_DOWNLOADING)),
+        "%c is cancelled, and still waits", LETTER(upload));
     if (waiter)
         check_reason(upload, waiter, snapshot);
     else
@@ -216,6 +217,9 @@ static void check_file(struct upload *upload, const struct snapshot *snapshot)
 void waits_check_finished(const struct snapshot *snapshot)
 {
     size_t stuck = 0;
+    REQUIRE(reason_from_word(reason_word(REASON_QUEUED)) == REASON_QUEUED &&
+                reason_from_word("") == REASON_PENDING,
+            "a client would misread why a file waits");
     for (const struct queue_snapshot *queue = snapshot->queues;
          queue < snapshot->queues + snapshot->queue_count; queue++) {
         for (size_t i = 0; i < queue->waiter_count; i++)

@@ -9,8 +9,8 @@ enum { MOST_POSITIONS = 2, LONGEST_SIDE = 11, MOST_FREE = 28 };
 static void vary(struct buffer *to, const struct buffer *file, const struct job *job,
                  struct random *random)
 {
-    static const char *const starts[] = {"",        "",       "",        "",       "128x1+", "1x129+",
-                                         "129x1 +", "16x8 +", "43 x 3+", "0x1\n", "1x0\n"};
+    static const char *const starts[] = {
+        "", "", "", "", "128x1+", "1x129+", "129x1 +", "16x8 +", "43 x 3+", "0x1\n", "1x0\n"};
     static const char *const times[] = {"x", " X ", "\u00d7"};
     static const char *const bars[] = {"|", " | ", "\n", " \r\n\t"};
     (void)job;

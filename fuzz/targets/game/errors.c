@@ -31,8 +31,8 @@ static bool take_quoted(struct rereading *text, size_t least, size_t most)
         return false;
     size_t digits = strspn(text->at + 1, "0123456789");
     const char *quote = text->at + 1 + digits;
-    bool fits = digits >= least && digits <= most && *quote == '"' && strchr(text->gaps, quote[1]) &&
-                strtoull(text->at + 1, NULL, 10) <= MOST;
+    bool fits = digits >= least && digits <= most && *quote == '"' &&
+                strchr(text->gaps, quote[1]) && strtoull(text->at + 1, NULL, 10) <= MOST;
     text->at = fits ? quote + 1 : text->at;
     return fits;
 }

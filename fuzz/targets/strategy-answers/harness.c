@@ -18,9 +18,9 @@ static enum spoold_status solve_sliced(const struct spoold_input *input,
 static void add_name(struct buffer *to, struct random *random)
 {
     static const char *const pieces[] = {
-        "TRADE", "CHEAT", "Cheat", "IF MY LAST", "if", "IF YOUR", " ", " ",      "Ann",    "2",
-        "=",     "+",     "-",     "@",          ";",  ",",       "\"", "\uff1d", "\uff0b", "\uff0d",
-        "\uff20", "<",    "&",     "'",          "\\", "\u00e9"};
+        "TRADE",  "CHEAT",  "Cheat",  "IF MY LAST", "if", "IF YOUR", " ",  " ",     "Ann",
+        "2",      "=",      "+",      "-",          "@",  ";",       ",",  "\"",    "\uff1d",
+        "\uff0b", "\uff0d", "\uff20", "<",          "&",  "'",       "\\", "\u00e9"};
     static const char *const colons[] = {":", ": ", " : ", ":\n", ": \n", ": // Ann\n", "\uff1a"};
     for (uint32_t count = 1 + random_below(random, 3); count > 0; count--)
         buffer_add_text(to, random_below(random, 8) ? GENERATED_PICK(random, pieces)
@@ -33,7 +33,8 @@ static void vary(struct buffer *to, const struct buffer *file, const struct job 
                  struct random *random)
 {
     static const char *const formats[] = {"judge", "explain", "json", "csv", "csv", "html"};
-    static const char *const pairs[] = {"1,2", " 2 , 1 ", "Ann,1", "1,Ann", "Ann,Ann", "0,1", "2,9x"};
+    static const char *const pairs[] = {"1,2",     " 2 , 1 ", "Ann,1", "1,Ann",
+                                        "Ann,Ann", "0,1",     "2,9x"};
     uint32_t programs = 0;
     for (const char *at = file->data, *stop; (stop = strchr(at, '.')); at = stop + 2) {
         if (random_below(random, ++programs) < 2)

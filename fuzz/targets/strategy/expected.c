@@ -469,7 +469,8 @@ static void say_match(struct facts *facts, const size_t players[2], const char *
     }
 }
 
-char *expected_match(const struct tournament *tournament, const char *format, const char *pair, bool *is_shown)
+char *expected_match(const struct tournament *tournament, const char *format, const char *pair,
+                     bool *is_shown)
 {
     struct facts facts = {.of = *tournament, .count = reference_count(tournament->field)};
     size_t players[2] = {0}, firsts = 0, ways = 0;
@@ -483,10 +484,12 @@ char *expected_match(const struct tournament *tournament, const char *format, co
     else if (strcmp(format, "html") == 0)
         SAY(&facts, "expected match or format=html, found both");
     else if (ways > 1)
-        SAY(&facts, "expected two programs in match, found several named '%s': give a number instead",
+        SAY(&facts,
+            "expected two programs in match, found several named '%s': give a number instead",
             name_of(&facts, players[firsts == 1]));
     else
-        SAY(&facts, "expected match=A,B, each the name of a program or a number from 1 to %zu, found '%s'",
+        SAY(&facts,
+            "expected match=A,B, each the name of a program or a number from 1 to %zu, found '%s'",
             facts.count, pair);
     return buffer_text(&facts.text);
 }

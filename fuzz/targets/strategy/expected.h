@@ -15,6 +15,7 @@ struct tournament {
 char *expected_report(const struct tournament *tournament, const char *format);
 
 /* The error, if `pair` does not pick two programs, or the format has no way to show a match. */
-char *expected_match(const struct tournament *tournament, const char *format, const char *pair, bool *is_shown);
+char *expected_match(const struct tournament *tournament, const char *format, const char *pair,
+                     bool *is_shown);
 
 #endif

@@ -34,9 +34,9 @@ static void step(struct cursor *cursor)
 {
     size_t line_end = layout_line_end(cursor->text.at, cursor->text.end);
     size_t size = line_end ? line_end : layout_character(cursor->text.at, cursor->text.end).size;
-    cursor->place = (struct place){cursor->place.line + (line_end > 0),
-                                   line_end ? 1 : cursor->place.column + 1,
-                                   cursor->place.offset + size};
+    cursor->place =
+        (struct place){cursor->place.line + (line_end > 0), line_end ? 1 : cursor->place.column + 1,
+                       cursor->place.offset + size};
     cursor->text.at += size;
 }
 

@@ -27,7 +27,8 @@ struct source {
     size_t bad_offset;      /* and where. */
 };
 
-/* False, and stops there, at a name, a full stop or an end mark that is not allowed. Call source_free() in any case. */
+/* False, and stops there, at a name, a full stop or an end mark that is not allowed. Call
+ * source_free() in any case. */
 bool source_read(struct source *source, const struct buffer *file);
 void source_free(struct source *source);
 
