@@ -4,8 +4,10 @@ The source tree and its build are only read. Every budget is in processor time."
 
 import json
 import math
+import re
 import shlex
 import signal
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,13 +21,28 @@ REFUSED, SAME_CODE, SURVIVED = "does not compile", "same object code", "SURVIVED
 
 
 def targets_of(file: Path) -> list[Target]:
-    """A solver's, all the solvers' readers for the scanner, or the simulation for the core.
+    """A solver's, all the solvers' readers for what they share, or the simulation for the core.
     Those come first that find the most for their time."""
     names = sorted(targets.bundled_names(), key=lambda name: not name.endswith("-answers"))
-    if file.parent.name == "scanner":
-        return targets.choose([name for name in names if f"{name}-answers" in names], [])
-    own = "daemon" if file.parent.name == "core" else file.parent.name
-    return targets.choose([name for name in names if name.split("-")[0] == own], [])
+    folder = "daemon" if file.parent.name == "core" else file.parent.name
+    own = [name for name in names if name.split("-")[0] == folder]
+    readers = [name for name in names if f"{name}-answers" in names]
+    fast = ["fast-paths"] if folder == "vector" or file.with_name("fast.c").exists() else []
+    return targets.choose([*(own or readers), *fast], [])
+
+
+def _commands(tree: Path) -> dict[Path, list[list[str]]]:
+    """How each file is compiled, less its name. One that is written for vectors is compiled again
+    for each further width, through a file that only includes it."""
+    commands = defaultdict(list)
+    for entry in json.loads((tree / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        if file.is_relative_to(tree) and (match := re.fullmatch(r'#include "(.*)"\n',
+                                                                file.read_text())):
+            file = Path(match[1])
+        commands[file].append([word for word in shlex.split(entry["command"])
+                               if word != entry["file"]])
+    return commands
 
 
 @dataclass(frozen=True)
@@ -56,8 +73,7 @@ class Laboratory:
         chosen = list(dict.fromkeys(target for file in files for target in targets_of(file)))
         programs = Programs(trees, scratch)
         programs.make("libfuzzer", chosen)
-        self._compile = {Path(entry["file"]): shlex.split(entry["command"]) for entry in
-                         json.loads((self._tree / "compile_commands.json").read_text())}
+        self._compile = _commands(self._tree)
         self._harnesses = {target: self._harness(target, programs.path("libfuzzer", target), state,
                                                  scratch) for target in chosen}
 
@@ -78,32 +94,37 @@ class Laboratory:
         return process.run(["env", "-C", self._tree, *command[:at], output, *command[at + 1:]],
                            output.with_name("log"))
 
-    def _object(self, file: Path, text: str, instrumented: bool, scratch: Path) -> bytes | None:
-        source, unit = scratch / file.name, scratch / "unit.o"
-        source.write_text(text)
-        command = [str(source) if word == str(file) else word for word in self._compile[file]]
-        if not instrumented:
-            command = [word for word in command if "sanitize" not in word.lower()]
-        command += ["-g0", "-Werror", "-iquote", str(file.parent)]
-        return unit.read_bytes() if self._make(command, unit).status == 0 else None
+    def _objects(self, file: Path, text: str, instrumented: bool,
+                 scratch: Path) -> list[bytes] | None:
+        (source := scratch / file.name).write_text(text)
+        objects = []
+        for number, command in enumerate(self._compile[file]):
+            unit = scratch / f"unit{number}.o"
+            words = [word for word in command if instrumented or "sanitize" not in word.lower()]
+            words += [str(source), "-g0", "-Werror", "-iquote", str(file.parent)]
+            if self._make(words, unit).status != 0:
+                return None
+            objects.append(unit.read_bytes())
+        return objects
 
     def _relink(self, harness: Harness, scratch: Path) -> Path:
-        """Coming first, the new object keeps the old one in its archive."""
+        """Coming first, the new objects keep the old ones in their archive."""
         program = scratch / harness.target.name
         compiler, *rest = harness.link
-        outcome = self._make([compiler, str(scratch / "unit.o"), *rest, "-Wl,-S"], program)
+        units = map(str, sorted(scratch.glob("unit*.o")))
+        outcome = self._make([compiler, *units, *rest, "-Wl,-S"], program)
         if outcome.status != 0:
             raise process.failure("linking", outcome.output)
         return program
 
     def try_slip(self, slip: Slip, text: str, seconds: float, seed: int, scratch: Path) -> str:
         """What found it, and how; or REFUSED, SAME_CODE or SURVIVED."""
-        plain = self._object(slip.file, slip.apply(text), False, scratch)
+        plain = self._objects(slip.file, slip.apply(text), False, scratch)
         if plain is None:
             return REFUSED
-        if plain == self._object(slip.file, text, False, scratch):
+        if plain == self._objects(slip.file, text, False, scratch):
             return SAME_CODE
-        if self._object(slip.file, slip.apply(text), True, scratch) is None:
+        if self._objects(slip.file, slip.apply(text), True, scratch) is None:
             return REFUSED
 
         harnesses = [self._harnesses[target] for target in targets_of(slip.file)]
