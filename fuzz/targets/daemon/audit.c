@@ -57,7 +57,7 @@ static void audit_jobs(const struct queue *queue)
     REQUIRE(queue->job_count == count, "the jobs of '%s' are miscounted", queue->name);
     REQUIRE(count == 0 || !list_empty(&queue->link), "'%s' has jobs, and no turn", queue->name);
     REQUIRE(count > 0 || list_empty(&queue->link) || scan_is_due(queue) ||
-                !list_empty(&queue->probes) || queue->core->stopped,
+                !list_empty(&queue->probes) || loop.stopped,
             "'%s' is idle, and takes turns", queue->name);
 }
 

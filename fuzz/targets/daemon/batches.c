@@ -22,7 +22,7 @@ void batches_before_turn(void)
 {
     for (size_t i = 0; i < LANE_COUNT; i++)
         has_room[i] = loop.core->lanes[i].state != LANE_OUT &&
-                      (!loop.core->stopped || i == LANE_SMALL_RESULTS || i == LANE_LARGE_RESULTS);
+                      (!loop.stopped || i == LANE_SMALL_RESULTS || i == LANE_LARGE_RESULTS);
     memset(intakes, 0, sizeof intakes);
 }
 
@@ -199,7 +199,7 @@ void batches_check(void)
                 "'%s' has a checksum to take, and does not", queue->name);
         if (has_room[LANE_INTAKE] || intakes[loop_number(queue)].served)
             check_share(queue);
-        REQUIRE(queue->claims_resume <= loop.now || queue->job_count == 0 || core->stopped ||
+        REQUIRE(queue->claims_resume <= loop.now || queue->job_count == 0 || loop.stopped ||
                     loop.deadline <= queue->claims_resume,
                 "the daemon sleeps beyond the back-off of '%s'", queue->name);
     }

@@ -3,6 +3,7 @@
 #include "core/control.h"
 #include "core/job.h"
 #include "core/queue.h"
+#include "executors.h"
 #include "expiries.h"
 #include "lines.h"
 #include "loop.h"
@@ -153,7 +154,8 @@ static void check_cancel(const struct operator_request *request, const struct op
             "%s is cancelled, and gets no new check", name);
 }
 
-static void check_pause(const struct queue *queue, bool was_paused)
+/* Returns how many of its jobs must have been recalled. */
+static size_t check_pause(const struct queue *queue, bool was_paused)
 {
     const struct requests *requests = &loop.core->control.requests;
     bool is_routed = queue->name[0] == '/';
@@ -165,6 +167,7 @@ static void check_pause(const struct queue *queue, bool was_paused)
         expiries_restart(queue);
     if (queue->paused != was_paused && !is_routed)
         lines_expect(LEVEL_NOTICE, "in/%s is %s", queue->name, was_paused ? "resumed" : "paused");
+    return queue->paused && !was_paused ? queue_count(queue, JOB_RUNNING) : 0;
 }
 
 /* One request can change what an earlier one saw, so only the last is judged. */
@@ -174,7 +177,7 @@ WATCH(void, control_apply, (struct core * core))
     const struct operator_request *last = NULL;
     struct operator_request was;
     bool were_paused[MAX_QUEUES] = {0};
-    size_t done = 0;
+    size_t done = 0, recalls = executors.recalls;
     scans_on_tick();
     for (size_t i = 0; i < core->queue_count; i++)
         were_paused[i] = core->queues[i]->paused;
@@ -186,7 +189,8 @@ WATCH(void, control_apply, (struct core * core))
     REAL(control_apply)(core);
 
     for (size_t i = 0; i < core->queue_count; i++)
-        check_pause(core->queues[i], were_paused[i]);
+        recalls += check_pause(core->queues[i], were_paused[i]);
+    REQUIRE(executors.recalls == recalls, "a pause recalls the wrong jobs");
     for (size_t i = 0; i < requests->count; i++)
         done -= requests->items[i].done;
     reading.wanted |= done != 0;
@@ -203,6 +207,6 @@ void controls_check(void)
     REQUIRE(control->known == reading.known && control->wants_scan == reading.wanted &&
                 control->error == reading.error,
             "the core is wrong about whether it knows the requests");
-    REQUIRE(reading.retry_at <= loop.now || loop.deadline <= reading.retry_at || loop.core->stopped,
+    REQUIRE(reading.retry_at <= loop.now || loop.deadline <= reading.retry_at || loop.stopped,
             "the daemon sleeps beyond its next try at the requests");
 }

@@ -201,6 +201,7 @@ static void drop_if_empty(struct task_batch *batch)
 /* The first task of a batch has started. */
 static void cancel(struct executor *executor, struct task *task, enum cancel_scope scope)
 {
+    executors.recalls += scope == CANCEL_IF_WAITING;
     for (struct task_batch *batch = batches; batch < batches + executors.batch_count; batch++) {
         size_t first = batch->first, at = first;
         while (at < batch->count && batch->tasks[at] != task)

@@ -22,6 +22,7 @@ extern struct executors {
     bool remote_is_choosy;               /* It takes no large input. */
     bool have_failed;                    /* The machine has failed a task. */
     unsigned shrinks;                    /* How often the idle workers were told to give way. */
+    unsigned recalls;                    /* How often one was asked for a task that waits. */
     size_t batch_count;
 } executors;
 

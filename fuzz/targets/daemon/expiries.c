@@ -36,7 +36,7 @@ static const struct queue *next_queue(void)
             (!next || passes[loop_number(queue)].due <= passes[loop_number(next)].due))
             next = queue;
     }
-    return loop.core->control.known && !loop.core->stopped ? next : NULL;
+    return loop.core->control.known && !loop.stopped ? next : NULL;
 }
 
 WATCH(struct expiry *, retention_begin_step, (struct core * core))

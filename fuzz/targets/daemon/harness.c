@@ -139,6 +139,7 @@ static void stop(void)
     TELL("the daemon is stopped");
     executors_leave_cluster();
     core_stop(loop.core);
+    loop.stopped = true;
     for (loop_turn(); loop_has_batches() && !calls.dead; loop_turn())
         loop_run_batches();
     if (!calls.dead)
@@ -271,6 +272,9 @@ static void disturb_machine(void)
         ledger.clock_is_knowable &= machine.keeps && !ledger.has_paused && !loop_has_batches();
     } else if (!loop.core) {
         kill_daemon(true);
+    } else if (story.is_varied) {
+        TELL("the daemon runs out of watches");
+        loop.lacks_watches = true;
     }
 }
 
@@ -363,7 +367,7 @@ static void recover_and_finish(void)
     TELL("the faults stop");
     lines_allow_repeats();
     calls.countdown = executors.failing_starts = 0;
-    calls.full = false;
+    calls.full = loop.lacks_watches = false;
     people_finish();
     operators_finish();
     bool may_keep = machine.config == CONFIG_USUAL || machine.config == CONFIG_SINGLE ||

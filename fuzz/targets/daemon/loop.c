@@ -48,6 +48,11 @@ void loop_on_event(struct inode *folder, const char *name, enum file_event kind)
 static int watch(void *context, int folder)
 {
     (void)context;
+    if (loop.lacks_watches && !calls_inode(folder)->watched &&
+        strchr(ledger_path_of(calls_inode(folder)).text, '/')) {
+        calls.failures++;
+        return -ENOSPC;
+    }
     calls_inode(folder)->watched = loop.has_events && !calls.dead;
     return loop.has_events ? 1 : -EMFILE;
 }

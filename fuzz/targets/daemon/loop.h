@@ -16,8 +16,9 @@ extern struct loop {
     const struct queue *queues[MAX_QUEUES]; /* By loop_number(). */
     int64_t now;                            /* As the core was last told. */
     int64_t deadline;
-    bool has_events, overflowed;
-    bool has_stalled; /* Time has passed while a batch was out. */
+    bool has_events, overflowed, stopped;
+    bool lacks_watches; /* No further sub-folder gets one. */
+    bool has_stalled;   /* Time has passed while a batch was out. */
 } loop;
 
 void loop_reset(bool has_events);

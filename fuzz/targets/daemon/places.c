@@ -185,8 +185,8 @@ void places_check(const struct job *job)
     enum job_state state = job->state;
     bool is_timed = state == JOB_SETTLING || state >= JOB_BLOCKED;
     bool has_turn = state == JOB_SETTLED || state == JOB_UNHASHED || state == JOB_READY;
-    REQUIRE(!is_timed || (job->node.key > loop.now &&
-                          (loop.deadline <= job->node.key || loop.core->stopped)),
+    REQUIRE(!is_timed ||
+                (job->node.key > loop.now && (loop.deadline <= job->node.key || loop.stopped)),
             "%s sleeps beyond its time", job->name);
     REQUIRE(job->behind ? !has_turn : state != JOB_BEHIND,
             "%s does not keep its place among the jobs of its name", job->name);

@@ -376,7 +376,7 @@ static void check_plan(struct plan *plan)
     REQUIRE(queue->scans_resume == plan->rests_until && queue->rescans_resume == plan->rescans_from,
             "'%s' rests for the wrong time after a walk", queue->name);
     REQUIRE(!plan->wanted || plan->rests_until <= loop.now || loop.deadline <= plan->rests_until ||
-                loop.core->stopped,
+                loop.stopped,
             "the daemon sleeps beyond the rest of '%s'", queue->name);
 }
 
@@ -384,7 +384,6 @@ void scans_check(void)
 {
     for (size_t i = 0; i < loop.core->queue_count; i++)
         check_plan(plan_of(loop.core->queues[i]));
-    REQUIRE(loop.core->next_scan == next_rescan &&
-                (loop.deadline <= next_rescan || loop.core->stopped),
+    REQUIRE(loop.core->next_scan == next_rescan && (loop.deadline <= next_rescan || loop.stopped),
             "the next rescan is not when 'rescan' says");
 }

@@ -208,10 +208,10 @@ void schedule_check(void)
         const struct queue *queue = core->queues[i];
         REQUIRE(queue->used == shares[loop_number(queue)].used,
                 "'%s' is charged wrongly for the workers", queue->name);
-        REQUIRE(list_empty(&queue->probes) || queue->workers[TASK_PROBE] > 0 || core->stopped,
+        REQUIRE(list_empty(&queue->probes) || queue->workers[TASK_PROBE] > 0 || loop.stopped,
                 "a probe is not started");
     }
-    if (core->stopped)
+    if (loop.stopped)
         return;
     struct executor *last = core->remote ? core->remote : core->local;
     REQUIRE(!next_to_complete(), "a call of `complete` is not started");
