@@ -39,16 +39,16 @@ def test_slips_are_made_only_in_the_code_of_functions():
 
 
 CHOSEN = {  # The file, the right text, the wrong one, and the outcome or the broken promise.
-    "quadratic": ("blocks/world.c", "-= height - LOW_PILE", "-= 0", "too much work"),
+    "quadratic": ("blocks/world.c", "--world->allowance < 0", "world->allowance < 0", "too much work"),
     "drawing": ("blocks/explain.c", "column = 0;", "column = 1;", "wrong answer"),
     "probe": ("blocks/probe.c", "SPOOLD_PROBE_MAX", "0", "the probe does not claim"),
     "foreign": ("game/probe.c", "SCORE_DAMAGED : 0", "SCORE_DAMAGED : 1", "the probe's score"),
     "tail": ("strategy/complete.c", "*tail = ahead;", "(void)0;", "complete() wrongly says"),
     "error": ("game/reader.c", "number = reader->cases_read + 1", "number = 0", "wrong error"),
-    "vector": ("game/vector.c", "(ends & (ends - 1))", "(ends & (ends + 1))", "the vector path"),
+    "vector": ("game/fast.c", "* WORD_BASE", "+ WORD_BASE", "the fast path"),
     "table": ("domineering/table.c", "i * entry_words", "i + entry_words", "the trial '"),
     "temperature": ("domineering/thermograph.c", "-(bits &", "(bits &", "temperature is"),
-    "harmless": ("blocks/world.c", "LOOK_AHEAD].a", "LOOK_AHEAD].b", SURVIVED),
+    "harmless": ("blocks/world.c", "FIRST_STEP].a", "FIRST_STEP].b", SURVIVED),
     "same": ("blocks/ignored.c", "+= count", "+= count + 0", SAME_CODE),
     "refused": ("blocks/ignored.c", "+= count", "+= commands", REFUSED),
 }

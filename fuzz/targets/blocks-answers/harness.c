@@ -7,7 +7,8 @@
 
 enum { MOST_BLOCKS = 128, MOST_COMMANDS = 600 };
 
-/* Starts with a tall pile that is carried about, which the solver cannot afford to label. */
+/* Starts with a tall pile that is carried about, which the solver cannot afford to label; and at
+ * times with more commands than it reads at once. */
 static void vary(struct buffer *to, const struct buffer *file, const struct job *job,
                  struct random *random)
 {
@@ -21,6 +22,13 @@ static void vary(struct buffer *to, const struct buffer *file, const struct job 
     for (uint32_t trips = random_below(random, 16); trips > 0; trips--)
         buffer_format(to, "\npile %u over %u", (first + random_below(random, 4)) % blocks,
                       random_below(random, blocks));
+    for (uint32_t more = random_below(random, 16) ? 0 : random_below(random, 2 * MOST_COMMANDS);
+         more > 0; more--) {
+        buffer_format(to, "\n%s %u", random_below(random, 4) ? "pile" : "move",
+                      random_below(random, blocks));
+        buffer_format(to, " %s %u", random_below(random, 4) ? "over" : "onto",
+                      random_below(random, blocks));
+    }
     buffer_add_text(to, commands);
     job_set(job, "format", GENERATED_PICK(random, formats));
 }
