@@ -74,6 +74,8 @@ bool batches_may_claim(const struct queue *queue, bool refilling)
     bool fits = count_held(queue) < schedule_window(queue) / (refilling ? 1 : 2) &&
                 bytes <= core->budgets.input_bytes;
     bool knows_oldest = queue_count(queue, JOB_NEW) == 0 || queue->all_checked;
+    STORY_MEETS(knows_oldest, count_held(queue) < workers, fits, refilling,
+                bytes == core->budgets.input_bytes);
     return job->cancelled || (knows_oldest && (count_held(queue) < workers || fits));
 }
 

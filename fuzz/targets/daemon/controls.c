@@ -103,10 +103,14 @@ static bool is_still(const struct operator_request *request)
         return false;
     for (size_t i = 0; i < loop.core->queue_count; i++) {
         const struct queue *queue = loop.core->queues[i];
-        loop_each_job (job, queue)
-            if (is_under_way(job) &&
-                (is_awaited(request, job->home->name) || is_awaited(request, queue->parent->name)))
+        bool is_for_solver = is_awaited(request, queue->parent->name);
+        loop_each_job (job, queue) {
+            bool is_for_home = is_awaited(request, job->home->name);
+            STORY_MEETS(is_under_way(job), is_for_home, is_for_solver, queue != job->home,
+                        strlen(request->label.queue) == 1);
+            if (is_under_way(job) && (is_for_home || is_for_solver))
                 return false;
+        }
     }
     return true;
 }
@@ -142,6 +146,7 @@ static void check_cancel(const struct operator_request *request, const struct op
         REQUIRE(!is_meant(was, job) || is_in_doubt || lasts || job->cancelled ||
                     !places_may_cancel(job),
                 "a cancel passes over %s", name);
+        STORY_MEETS(job->state, by_stamp, is_in_doubt, is_meant(was, job), was->seen);
         lasts |= is_in_doubt || is_meant(was, job);
     }
     REQUIRE(request->done == !lasts, "the cancel of %s ends too %s", name, lasts ? "soon" : "late");

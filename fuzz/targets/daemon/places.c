@@ -165,6 +165,7 @@ WATCH(void, queue_place, (struct queue * queue, struct job *job, enum job_state 
 {
     REQUIRE(job->queue || loop.core->progress, "%s has come, and that counts as no progress",
             job->name);
+    STORY_MEETS(job->state, state, job->id != 0, job->cancelled, job->queue == queue);
     REAL(queue_place)(queue, job, state, key);
     if (state == JOB_SETTLING)
         check_settling(job);

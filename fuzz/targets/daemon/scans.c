@@ -106,6 +106,8 @@ void scans_on_tick(void)
     controls_want_scan();
     for (size_t i = 0; i < loop.core->queue_count; i++) {
         const struct plan *plan = plan_of(loop.core->queues[i]);
+        STORY_MEETS(plan->unfinished == 0, loop.now >= plan->rescans_from,
+                    loop.now > plan->rescans_from);
         if (plan->unfinished == 0 && loop.now >= plan->rescans_from)
             want(plan->queue, true);
     }
@@ -205,6 +207,8 @@ static void end_walk(struct plan *plan)
 {
     int64_t took = loop.now - plan->began;
     int64_t rest = (plan->descended && plan->unwatched ? 1 : 3) * took;
+    STORY_MEETS(took == 20, took > 20, rest > 30000, plan->descended, plan->partial,
+                plan->unwatched, plan->queue->waiting > 0);
     rest = rest > 30000 ? 30000 : rest;
     if (took >= 20 && plan->queue->waiting > 0)
         plan->rests_until = loop.now + rest;
@@ -246,6 +250,8 @@ static void take_scan(struct plan *plan, const struct scan *scan)
         set_problem(plan, folder, matters ? scan->problem : NULL);
 
     bool unwatched = scan->watch < 0 && scan->watch != -ENOENT;
+    STORY_MEETS(scan->announced, unwatched, scan->whole, scan->problem != NULL, matters,
+                plan->rescans_from > 0);
     if (scan->announced) {
         plan->rescans_from = unwatched ? 0 : plan->rescans_from;
         return;

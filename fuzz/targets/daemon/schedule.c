@@ -119,6 +119,8 @@ static const struct queue *next_to_run(struct executor *executor)
     if (!claimed || !claiming || better(claimed, claiming) == claimed)
         return claimed;
     bool is_last = is_local && loop.core->workers[TASK_SOLVE] + 1 >= executor->capacity;
+    STORY_MEETS(is_local, is_last, claiming->config.priority > claimed->config.priority,
+                schedule_window(claimed) == 0);
     bool yields = claiming->config.priority > claimed->config.priority ||
                   (is_last && schedule_window(claimed) == 0);
     return yields ? NULL : claimed;
@@ -178,6 +180,8 @@ void schedule_on_offer(const struct executor *executor, struct task *const *task
     const struct queue *queue = call_of(tasks[0])->job->queue;
     size_t share = schedule_window(queue) < 8 ? 1 : schedule_window(queue) / 8;
     size_t most = executor == &executors.local ? share : free_workers(queue);
+    STORY_MEETS(executor == &executors.local, count == most, count > 1,
+                queue_count(queue, JOB_CLAIMED) > 0);
     most = most < EXECUTOR_MAX_BATCH ? most : EXECUTOR_MAX_BATCH;
     REQUIRE(batch_size == share &&
                 (count == most || (count < most && queue_count(queue, JOB_CLAIMED) == 0)),

@@ -255,6 +255,8 @@ static void check_stamped(const struct job *job, const struct job *was,
     bool is_same_file = !was->stamp.inode || (was->stamp.inode == check->stamp.inode &&
                                               was->stamp.size == check->stamp.size);
     bool need_not_wait = check->marked || (is_anew ? was->id && !was->stamp.changed : was->waited);
+    STORY_MEETS(is_anew, was->evidence.renamed, is_same_file, was->stamp.size == check->stamp.size,
+                need_not_wait);
     REQUIRE(job->unchanged_since == (is_anew ? loop.now : was->unchanged_since) && !job->touched &&
                 job->waited == (need_not_wait || job->state == JOB_READY),
             "the wait of %s starts again, or not, against the rules", job->name);
@@ -376,6 +378,9 @@ WATCH(void, job_end_check, (struct job * job, struct file_check *check))
                    (job->state == JOB_INSPECTING || job->state == JOB_CLAIMING);
     bool is_wanted = check->id || scans_would_take(job->home, job->name);
     bool backs_off = finding == FOUND_ERROR && !check->id && expect_for_queue(job, check);
+    STORY_MEETS(job->state, check->finding, job->id != 0, job->dirty, job->outdated, job->touched,
+                job->behind);
+    STORY_MEETS(finding, strlen(names_base(job->name)) == NAMES_LIMIT, check->needs_marker);
     expect_lines(job, check, finding);
     REAL(job_end_check)(job, check);
 
@@ -425,6 +430,7 @@ WATCH(void, job_call_done, (struct call * call))
     bool solves = task.kind == TASK_SOLVE, is_last = solves || job->attempt->pending == 1;
     bool is_failed = is_last && is_postponed(call);
     bool is_wanted = job->id || scans_would_take(job->home, job->name);
+    STORY_MEETS(task.kind, is_last, is_failed, job->dirty, job->outdated, task.outcome.unusable);
     REAL(job_call_done)(call);
 
     if (!is_last)

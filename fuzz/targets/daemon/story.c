@@ -1,10 +1,19 @@
 #include "story.h"
 
+#include "harness/pace.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 struct story story;
+
+void story_meets(const void *facts, size_t size)
+{
+    __attribute__((section("__libfuzzer_extra_counters"), aligned(64),
+                   used)) static uint8_t met[1 << 14];
+    met[pace_hash(facts, size) % sizeof met] = 1;
+}
 
 void story_tell(const char *format, ...)
 {

@@ -31,6 +31,13 @@ static inline int64_t wall_clock(void)
 #define TELL(...) (story.telling ? story_tell(__VA_ARGS__) : (void)0)
 __attribute__((format(printf, 1, 2))) void story_tell(const char *format, ...);
 
+/* Has libFuzzer keep an input that is the first to bring these few facts together here. Coverage
+ * alone does not tell it of rare meetings, such as a reload and a write during one inspection. */
+#define STORY_MEETS(...)                                   \
+    story_meets((const unsigned[]){__LINE__, __VA_ARGS__}, \
+                sizeof((const unsigned[]){__LINE__, __VA_ARGS__}))
+void story_meets(const void *facts, size_t size);
+
 /* A broken promise runs the input once more, telling its story, and then ends the process. */
 #define REQUIRE(condition, ...) \
     ((condition) ? (void)0      \
