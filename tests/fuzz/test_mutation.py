@@ -39,7 +39,8 @@ def test_slips_are_made_only_in_the_code_of_functions():
 
 
 CHOSEN = {  # The file, the right text, the wrong one, and the outcome or the broken promise.
-    "quadratic": ("blocks/world.c", "--world->allowance < 0", "world->allowance < 0", "too much work"),
+    "quadratic": ("blocks/world.c", "--world->allowance < 0", "world->allowance < 0",
+                  "too much work"),
     "drawing": ("blocks/explain.c", "column = 0;", "column = 1;", "wrong answer"),
     "probe": ("blocks/probe.c", "SPOOLD_PROBE_MAX", "0", "the probe does not claim"),
     "foreign": ("game/probe.c", "SCORE_DAMAGED : 0", "SCORE_DAMAGED : 1", "the probe's score"),
