@@ -37,8 +37,8 @@ def _commands(tree: Path) -> dict[Path, list[list[str]]]:
     commands = defaultdict(list)
     for entry in json.loads((tree / "compile_commands.json").read_text()):
         file = Path(entry["file"])
-        if file.is_relative_to(tree) and (match := re.fullmatch(r'#include "(.*)"\n',
-                                                                file.read_text())):
+        made = file.read_text() if file.is_relative_to(tree) and file.exists() else ""
+        if match := re.fullmatch(r'#include "(.*)"\n', made):
             file = Path(match[1])
         commands[file].append([word for word in shlex.split(entry["command"])
                                if word != entry["file"]])
