@@ -82,6 +82,20 @@ def latencies(home):
         yield time.perf_counter() - start
 
 
+def beside_neighbour(home, mebibytes):
+    """The seconds that 50 jobs take, just after another program has written that much."""
+    for turn in range(5):
+        paths = stock(home, [f"beside{mebibytes}-{turn}-{n}" for n in range(50)])
+        with (home / "neighbour").open("wb") as file:
+            file.writelines([bytes(1 << 20)] * mebibytes)
+        start = time.perf_counter()
+        for source, target, _ in paths:
+            os.rename(source, target)
+        assert all(appears(result, 0.00005) for _, _, result in paths)
+        yield time.perf_counter() - start
+        (home / "neighbour").unlink()
+
+
 def burst(home):
     """Returns jobs a second, and how many were missed."""
     paths = stock(home, [str(n) for n in range(BURST)])
@@ -121,6 +135,9 @@ def main():
                   f"{statistics.median(times) * 1000:11.2f}"
                   f"{statistics.quantiles(times, n=100)[98] * 1000:9.2f}", flush=True)
             if program is spoold:
+                quiet, busy = (statistics.median(beside_neighbour(Path(home), mebibytes)) * 1000
+                               for mebibytes in (0, 1024))
+                print(f"{'':14}50 jobs: {quiet:.1f} ms; beside 1 GiB unsynced, {busy:.1f} ms")
                 report_idle(process)
 
 
