@@ -17,7 +17,8 @@ struct payload {
     char *data;    /* All of a small input; of a large one, what a probe may see. */
     size_t held;   /* How many bytes `data` has. */
     int fd;        /* The file of a large input, or -1. */
-    bool is_local; /* Its times tell at once of any change, and asking for them does not block. */
+    bool is_local; /* No cache lies between its times and a writer, and asking for them does not
+                      block. */
 };
 
 #define PAYLOAD_NONE ((struct payload){.fd = -1})

@@ -59,7 +59,8 @@ struct task {
     struct outcome outcome;
 
     struct list link;
-    bool suspect; /* It gets one more try, in a new worker and on a copy of its input. */
+    bool suspect;   /* It has ended a worker, and gets one more try in a new one. */
+    bool disturbed; /* Its input has changed while it was read in place. */
 };
 
 static inline bool task_inspects(const struct task *task)

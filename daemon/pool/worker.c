@@ -118,7 +118,7 @@ static void fail_loading(struct worker *worker, const char *cause, bool unusable
 static bool may_read_in_place(struct worker *worker, const struct task *task)
 {
     struct stat status;
-    if (!request_has_file(task) || !task->input->is_local || task->suspect ||
+    if (!request_has_file(task) || !task->input->is_local || task->suspect || task->disturbed ||
         worker->config->code->program || fstat(task->input->fd, &status) != 0)
         return false;
     worker->input_changed = status.st_ctim;
@@ -374,7 +374,7 @@ static void advance(struct worker *worker)
 {
     if (input_has_changed(worker)) {
         outcome_free(&running(worker)->outcome);
-        running(worker)->suspect = true;
+        running(worker)->disturbed = true;
         retire(worker, false, NULL);
         return;
     }

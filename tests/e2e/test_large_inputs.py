@@ -13,6 +13,13 @@ SIZE = 1 << 20
 JOB = b"sleep 60000\n".ljust(SIZE + 100, b"a")
 
 
+@pytest.fixture(autouse=True)
+def needs_a_local_disk(tmp_path):
+    kind = subprocess.check_output(["stat", "--file-system", "-c", "%T", tmp_path], text=True)
+    if kind.strip() not in ("ext2/ext3", "xfs", "btrfs", "tmpfs", "overlayfs"):
+        pytest.skip(f"inputs on {kind.strip()} are copied")
+
+
 def sleeper(parent, path, mapped=True):
     """The process that sleeps in the plugin, with or without the file mapped."""
     def fits(process):
