@@ -50,6 +50,7 @@ struct group {
     enum sync_method method;
     bool together;       /* Its drafts and inputs are synced by one syncfs. */
     bool parts_together; /* So are its folders. */
+    bool windowed;       /* Or all its files are started before any is synced: see sync_start(). */
     struct sync sync;    /* Of the whole file system. */
 };
 
@@ -244,31 +245,33 @@ static int read_acl(struct group *group, struct part *part, struct delivery *del
     return error;
 }
 
+/* Ends what draft() has begun. */
+static int sync_files(struct group *group, struct part *part, struct delivery *delivery)
+{
+    int jobs = folders_get(&part->folders, delivery->area = AREA_JOBS);
+    int error = delivery->draft >= 0 ? sync_and_close(&delivery->draft) : 0;
+    if (!error)
+        error = jobs < 0 ? jobs : sync_input(group, jobs, delivery->input);
+    io_close(&delivery->input);
+    return error ? discard_draft(jobs, delivery, error) : 0;
+}
+
 static int draft(struct group *group, struct part *part, struct delivery *delivery)
 {
     int jobs = folders_get(&part->folders, delivery->area = AREA_JOBS);
     if (jobs < 0)
         return jobs;
     int error = write_draft(group, part, jobs, delivery);
-    if (error)
-        return discard_draft(jobs, delivery, error);
-    if (!group->together && (delivery->input = open_input(jobs, &delivery->label)) >= 0)
+    if (error || group->together)
+        return error ? discard_draft(jobs, delivery, error) : 0;
+    if ((delivery->input = open_input(jobs, &delivery->label)) >= 0)
         sync_start(delivery->input);
-    return 0;
+    return group->windowed ? 0 : sync_files(group, part, delivery);
 }
 
-/* After a failed sync the kernel may have dropped the data, and a second sync would not say so. The
- * only safe course is to write it all again. */
-static int sync_files(struct group *group, struct part *part, struct delivery *delivery)
+static int sync_started(struct group *group, struct part *part, struct delivery *delivery)
 {
-    int error = delivery->draft >= 0 ? sync_and_close(&delivery->draft) : 0;
-    int jobs = folders_get(&part->folders, delivery->area = AREA_JOBS);
-    if (!error)
-        error = jobs < 0          ? jobs
-                : group->together ? sync_once(group, part, AREA_JOBS, true)
-                                  : sync_input(group, jobs, delivery->input);
-    io_close(&delivery->input);
-    return error ? discard_draft(jobs, delivery, error) : 0;
+    return group->windowed ? sync_files(group, part, delivery) : 0;
 }
 
 /* A job that is committed without its record would never get one. */
@@ -281,11 +284,16 @@ static int sync_record(struct group *group, struct part *part, struct delivery *
     return discard_draft(folders_get(&part->folders, AREA_JOBS), delivery, error);
 }
 
-/* A file system that keeps order has stored the draft's name with its bytes. */
-static int sync_draft_name(struct group *group, struct part *part, struct delivery *delivery)
+/* The draft's own fsync will not do for its name: a fast commit of ext4 drops the first link of a
+ * file that was made without one.
+ *
+ * After a failed sync the kernel may have dropped the data, and a second sync would not say so. The
+ * only safe course is to write it all again. */
+static int sync_draft(struct group *group, struct part *part, struct delivery *delivery)
 {
-    int error = group->method == SYNC_CAUTIOUS ? sync_once(group, part, AREA_JOBS, false) : 0;
-    return error ? discard_draft(folders_get(&part->folders, AREA_JOBS), delivery, error) : 0;
+    int jobs = folders_get(&part->folders, AREA_JOBS);
+    int error = sync_once(group, part, AREA_JOBS, group->together);
+    return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
 static bool is_same_file(int folder, const char *name, int other_folder, const char *other_name)
@@ -469,9 +477,9 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
         {STEP_DRAFT, STEP_DRAFT, add_record},
         {STEP_DRAFT, STEP_DRAFT, write_record},
         {STEP_DRAFT, STEP_DRAFT, draft},
-        {STEP_DRAFT, STEP_DRAFT, sync_files},
+        {STEP_DRAFT, STEP_DRAFT, sync_started},
         {STEP_DRAFT, STEP_DRAFT, sync_record},
-        {STEP_DRAFT, STEP_FILE, sync_draft_name},
+        {STEP_DRAFT, STEP_FILE, sync_draft},
         {STEP_FILE, STEP_SYNC_FILED, file_input},
         {STEP_SYNC_FILED, STEP_SYNC_FILED, file_marker},
         {STEP_SYNC_FILED, STEP_PUBLISH, sync_filed},
@@ -484,6 +492,7 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
         .now = history_now(),
         .method = spool_sync_method(spool),
         .together = together,
+        .windowed = !together && spool_sync_method(spool) == SYNC_ORDERED,
     };
     struct part **part_of = memory_resize(NULL, count, sizeof(struct part *));
     for (size_t i = 0; i < count; i++) {
@@ -523,8 +532,9 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
 void deliver_group(struct spool *spool, struct delivery *const *deliveries, size_t count)
 {
     while (count > 0) {
-        bool together = sync_is_shared(spool_sync_method(spool), count);
-        size_t taken = together || count < SYNC_WINDOW ? count : SYNC_WINDOW;
+        enum sync_method method = spool_sync_method(spool);
+        bool together = sync_is_shared(method, count);
+        size_t taken = together || method != SYNC_ORDERED ? count : sync_window(count);
         run_passes(spool, deliveries, taken, together);
         deliveries += taken;
         count -= taken;

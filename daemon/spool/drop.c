@@ -21,7 +21,7 @@ struct drop {
     size_t count;
     enum sync_method method;
     bool together;
-    int unsynced[SYNC_WINDOW]; /* Copies that wait for their fsync. */
+    int unsynced[SYNC_MAX_WINDOW]; /* Copies that wait for their fsync. */
     size_t unsynced_count;
     int sync_error;
     bool (*interrupted)(void);
@@ -93,7 +93,7 @@ static void let_daemon_read(const struct drop *drop, int copy)
     fchmod(copy, fchown(copy, (uid_t)-1, drop->group) == 0 ? 0640 : 0644);
 }
 
-static void sync_window(struct drop *drop)
+static void sync_unsynced(struct drop *drop)
 {
     for (size_t i = 0; i < drop->unsynced_count; i++) {
         int error = sync_and_close(&drop->unsynced[i]);
@@ -104,8 +104,8 @@ static void sync_window(struct drop *drop)
 
 static int sync_later(struct drop *drop, int copy)
 {
-    if (drop->unsynced_count == SYNC_WINDOW)
-        sync_window(drop);
+    if (drop->unsynced_count == sync_window(drop->count))
+        sync_unsynced(drop);
     int kept = fcntl(copy, F_DUPFD_CLOEXEC, 0);
     if (kept < 0)
         return -errno;
@@ -144,7 +144,7 @@ int drop_copy(struct drop *drop, size_t number, int source, struct stamp *stamp)
 /* Without this, a power cut could leave the name in in/ with half of its bytes. */
 int drop_sync_copies(struct drop *drop)
 {
-    sync_window(drop);
+    sync_unsynced(drop);
     return drop->together ? sync_file_system(drop->folder) : drop->sync_error;
 }
 

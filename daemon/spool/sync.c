@@ -6,12 +6,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* One syncfs is far cheaper than an fsync of each of many files, but it also waits for whatever
  * other programs have written. An fsync takes about as long as the writing of this much. */
 #define BYTES_PER_FSYNC ((uint64_t)256 << 10)
 #define FEW 4
+
+/* Of the limit. A job in a window holds two, and up to four folders; the rest is for other work. */
+#define DESCRIPTORS_PER_JOB 16
 
 enum sync_method sync_method_for(long file_system)
 {
@@ -40,11 +44,17 @@ void sync_start(int file)
     sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+size_t sync_window(size_t count)
+{
+    size_t affordable = (size_t)getdtablesize() / DESCRIPTORS_PER_JOB;
+    return MAX(1, MIN(count, MIN(affordable, SYNC_MAX_WINDOW)));
+}
+
+/* A network mount may report a failed write only at the close. */
 int sync_and_close(int *file)
 {
     int error = fsync(*file) == 0 ? 0 : -errno;
-    io_close(file);
-    return error;
+    return close(io_take(file)) == 0 || error ? error : -errno;
 }
 
 int sync_file_system(int folder)

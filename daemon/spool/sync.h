@@ -25,9 +25,12 @@ bool sync_is_shared(enum sync_method method, size_t count);
 
 /* Starts the disk on a file's bytes, so that the fsyncs of several files share their wait and one
  * commit of the journal. Only a descriptor that stays open is sure to hear if the writing fails,
- * and the files of at most SYNC_WINDOW jobs are kept open for that. */
-#define SYNC_WINDOW 32
+ * so this goes a window at a time. */
 void sync_start(int file);
+
+/* How many of `count` jobs may keep their files open for that: at least one. */
+#define SYNC_MAX_WINDOW 32
+size_t sync_window(size_t count);
 
 /* These return 0 or a negative errno. A folder may be given as one, which is then returned. */
 MUST_USE int sync_and_close(int *file);

@@ -2,6 +2,7 @@
 import errno
 import itertools
 import os
+import resource
 import signal
 
 import pytest
@@ -9,7 +10,7 @@ from disks import spool_on_image, spool_on_tmpfs
 from faults import ALLOCATIONS, RENAMES, SYNCS, acts, faulty, nth, rule
 from harness import SANITIZED, wait_until
 from ledger import LONG, Ledger
-from scenes import SCENES, empty, few, new
+from scenes import SCENES, empty, few, new, prepared
 
 
 def sweep(spool, scene, stride, action, calls, path, error):
@@ -171,3 +172,21 @@ def test_a_listing_that_breaks_off_starts_no_download(quick_spool):
     spool.once(env=faulty(nth(20, "fail", ("readdir64",), "*/in/puppet", errno.EIO)))
     assert "cannot use in/puppet: Input/output error" in spool.log()
     assert not spool.files("out") and len(spool.files("in")) == 40
+
+
+def test_a_draft_whose_close_fails_is_written_again(spool):
+    """A network mount may report a failed write only then."""
+    ledger = prepared(spool)
+    ledger.drop("puppet/a", b"a")
+    spool.once(env=faulty(nth(1, "belie", ("close",), "*[0-9]+a.out", errno.EIO)))
+    assert "waits, and will be tried again" in spool.log()
+    ledger.check_final()
+
+
+def test_the_syncs_beside_a_neighbour_do_with_few_descriptors(spool):
+    ledger = prepared(spool, workers=1)
+    ledger.drop_mixture(100)
+    spool.once(env=faulty(nth(1, "delay", SYNCS, f"{spool.root}/work/jobs/*", 100), neighbour=True),
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
+    assert "Too many open files" not in spool.log()
+    ledger.check_final()

@@ -236,6 +236,25 @@ def test_beside_a_neighbour_each_file_of_a_group_has_its_own_sync(spool):
         ledger.check_final()
 
 
+def test_a_programs_large_result_outlasts_a_fast_commit(spool):
+    """A fast commit of ext4 drops the first name of a file that was made without one."""
+    data = b"a" * (1 << 20)
+    with spool_on_image(spool, "ext4", 128, ("-b", "4096", "-O", "fast_commit")) as image:
+        spool.configure("[solver cat]\ncommand = /usr/bin/cat\n", resume_wait="0ms")
+        spool.once()
+        spool.drop("cat/first", b"makes the history's folder")
+        assert spool.once() == 0
+        spool.drop("cat/a", data)
+        (spool.home / "bystander").touch()
+        flush(spool)
+        assert spool.once(env=faulty(nth(1, "kill", SYNCS, "*/done/cat"))) == -signal.SIGKILL
+        commit_journal(spool)
+        cut_power(image, spool.home, spool.daemon)
+        restore_power(image, spool.home)
+        assert spool.once() == 0
+        assert (spool.root / "out/cat/a.out").read_bytes() == data
+
+
 def lone(spool):
     ledger = prepared(spool)
     ledger.drop_mixture(1)

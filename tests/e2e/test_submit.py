@@ -274,11 +274,12 @@ def test_clients_that_share_one_name_each_get_their_own(spool):
         (1, b"") if text == b"fail" else (0, text) for text in texts]
 
 
-def test_thousands_of_files(spool):
+@pytest.mark.parametrize("busy", [False, True])
+def test_thousands_of_files(spool, busy):
     spool.start()
     texts = [b"%d\n" % n for n in range(2000)]
     files = [write(spool, str(n), text) for n, text in enumerate(texts)]
-    result = ctl(spool, "submit", *PUPPET, "--wait", *files,
+    result = ctl(spool, "submit", *PUPPET, "--wait", *files, env=faulty(neighbour=busy),
                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
     assert (result.returncode, result.stdout) == (0, b"".join(texts))
 
