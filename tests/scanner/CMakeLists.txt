@@ -1,4 +1,4 @@
-foreach(part printer scanner)
+foreach(part position printer scanner)
   spoold_add_unit_test(scanner_${part} SOURCES test_${part}.c USES scanner)
 endforeach()
 
