@@ -50,22 +50,32 @@ static enum spoold_status read_programs(struct field *field)
     return reader_end_mark(&reader) ? SPOOLD_OK : SPOOLD_ERROR;
 }
 
-static int compare_keys(const void *left, const void *right)
+/* A radix sort by table, which keeps programs that are alike in their order. Both arrays have room
+ * for an index a program. Returns the one that holds the result. */
+static const uint32_t *sort_programs(const struct field *field, uint32_t *order, uint32_t *spare)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    enum { DIGIT_BITS = 7, DIGITS = 1 << DIGIT_BITS };
+    for (uint32_t i = 0; i < field->count; i++)
+        order[i] = i;
+    for (unsigned shift = 0; shift < HISTORY_COUNT; shift += DIGIT_BITS) {
+        uint32_t starts[DIGITS + 1] = {0}, *sorted = spare;
+        for (uint32_t i = 0; i < field->count; i++)
+            starts[(field->programs[i].table >> shift) % DIGITS + 1]++;
+        for (unsigned digit = 0; digit < DIGITS; digit++)
+            starts[digit + 1] += starts[digit];
+        for (uint32_t i = 0; i < field->count; i++)
+            sorted[starts[(field->programs[order[i]].table >> shift) % DIGITS]++] = order[i];
+        spare = order;
+        order = sorted;
+    }
+    return order;
 }
 
-/* `keys` is room for one number a program. */
-static void group_programs(struct field *field, uint64_t *keys)
+static void group_programs(struct field *field, const uint32_t *order)
 {
-    for (uint32_t i = 0; i < field->count; i++)
-        keys[i] = (uint64_t)field->programs[i].table << 32 | i;
-    qsort(keys, field->count, sizeof *keys, compare_keys);
-
     struct program *previous = NULL;
     for (uint32_t i = 0; i < field->count; i++) {
-        uint32_t index = (uint32_t)keys[i];
+        uint32_t index = order[i];
         struct program *program = &field->programs[index];
         program->is_first = !previous || previous->table != program->table;
         if (program->is_first)
@@ -89,13 +99,13 @@ enum spoold_status field_read(struct field *field, const struct spoold_input *in
     if (status != SPOOLD_OK || field->count == 0)
         return status;
 
-    uint64_t *keys = malloc(field->count * sizeof *keys);
+    uint32_t *indexes = malloc(2 * sizeof *indexes * field->count);
     field->behaviours = malloc(field->count * sizeof *field->behaviours);
-    if (keys && field->behaviours)
-        group_programs(field, keys);
+    if (indexes && field->behaviours)
+        group_programs(field, sort_programs(field, indexes, indexes + field->count));
     else
         status = SPOOLD_NO_MEMORY;
-    free(keys);
+    free(indexes);
     return status;
 }
 
