@@ -49,15 +49,16 @@ static void take_step(struct trace *trace, struct command *command)
     world_run(trace->world, command, 1);
     position_advance(&trace->position, command->source);
 
-    printer_text(printer, "Step ");
-    printer_number(printer, ++trace->steps);
-    printer_text(printer, ", line ");
-    printer_number(printer, trace->position.line);
+    printer_labelled(printer, "Step ", ++trace->steps);
+    printer_labelled(printer, ", line ", trace->position.line);
     printer_text(printer, ": ");
     blocks_print_command(printer, command);
     printer_char(printer, '\n');
-    if (command->ignored)
-        printer_format(printer, "  ignored: %s\n", blocks_why_ignored(command));
+    if (command->ignored) {
+        printer_text(printer, "  ignored: ");
+        printer_text(printer, blocks_why_ignored(command));
+        printer_char(printer, '\n');
+    }
     qsort(trace->changed, trace->count, sizeof *trace->changed, compare_places);
     for (size_t i = 0; i < trace->count; i++) {
         printer_text(printer, "  ");

@@ -111,16 +111,24 @@ static void print_json(struct printer *printer, uint64_t number, const struct he
 {
     struct heap_move move;
     bool alice_wins = heap_winning_move(heap, &move);
-    printer_format(printer, "%s\n  {\"case\": %" PRIu64 ", \"winner\": \"%s\", \"value\": \"",
-                   number > 1 ? "," : "", number, alice_wins ? "Alice" : "Bob");
+    if (number > 1)
+        printer_char(printer, ',');
+    printer_labelled(printer, "\n  {\"case\": ", number);
+    if (alice_wins)
+        printer_text(printer, ", \"winner\": \"Alice\", \"value\": \"");
+    else
+        printer_text(printer, ", \"winner\": \"Bob\", \"value\": \"");
     print_value(printer, heap_value(heap));
     if (!alice_wins) {
         printer_text(printer, "\", \"move\": null}");
         return;
     }
-    printer_format(printer,
-                   "\", \"move\": {\"type\": %d, \"board\": \"%s\", \"row\": %d, \"column\": %d}}",
-                   move.type, move.board, move.row, move.column);
+    printer_labelled(printer, "\", \"move\": {\"type\": ", (uint64_t)move.type);
+    printer_text(printer, ", \"board\": \"");
+    printer_text(printer, move.board);
+    printer_labelled(printer, "\", \"row\": ", (uint64_t)move.row);
+    printer_labelled(printer, ", \"column\": ", (uint64_t)move.column);
+    printer_text(printer, "}}");
 }
 
 void game_report_open(struct game_report *report, struct spoold_output *output, enum format format)

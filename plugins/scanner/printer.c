@@ -28,13 +28,15 @@ void printer_signed(struct printer *printer, int64_t number, int width)
 {
     uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
     int padding = width - 1 - (number < 0);
-    for (uint64_t rest = magnitude; rest >= 10 && padding > 0; rest /= 10)
+    for (uint64_t rest = magnitude; padding > 0 && rest >= 10; rest /= 10)
         padding--;
     for (; padding > 0; padding--)
         printer_char(printer, ' ');
-    if (number < 0)
-        printer_char(printer, '-');
-    printer_number(printer, magnitude);
+
+    /* The sign is written and perhaps overwritten: a branch here would be unpredictable. */
+    char *at = printer_room(printer, 1 + DECIMAL_ROOM);
+    *at = '-';
+    printer->at = decimal_write(at + (number < 0), magnitude);
 }
 
 void printer_format(struct printer *printer, const char *format, ...)

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 bool strict_open(struct scanner *scanner, const struct spoold_input *input,
                  struct spoold_output *output)
@@ -37,24 +36,17 @@ bool strict_take_line_end(struct scanner *scanner)
     return scanner_take(scanner, "\n") || scanner_take(scanner, "\r\n");
 }
 
-bool strict_take_word(struct scanner *scanner, const char *word)
-{
-    strict_skip_blanks(scanner);
-    size_t size = strlen(word);
-    return (size_t)(scanner->end - scanner->at) >= size && memcmp(scanner->at, word, size) == 0 &&
-           scanner_word(scanner, word);
-}
-
 bool strict_number(struct scanner *scanner, uint64_t min, uint64_t max, const char *what,
                    uint64_t *number)
 {
     strict_skip_blanks(scanner);
-    struct scanner start = *scanner;
+    const char *start = scanner->at;
     if (scanner_number(scanner, max, number) && *number >= min)
         return true;
+    scanner->at = start;
     char range[128];
     snprintf(range, sizeof range, "%s from %" PRIu64 " to %" PRIu64, what, min, max);
-    return strict_fail(&start, range);
+    return strict_fail(scanner, range);
 }
 
 bool strict_end_line(struct scanner *scanner)

@@ -6,6 +6,8 @@
 
 #include "scanner/scanner.h"
 
+#include <string.h>
+
 /* The row for a table of options. */
 #define STRICT_OPTION                                                                \
     {                                                                                \
@@ -23,7 +25,15 @@ bool strict_fail(const struct scanner *scanner, const char *what);
 /* These take what they name, if it is next, and report nothing. */
 void strict_skip_blanks(struct scanner *scanner);
 bool strict_take_line_end(struct scanner *scanner);
-bool strict_take_word(struct scanner *scanner, const char *word); /* Letter case counts. */
+
+/* Letter case counts. Inline, so that the comparison is with a constant. */
+static inline bool strict_take_word(struct scanner *scanner, const char *word)
+{
+    strict_skip_blanks(scanner);
+    size_t size = strlen(word);
+    return (size_t)(scanner->end - scanner->at) >= size && memcmp(scanner->at, word, size) == 0 &&
+           scanner_word(scanner, word);
+}
 
 /* Each first skips blanks. The last takes empty lines too. */
 bool strict_number(struct scanner *scanner, uint64_t min, uint64_t max, const char *what,

@@ -49,7 +49,7 @@ static void print_name(const struct field *field, uint32_t program, struct print
     struct name name = field_name(field, program);
     printer_text(printer, "<bdi>");
     if (!name.text[0])
-        printer_format(printer, "Program %" PRIu32, program + 1);
+        printer_labelled(printer, "Program ", program + 1);
     for (const char *at = name.text; *at; at++) {
         const char *entity = *at == '&'   ? "&amp;"
                              : *at == '<' ? "&lt;"
@@ -70,10 +70,13 @@ static void print_ranking(const struct report *report, struct printer *printer)
                           "<th>Program</th><th>Name</th><th>Total</th></tr></thead>\n");
     for (uint32_t i = 0; i < report->field->count; i++) {
         const struct standing *row = &report->standings[i];
-        printer_format(printer, "<tr><td>%" PRIu32 "</td><td>%" PRIu32 "</td><td>", row->rank,
-                       row->program + 1);
+        printer_labelled(printer, "<tr><td>", row->rank);
+        printer_labelled(printer, "</td><td>", row->program + 1);
+        printer_text(printer, "</td><td>");
         print_name(report->field, row->program, printer);
-        printer_format(printer, "</td><td>%" PRId64 "</td></tr>\n", row->total);
+        printer_text(printer, "</td><td>");
+        printer_signed(printer, row->total, 0);
+        printer_text(printer, "</td></tr>\n");
     }
     printer_text(printer, "</table>\n");
 }

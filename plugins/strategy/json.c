@@ -50,15 +50,17 @@ static void print_ranking(const struct report *report, struct printer *printer)
     for (uint32_t i = 0; i < report->field->count; i++) {
         const struct standing *row = &report->standings[i];
         array_next(&array);
-        printer_format(printer, "{\"rank\": %" PRIu32 ", \"program\": %" PRIu32, row->rank,
-                       row->program + 1);
+        printer_labelled(printer, "{\"rank\": ", row->rank);
+        printer_labelled(printer, ", \"program\": ", row->program + 1);
         if (report->field->has_names) {
             printer_text(printer, ", \"name\": ");
             report_json_name(report->field, row->program, printer);
         }
+        printer_labelled(printer, ", \"line\": ", row->line);
         /* A total can pass 2^53, where many JSON readers round a number. A string stays exact. */
-        printer_format(printer, ", \"line\": %" PRIu64 ", \"total\": \"%" PRId64 "\"}", row->line,
-                       row->total);
+        printer_text(printer, ", \"total\": \"");
+        printer_signed(printer, row->total, 0);
+        printer_text(printer, "\"}");
     }
     array_close(&array);
 }
@@ -85,11 +87,13 @@ static void print_dead_branch(void *context, const struct dead_branch *branch)
 {
     struct array *array = context;
     array_next(array);
-    printer_format(array->printer,
-                   "{\"program\": %" PRIu32 ", \"line\": %" PRIu64 ", \"column\": %" PRIu64
-                   ", \"branch\": \"%s\", \"cause\": \"%s\"}",
-                   branch->program + 1, branch->line, branch->column, branch->keyword,
-                   branch->impossible ? "conditions" : "own_moves");
+    printer_labelled(array->printer, "{\"program\": ", branch->program + 1);
+    printer_labelled(array->printer, ", \"line\": ", branch->line);
+    printer_labelled(array->printer, ", \"column\": ", branch->column);
+    printer_text(array->printer, ", \"branch\": \"");
+    printer_text(array->printer, branch->keyword);
+    printer_text(array->printer, "\", \"cause\": \"");
+    printer_text(array->printer, branch->impossible ? "conditions\"}" : "own_moves\"}");
 }
 
 static void print_dead_branches(const struct field *field, struct printer *printer)
