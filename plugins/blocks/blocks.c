@@ -14,20 +14,25 @@ static const struct spoold_option options[] = {
     [OPTION_FORMAT] = FORMAT_OPTION("|hdu|trace"), [OPTION_STRICT] = STRICT_OPTION, {0}};
 
 /* `ignored` is NULL for a format that does not tell of them. */
+static void run_text(struct scanner *scanner, struct world *world, struct ignored *ignored)
+{
+    if (!ignored)
+        world_run_text(world, scanner);
+    else if (ignored->listed == EXPLAIN_LIST_MAX) /* From here on they are only counted. */
+        ignored_count(ignored, world_run_text(world, scanner));
+}
+
 static bool run(struct blocks_reader *reader, struct world *world, struct ignored *ignored)
 {
-    while (!reader->finished) {
-        if (!blocks_reader_next(reader))
-            return false;
+    while (blocks_reader_next(reader)) {
         world_run(world, reader->commands, reader->count);
         if (ignored)
             ignored_collect(ignored, reader->commands, reader->count);
-        if (!ignored)
-            world_run_text(world, &reader->scanner);
-        else if (ignored->listed == EXPLAIN_LIST_MAX)
-            ignored_count(ignored, world_run_text(world, &reader->scanner));
+        if (reader->finished)
+            return true;
+        run_text(&reader->scanner, world, ignored);
     }
-    return true;
+    return false;
 }
 
 static void print(struct spoold_output *output, int64_t format, const struct stacks *stacks,

@@ -17,8 +17,8 @@ static inline vector_words obey(struct small_world *world, const struct group *g
 {
     uint64_t a = group->a[lane], b = group->b[lane];
     vector_bytes from = vector_repeat(&world->place[a]), to = vector_repeat(&world->place[b]);
-    vector_bytes above_a = vector_repeat(&world->depth[a]),
-                 above_b = vector_repeat(&world->depth[b]);
+    vector_bytes above_a = vector_repeat(&world->depth[a]);
+    vector_bytes above_b = vector_repeat(&world->depth[b]);
     vector_bytes move = repeat_lane(&group->move, lane), onto = repeat_lane(&group->onto, lane);
     vector_words ignored = (vector_words)(from == to);
 

@@ -8,6 +8,7 @@
 
 #define SMALL_BLOCKS 32
 
+/* A lane without a block starts as zero, and so follows some block until it is sent home. */
 struct small_world {
     _Alignas(SMALL_BLOCKS) int8_t place[SMALL_BLOCKS];
     int8_t depth[SMALL_BLOCKS]; /* How many blocks are above each. */

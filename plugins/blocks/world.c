@@ -15,17 +15,20 @@
 #define LOW_PILE 32   /* Labelling this many blocks costs about as much as asking the forest, */
 #define PLANT_COST 16 /* and labelling one as much as planting this many. */
 
-#define CACHED_BLOCKS 30000                                 /* So few stay near the processor. */
-enum { FIRST_STEP = 32, SECOND_STEP = 18, THIRD_STEP = 8 }; /* In commands ahead. */
+/* A world of up to this many blocks stays in the processor's near caches. */
+#define CACHED_BLOCKS 30000
+
+/* How many commands ahead each step of fetch_ahead() is. */
+enum { FIRST_STEP = 32, SECOND_STEP = 18, THIRD_STEP = 8 };
 
 struct world {
     struct forest forest;
-    struct stacks stacks; /* Filled only when it is asked for. */
+    struct stacks stacks; /* Filled only when it is asked for. Its arrays follow `blocks`. */
     int32_t allowance; /* For labels beyond LOW_PILE in a pile. Negative: the forest is in use. */
     uint32_t size;
     enum path path;
-    struct block
-        blocks[]; /* And one more: the table, which is below each stack. Then the arrays. */
+    /* And one more: the table, which is below each stack. Aligned, none spans two cache lines. */
+    _Alignas(sizeof(struct block)) struct block blocks[];
 };
 
 static struct block at_home(const struct world *world, uint32_t block)
@@ -140,8 +143,8 @@ static void unpack(struct world *world, const struct small_world *small)
 
 struct world *world_new(uint32_t blocks, enum path path)
 {
-    size_t lists = (blocks + 1) * sizeof(struct block),
-           arrays = (3 * (size_t)blocks + 1) * sizeof(uint32_t);
+    size_t lists = (blocks + 1) * sizeof(struct block);
+    size_t arrays = (3 * (size_t)blocks + 1) * sizeof(uint32_t);
     struct world *world = malloc(sizeof *world + lists + arrays);
     if (!world || !forest_open(&world->forest, blocks)) {
         free(world);

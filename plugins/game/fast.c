@@ -110,7 +110,8 @@ static inline bool read_case(const struct counts *counts, const uint16_t *ends, 
 
 size_t VECTOR_NAME(game_read_fast)(struct scanner *scanner, struct heap *heaps, size_t room)
 {
-    if (scanner_offset(scanner) < 2 * (size_t)WORD_SIZE) /* A long count is gathered so far back. */
+    /* The leading digits of a long count are gathered two words back. */
+    if (scanner_offset(scanner) < 2 * (size_t)WORD_SIZE)
         return 0;
     struct counts counts;
     counts.text = scanner->at;

@@ -10,9 +10,8 @@
 enum { WORD_SIZE = 8 };
 
 struct word {
-    char text[WORD_SIZE]; /* In capitals. */
-    uint8_t
-        bits[WORD_SIZE]; /* Those of each byte that must match: not the one of a letter's case. */
+    char text[WORD_SIZE];    /* In capitals. */
+    uint8_t bits[WORD_SIZE]; /* Those that must match: all of a letter's but its case. */
 };
 
 #define BITS(text, i) (sizeof(text) <= (i) + 1 ? 0 : 0xdf)

@@ -121,7 +121,7 @@ TEST(the_paths_agree_on_damage)
     buffer_format(
         &job,
         "20\nmove 0 onto 1\nmove 9 onto 10\nPILE 10 OVER 19\r\npile 0000012 onto 0000003\r"
-        "\"pile\";\"7\",,over\t 8\nmove 00000001 over 00000002 Move 3 Over 12\n"
+        "\"pile\";\"7\",,over\t 8\nmove 000000001 over 00000002 Move 3 Over 12\n"
         "move 1 onto 1\n\npile 5 over 6\nmove 2 over 19\nmove 4 onto 2\nquit\n%*s",
         AHEAD, "");
     assert_paths_agree_near(&spoold_plugin, &paths, "format=json", "", buffer_text(&job));

@@ -56,8 +56,8 @@ TEST(the_paths_agree_on_damage)
 {
     SCOPED_BUFFER(job);
     buffer_format(&job,
-                  "6" BEHIND "1234 987" ZEROS "\r\n1,1" ZEROS ",,\n;;2 ; 1" ZEROS ",5 4" ZEROS
-                  " \n%s\n7 8" ZEROS "\n%*s",
+                  "7" BEHIND "1234 987" ZEROS "\r\n1,1" ZEROS ",,\n;;2 ; 1" ZEROS ",5 4" ZEROS
+                  " \n%s\n1000000000000000 8" ZEROS "\n7 8" ZEROS "\n%*s",
                   "1,22,333,4444,55555,666666,7777777,88888888,999999999,999999999999999,1,0,0,0,1",
                   AHEAD, "");
     assert_paths_agree_near(&spoold_plugin, &paths, "format=json", "", buffer_text(&job));
