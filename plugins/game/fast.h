@@ -1,4 +1,4 @@
-/* The reader's fast path, for cases in ASCII whose counts have no quotes and at most 15 digits. It
+/* The reader's fast path, for cases in ASCII whose counts have at most 15 digits. It
  * reports no error; what it does not take, it leaves to the plain path. */
 #ifndef GAME_FAST_H
 #define GAME_FAST_H

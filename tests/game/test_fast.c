@@ -36,11 +36,12 @@ TEST(takes_every_spacing_and_width)
         for (size_t i = 0; i < (size_t)CASES * HEAP_TYPES; i++) {
             uint64_t count = choose_count(&random, 1 + round % 15);
             written[i / HEAP_TYPES].counts[i % HEAP_TYPES] = count;
-            buffer_format(&text, "%" PRIu64 "%s", count,
+            const char *quote = random_below(&random, 40) < round % 40 ? "\"" : "";
+            buffer_format(&text, "%s%" PRIu64 "%s%s", quote, count, quote,
                           (i + 1) % HEAP_TYPES ? within[random_below(&random, COUNT_OF(within))]
                                                : between[random_below(&random, COUNT_OF(between))]);
         }
-        buffer_format(&text, "%*s", AHEAD, "");
+        buffer_format(&text, "0%*s", AHEAD, "");
         struct scanner scanner = {
             .start = text.data, .at = text.data + strlen(BEHIND), .end = text.data + text.size};
         game_fast_fn *read_fast =
@@ -78,6 +79,32 @@ TEST(the_paths_agree_on_a_gap_wherever_a_window_ends)
     }
 }
 
+TEST(a_line_end_excuses_no_empty_cell_in_a_later_window)
+{
+    for (int width = 0; width < 64; width++) {
+        SCOPED_BUFFER(job);
+        buffer_format(&job, "3" BEHIND "1 2" ZEROS "\n3,4" ZEROS "%*s\n%64d,,6" ZEROS "\n%*s",
+                      width, "", 5, 2 * AHEAD, "");
+        assert_paths_agree(&spoold_plugin, &paths, "", job.data, job.size);
+    }
+}
+
+TEST(the_paths_agree_on_quotes_wherever_a_window_ends)
+{
+    static const char *const counts[] = {"\"5\"",   "\"5",     "5\"",       "\"\"",
+                                         "\"\"5\"", "\"5\"\"", "\"5\"6",    "\" 5\"",
+                                         "\"5\"x",  "\"5 \"",  "\"5\"\"6\""};
+    for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
+        for (int width = 1; width <= 70; width++) {
+            SCOPED_BUFFER(job);
+            buffer_format(&job, "2" BEHIND "1" ZEROS "%s%*s%s", i % 2 ? " 2\n" : "", width, "",
+                          counts[i / 2]);
+            buffer_format(&job, "%s4" ZEROS "\n%*s", i % 2 ? " " : "\n3 ", 2 * AHEAD, "");
+            assert_paths_agree(&spoold_plugin, &paths, "format=json", job.data, job.size);
+        }
+    }
+}
+
 TEST(the_paths_agree_on_counts_of_every_length)
 {
     enum { CASES = 3000 };
@@ -102,6 +129,8 @@ int main(void)
         cmocka_unit_test(takes_every_spacing_and_width),
         cmocka_unit_test(the_paths_agree_on_damage),
         cmocka_unit_test(the_paths_agree_on_a_gap_wherever_a_window_ends),
+        cmocka_unit_test(a_line_end_excuses_no_empty_cell_in_a_later_window),
+        cmocka_unit_test(the_paths_agree_on_quotes_wherever_a_window_ends),
         cmocka_unit_test(the_paths_agree_on_counts_of_every_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
