@@ -1,28 +1,21 @@
 #include "domineering/board.h"
 
-/* In two steps, because a row may be as wide as the word. */
-static cellset row_up(const struct board *board, cellset cells)
-{
-    return cells >> 1 >> (board->columns - 1);
-}
+#include "domineering/board_narrow.h"
 
-static cellset row_down(const struct board *board, cellset cells)
-{
-    return cells << 1 << (board->columns - 1);
-}
+#include <stddef.h>
+
+typedef cellset word;
+#include "domineering/pieces.h"
 
 cellset board_inner(const struct board *board)
 {
-    cellset last_column = cells_only(board->columns - 1);
-    for (unsigned done = board->columns; done < BOARD_CELLS_MAX; done *= 2)
-        last_column |= last_column << done;
-    return ~last_column;
+    return inner_cells(board->columns);
 }
 
 cellset board_moves(const struct board *board, enum player player)
 {
-    return board->free &
-           (player == ALICE ? row_up(board, board->free) : board->free >> 1 & board_inner(board));
+    return board->free & (player == ALICE ? row_up(board->columns, board->free)
+                                          : board->free >> 1 & board_inner(board));
 }
 
 struct board board_after(const struct board *board, enum player player, unsigned cell)
@@ -42,13 +35,34 @@ unsigned board_image_cell(const struct board *board, unsigned image, unsigned ce
     return image & IMAGE_TRANSPOSE ? column * board->rows + row : row * board->columns + column;
 }
 
+/* A mirror turns whole lines about, so it moves a row or a column at a time. */
+static cellset mirror_lines(cellset free, cellset first_line, unsigned lines, unsigned step)
+{
+    cellset mirrored = 0;
+    for (unsigned line = 0; line < lines; line++, free = row_up(step, free))
+        mirrored = row_down(step, mirrored) | (free & first_line);
+    return mirrored;
+}
+
+static struct board transpose(const struct board *board)
+{
+    struct board result = {0, board->columns, board->rows};
+    cellset below = board->free, first_row = cells_below(board->columns);
+    for (unsigned row = 0; below; row++, below = row_up(board->columns, below))
+        for (cellset cells = below & first_row; cells; cells &= cells - 1)
+            result.free |= cells_only(cells_first(cells) * board->rows + row);
+    return result;
+}
+
 struct board board_image(const struct board *board, unsigned image)
 {
-    struct board result = image & IMAGE_TRANSPOSE ? (struct board){0, board->columns, board->rows}
-                                                  : (struct board){0, board->rows, board->columns};
-    for (cellset cells = board->free; cells; cells &= cells - 1)
-        result.free |= cells_only(board_image_cell(board, image, cells_first(cells)));
-    return result;
+    struct board result = *board;
+    unsigned columns = board->columns;
+    if (image & IMAGE_MIRROR_ROWS)
+        result.free = mirror_lines(result.free, cells_below(columns), board->rows, columns);
+    if (image & IMAGE_MIRROR_COLUMNS)
+        result.free = mirror_lines(result.free, ~board_inner(board) >> (columns - 1), columns, 1);
+    return image & IMAGE_TRANSPOSE ? transpose(&result) : result;
 }
 
 int board_compare(const struct board *a, const struct board *b)
@@ -69,40 +83,23 @@ struct board board_least_mirror(const struct board *board)
     return least;
 }
 
-static struct piece crop(const struct board *board, cellset cells)
+static cellset take(struct board *board, struct piece *piece)
 {
-    struct piece piece = {.top = cells_first(cells) / board->columns};
-    cells >>= piece.top * board->columns;
-
-    cellset shadow = 0;
-    for (cellset rows = cells; rows; rows = row_up(board, rows), piece.board.rows++)
-        shadow |= rows;
-    shadow &= cells_below(board->columns);
-    piece.left = cells_first(shadow);
-    piece.board.columns = (unsigned)cells_count(shadow); /* Connected cells cast one shadow. */
-
-    for (unsigned row = 0; row < piece.board.rows; row++, cells = row_up(board, cells))
-        piece.board.free |= (cells & shadow) >> piece.left << (row * piece.board.columns);
-    return piece;
-}
-
-cellset board_take_cells(struct board *board)
-{
-    cellset across = board_moves(board, BOB), down = board_moves(board, ALICE);
-    cellset cells = (across | down) & -(across | down);
-    for (cellset before = 0; cells != before;) {
-        before = cells;
-        cells |= (cells & across) << 1 | (cells >> 1 & across);
-        cells |= row_down(board, cells & down) | (row_up(board, cells) & down);
-    }
+    if (!board->free)
+        return 0;
+    cellset cells = board->free > UINT64_MAX || board->columns > 64
+                        ? find_piece(board->columns, board->free, piece)
+                        : narrow_piece(board->columns, (uint64_t)board->free, piece);
     board->free ^= cells;
     return cells;
 }
 
+cellset board_take_cells(struct board *board)
+{
+    return take(board, NULL);
+}
+
 bool board_take_piece(struct board *board, struct piece *piece)
 {
-    cellset cells = board_take_cells(board);
-    if (cells)
-        *piece = crop(board, cells);
-    return cells != 0;
+    return take(board, piece) != 0;
 }

@@ -41,6 +41,12 @@ void field_lay_out(struct field *field, const struct board *board)
     }
 }
 
+struct board field_board(const struct field *field, enum player player)
+{
+    return (struct board){field->free.in[image_for(opponent(player))], field->view[player].columns,
+                          field->view[opponent(player)].columns};
+}
+
 static void toggle(struct field *field, unsigned cell)
 {
     for (unsigned image = 0; image < IMAGE_COUNT; image++)
@@ -122,7 +128,7 @@ size_t field_moves(const struct field *field, enum player mover, int64_t enough,
 
 struct board field_scraps(const struct field *field)
 {
-    struct board board = {field->free.in[0], field->view[ALICE].columns, field->view[BOB].columns};
+    struct board board = field_board(field, ALICE);
     cellset scraps = 0;
     for (cellset cells; (cells = board_take_cells(&board));)
         if (cells_count(cells) <= SCRAP_CELLS)

@@ -31,6 +31,9 @@ struct prospect {
 /* The board has at least two rows and two columns. */
 void field_lay_out(struct field *field, const struct board *board);
 
+/* The region as it is now, turned so that the player is Alice. */
+struct board field_board(const struct field *field, enum player player);
+
 /* These take cells, or free them again. */
 void field_toggle_cells(struct field *field, cellset cells);
 void field_toggle_domino(struct field *field, enum player mover, unsigned place);

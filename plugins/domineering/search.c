@@ -21,6 +21,7 @@ struct search {
     struct searcher *searcher;
     struct values *values;
     struct field *fields;
+    struct board *boards; /* Scratch, one for each field. */
     uint32_t field_count;
     uint64_t *key;
     struct array candidates; /* A stack, with a stretch for each position on the current line. */
@@ -66,7 +67,7 @@ static struct value rest_option(const struct values *values, struct value rest, 
 }
 
 /* The lead that the player, moving second elsewhere, still needs in the first field. */
-static int64_t shortfall(const struct search *search, enum player player, struct value rest)
+static int64_t lead_needed(const struct search *search, enum player player, struct value rest)
 {
     int64_t lead = assured(search->values, rest);
     for (uint32_t i = 1; i < search->field_count; i++)
@@ -74,11 +75,21 @@ static int64_t shortfall(const struct search *search, enum player player, struct
     return -lead;
 }
 
-static bool surely_wins(const struct search *search, enum player player, struct value rest,
-                        bool starts)
+/* By how much the bounds fall short of showing that the player wins. */
+static int64_t shortfall(const struct search *search, enum player player, struct value rest,
+                         bool starts)
 {
-    int64_t enough = shortfall(search, player, rest);
-    return field_lead(search->fields, player, starts, enough) >= enough;
+    int64_t enough = lead_needed(search, player, rest);
+    return enough - field_lead(search->fields, player, starts, enough);
+}
+
+static bool wins_in_bands(const struct search *search, enum player player, struct value rest,
+                          bool starts)
+{
+    for (uint32_t i = 0; i < search->field_count; i++)
+        search->boards[i] = field_board(&search->fields[i], player);
+    return bands_win(&search->searcher->bands, search->values, search->boards, search->field_count,
+                     rest, starts);
 }
 
 static void propose(struct search *search, struct candidate candidate)
@@ -88,14 +99,37 @@ static void propose(struct search *search, struct candidate candidate)
         *slot = candidate;
 }
 
+/* Along a strip two cells wide, nearly all moves promise the same. There the mover's bands are long
+ * and close to the truth, so the change in their mean gets three quarters of the say. On wider
+ * boards it misleads. A mover who is a whole move behind will have to try every move anyway. */
+static void weigh_in_strip(const struct search *search, struct board board, struct value rest,
+                           struct prospect *moves, size_t count)
+{
+    struct bands *bands = &search->searcher->bands;
+    int64_t before, after;
+    if (board.columns != 2 || !bands_mean(bands, search->values, &board, &before) ||
+        before + rest.shift < -VALUE_ONE)
+        return;
+    for (struct prospect *move = moves; move < moves + count; move++) {
+        unsigned row = move->place % board.rows, column = move->place / board.rows;
+        struct board next = board_after(&board, ALICE, row * board.columns + column);
+        if (!bands_mean(bands, search->values, &next, &after))
+            continue;
+        int gain = (int)((after - before) * PROMISE_PER_MOVE / VALUE_ONE);
+        move->promise = (move->promise + 3 * gain) / 4;
+    }
+}
+
 static void propose_moves(struct search *search, enum player mover, struct value rest)
 {
     struct values *values = search->values;
-    int64_t enough = shortfall(search, opponent(mover), value_negative(values, rest));
+    int64_t enough = lead_needed(search, opponent(mover), value_negative(values, rest));
     for (uint32_t i = 0; i < search->field_count; i++) {
         struct prospect *moves = search->prospects;
-        for (size_t n = field_moves(&search->fields[i], mover, i == 0 ? enough : INT64_MAX, moves);
-             n > 0; n--, moves++)
+        const struct field *field = &search->fields[i];
+        size_t count = field_moves(field, mover, i == 0 ? enough : INT64_MAX, moves);
+        weigh_in_strip(search, field_board(field, mover), rest, moves, count);
+        for (; count > 0; count--, moves++)
             propose(search, (struct candidate){i, moves->place, moves->promise});
     }
     for (uint32_t i = 0; i < rest_options(values, rest); i++) {
@@ -192,9 +226,18 @@ static bool wins_without_scraps(struct search *search, enum player mover, struct
 
 static bool mover_wins(struct search *search, enum player mover, struct value rest)
 {
-    if (surely_wins(search, mover, rest, true))
+    int64_t mine = shortfall(search, mover, rest, true);
+    if (mine <= 0)
         return true;
-    if (surely_wins(search, opponent(mover), value_negative(search->values, rest), false))
+    struct value negative = value_negative(search->values, rest);
+    int64_t theirs = shortfall(search, opponent(mover), negative, false);
+    if (theirs <= 0)
+        return false;
+
+    /* Bands cost more, so only a player who came at least as near as the other tries them. */
+    if (mine <= theirs && wins_in_bands(search, mover, rest, true))
+        return true;
+    if (theirs <= mine && wins_in_bands(search, opponent(mover), negative, false))
         return false;
     return wins_without_scraps(search, mover, rest);
 }
@@ -227,6 +270,7 @@ bool search_wins(struct searcher *searcher, struct values *values, struct region
     size_t width = REST_KEY_WORDS + FIELD_KEY_WORDS * regions.count;
     struct search search = {searcher, values, .field_count = (uint32_t)regions.count};
     search.fields = budget_demand(budget, regions.count * sizeof *search.fields);
+    search.boards = budget_demand(budget, regions.count * sizeof *search.boards);
     search.key = budget_demand(budget, width * sizeof *search.key);
     table_prepare(&searcher->table, budget, width);
 
@@ -234,6 +278,7 @@ bool search_wins(struct searcher *searcher, struct values *values, struct region
 
     array_release(&search.candidates, budget);
     budget_release(budget, search.key, width * sizeof *search.key);
+    budget_release(budget, search.boards, regions.count * sizeof *search.boards);
     budget_release(budget, search.fields, regions.count * sizeof *search.fields);
     return won;
 }

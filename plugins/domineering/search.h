@@ -2,12 +2,14 @@
 #ifndef DOMINEERING_SEARCH_H
 #define DOMINEERING_SEARCH_H
 
+#include "domineering/bands.h"
 #include "domineering/region.h"
 #include "domineering/table.h"
 
 /* What lasts from one search to the next. It starts as all zeros. */
 struct searcher {
     struct table table;
+    struct bands bands;
     uint64_t nodes;    /* The positions that the search has entered. */
     uint64_t expanded; /* Those that neither the bounds nor the table settled. */
 };

@@ -218,11 +218,12 @@ static bool alice_wins(struct solver *solver, struct sum *sum, struct move *move
     return heap_wins(&solver->values, known_part(sum), move);
 }
 
-/* The table goes too, since its keys name values. */
+/* The table and the bands go too, since they name values. */
 static void forget(struct solver *solver)
 {
     values_clear(&solver->values);
     table_release(&solver->searcher.table, &solver->budget);
+    bands_release(&solver->searcher.bands, &solver->budget);
 }
 
 void solver_open(struct solver *solver, size_t memory_limit)
@@ -241,6 +242,7 @@ enum halt solver_solve(struct solver *solver, const struct position *position,
     *solution = (struct solution){0};
     if (values_size(&solver->values) > solver->budget.limit / 16)
         forget(solver);
+    bands_restart(&solver->searcher.bands);
 
     for (enum player mover = ALICE; mover <= BOB && !budget_halted(&solver->budget); mover++) {
         budget_allow(&solver->budget, EFFORT_UNLIMITED);

@@ -5,7 +5,7 @@ target_link_libraries(reference_domineering PRIVATE base)
 add_library(domineering_jobs STATIC jobs.c methods.c)
 target_link_libraries(domineering_jobs PUBLIC solver_domineering reference_domineering base)
 
-foreach(part board cases game limits methods minimax reader report)
+foreach(part bands board cases game limits methods minimax reader report)
   spoold_add_unit_test(domineering_${part} SOURCES test_${part}.c
                        USES domineering_jobs scanner_forms)
 endforeach()

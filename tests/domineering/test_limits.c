@@ -19,8 +19,7 @@ static struct run run(const char *board, size_t memory)
     struct solver solver;
     struct run result;
     solver_open(&solver, memory);
-    result.halt =
-        solver_solve(&solver, &position, (struct request){.moves = true}, &result.solution);
+    result.halt = solver_solve(&solver, &position, (struct request){0}, &result.solution);
     result.nodes = solver.searcher.nodes;
     assert_true(solver.budget.used <= memory);
     solver_close(&solver);
@@ -80,7 +79,9 @@ TEST(a_full_table_costs_only_time)
 /* Counts of nodes are the same on every machine. This one guards the ordering and the bounds. */
 TEST(the_search_stays_small)
 {
-    assert_in_range(run("7x7", (size_t)1 << 30).nodes, 1000, 15000);
+    assert_in_range(run("7x7", (size_t)1 << 30).nodes, 100, 7000);
+    assert_in_range(run("6x10", (size_t)1 << 30).nodes, 100, 12000);
+    assert_in_range(run("2x63", (size_t)1 << 30).nodes, 100, 2000);
 }
 
 TEST(the_largest_boards_of_each_shape)
