@@ -86,8 +86,6 @@ static int64_t shortfall(const struct search *search, enum player player, struct
 static bool wins_in_bands(const struct search *search, enum player player, struct value rest,
                           bool starts)
 {
-    if (search->searcher->without_bands)
-        return false;
     for (uint32_t i = 0; i < search->field_count; i++)
         search->boards[i] = field_board(&search->fields[i], player);
     return bands_win(&search->searcher->bands, search->values, search->boards, search->field_count,
@@ -109,8 +107,8 @@ static void weigh_in_strip(const struct search *search, struct board board, stru
 {
     struct bands *bands = &search->searcher->bands;
     int64_t before, after;
-    if (search->searcher->without_bands || board.columns != 2 ||
-        !bands_mean(bands, search->values, &board, &before) || before + rest.shift < -VALUE_ONE)
+    if (board.columns != 2 || !bands_mean(bands, search->values, &board, &before) ||
+        before + rest.shift < -VALUE_ONE)
         return;
     for (struct prospect *move = moves; move < moves + count; move++) {
         unsigned row = move->place % board.rows, column = move->place / board.rows;

@@ -10,7 +10,6 @@
 struct searcher {
     struct table table;
     struct bands bands;
-    bool without_bands;
     uint64_t nodes;    /* The positions that the search has entered. */
     uint64_t expanded; /* Those that neither the bounds nor the table settled. */
 };

@@ -244,10 +244,6 @@ enum halt solver_solve(struct solver *solver, const struct position *position,
         forget(solver);
     bands_restart(&solver->searcher.bands);
 
-    /* Of several winning moves, the method that ends first names its own. The search's bands change
-     * which that is, and a result must not change from one version to the next. */
-    solver->searcher.without_bands = request.moves;
-
     for (enum player mover = ALICE; mover <= BOB && !budget_halted(&solver->budget); mover++) {
         budget_allow(&solver->budget, EFFORT_UNLIMITED);
         struct sum sum = gather(solver, position, mover);

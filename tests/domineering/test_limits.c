@@ -84,15 +84,6 @@ TEST(the_search_stays_small)
     assert_in_range(run("2x63", (size_t)1 << 30).nodes, 100, 2000);
 }
 
-/* This board has several winning moves, and a search with bands would name another. */
-TEST(the_named_moves_do_not_depend_on_bands)
-{
-    assert_solves(&spoold_plugin, "format=explain", "6x6\nend",
-                  "Case #1: First\n"
-                  "  Alice, moving first, wins on board 1: column 2, rows 1 and 2\n"
-                  "  Bob, moving first, wins on board 1: row 2, columns 1 and 2\n");
-}
-
 TEST(the_largest_boards_of_each_shape)
 {
     assert_solves(
@@ -165,7 +156,6 @@ int main(void)
         cmocka_unit_test(a_value_that_does_not_fit_is_out_of_memory),
         cmocka_unit_test(a_full_table_costs_only_time),
         cmocka_unit_test(the_search_stays_small),
-        cmocka_unit_test(the_named_moves_do_not_depend_on_bands),
         cmocka_unit_test(the_largest_boards_of_each_shape),
         cmocka_unit_test(sums_of_a_thousand_boards),
         cmocka_unit_test(too_fine_a_fraction_halts_the_job),
