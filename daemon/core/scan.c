@@ -186,6 +186,8 @@ static void add_scans(struct queue *queue, struct batch *batch, struct list *fol
 void scan_begin(struct queue *queue, struct batch *batch)
 {
     struct walk *walk = &queue->walk;
+    if (queue->waiting == 0) /* The rest was for the sake of the files that waited. */
+        queue->scans_resume = 0;
     if (queue->wants_scan && walk->unfinished == 0 && queue->core->now >= queue->scans_resume) {
         batch_add_scan(batch,
                        (struct scan){.owner = queue,

@@ -183,6 +183,7 @@ WATCH(void, scan_begin, (struct queue * queue, struct batch *batch))
     struct plan *plan = plan_of(queue);
     size_t first = batch->scan_count;
     batches_on_share(queue, batch);
+    plan->rests_until = queue->waiting > 0 ? plan->rests_until : 0;
     REAL(scan_begin)(queue, batch);
 
     bool starts = batch->scan_count > first && strcmp(batch->scans[first].path, queue->name) == 0;
