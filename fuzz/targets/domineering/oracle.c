@@ -14,6 +14,10 @@
 
 enum { USUAL_CELLS = 14, VALUED_CELLS = 22, MOST_CELLS = 28, MOST_COST = 512 };
 
+/* A move in the value of a larger board can take so long under a sanitizer as to pass for a hang.
+ */
+enum { VALUED_BOARD = 18 };
+
 /* Beyond the usual, for a file that is only read: each byte may be a cell. */
 enum { WORK_PER_BYTE = 80 };
 
@@ -23,7 +27,8 @@ static bool is_solvable(const struct job *job, const struct positions *positions
     for (size_t i = 0; i < positions->count; i++) {
         const struct sum *sum = &positions->sums[i];
         if (i == KEPT_POSITIONS || sum->count > KEPT_BOARDS ||
-            sum->free_cells > (job_option(job, "value") ? VALUED_CELLS : MOST_CELLS))
+            sum->free_cells > (job_option(job, "value") ? VALUED_CELLS : MOST_CELLS) ||
+            (job_option(job, "value") && sum->largest > VALUED_BOARD))
             return false;
         if (sum->free_cells > USUAL_CELLS)
             cost += (size_t)1 << (sum->free_cells - USUAL_CELLS) / 2;

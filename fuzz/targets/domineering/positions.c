@@ -46,15 +46,18 @@ static bool read_drawing(const char **at, struct reference_board *board)
 
 static bool read_sum(const char **at, struct sum *sum)
 {
-    sum->count = sum->free_cells = 0;
+    sum->count = sum->free_cells = sum->largest = 0;
     do {
         struct reference_board *board =
             &sum->boards[sum->count < KEPT_BOARDS ? sum->count : KEPT_BOARDS];
         if (++sum->count > MOST_BOARDS ||
             !(isdigit((unsigned char)**at) ? read_rectangle : read_drawing)(at, board))
             return false;
+        int cells = 0;
         for (int cell = 0; cell < board->rows * board->columns; cell++)
-            sum->free_cells += board->free[cell];
+            cells += board->free[cell];
+        sum->free_cells += cells;
+        sum->largest = cells > sum->largest ? cells : sum->largest;
     } while (take(at, "+"));
     return **at == '\n';
 }

@@ -10,6 +10,7 @@ enum { KEPT_POSITIONS = 1100, KEPT_BOARDS = 8 };
 struct sum {
     struct reference_board boards[KEPT_BOARDS + 1]; /* The last takes all those not kept. */
     int count, free_cells;
+    int largest; /* The free cells of one board. */
 };
 
 struct positions {
