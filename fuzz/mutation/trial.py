@@ -21,14 +21,15 @@ REFUSED, SAME_CODE, SURVIVED = "does not compile", "same object code", "SURVIVED
 
 
 def targets_of(file: Path) -> list[Target]:
-    """A solver's, all the solvers' readers for what they share, or the simulation for the core.
+    """A solver's, all the solvers' for what they share, or the simulation for the core.
     Those come first that find the most for their time."""
     names = sorted(targets.bundled_names(), key=lambda name: not name.endswith("-answers"))
     folder = "daemon" if file.parent.name == "core" else file.parent.name
     own = [name for name in names if name.split("-")[0] == folder]
     readers = [name for name in names if f"{name}-answers" in names]
+    shared = [*readers, *(f"{name}-answers" for name in readers if folder == "scanner")]
     fast = ["fast-paths"] if folder == "vector" or file.with_name("fast.c").exists() else []
-    return targets.choose([*(own or readers), *fast], [])
+    return targets.choose([*(own or shared), *fast], [])
 
 
 def _commands(tree: Path) -> dict[Path, list[list[str]]]:

@@ -117,7 +117,9 @@ enum verdict solver_answer(const char *solver, const struct content *input, stru
     char behaviour = input->head[0];
     if (behaviour == IS_BAD || behaviour == IS_LETHAL)
         return behaviour == IS_BAD ? VERDICT_BAD_INPUT : VERDICT_CRASHED;
-    *result = (struct content){.size = behaviour == IS_HUGE    ? 100 << 20
+    /* The second size is just what a queue may have unwritten. */
+    uint64_t huge = story.is_varied ? 128 << 20 : 100 << 20;
+    *result = (struct content){.size = behaviour == IS_HUGE    ? huge
                                        : behaviour == IS_BULKY ? 2 << 20
                                                                : DISK_HEAD};
     memcpy(result->head, solver, strlen(solver));

@@ -13,7 +13,7 @@ static void vary(struct buffer *to, const struct buffer *file, const struct job 
         "", "", "", "", "128x1+", "1x129+", "129x1 +", "16x8 +", "43 x 3+", "0x1\n", "1x0\n"};
     static const char *const times[] = {"x", " X ", "\u00d7"};
     static const char *const bars[] = {"|", " | ", "\n", " \r\n\t"};
-    (void)job;
+    job_set(job, "value", random_below(random, 2) ? "yes" : "no");
     const char *bar = GENERATED_PICK(random, bars);
     buffer_add_text(to, GENERATED_PICK(random, starts));
     for (const char *at = file->data; *at; at++) {

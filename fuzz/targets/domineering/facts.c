@@ -3,6 +3,8 @@
 #include "harness/pace.h"
 #include "harness/promise.h"
 
+#include <math.h>
+
 enum { MOST_LISTED = 1000 };
 
 static struct tree *read_game(const json_t *answer, const char *key)
@@ -72,12 +74,64 @@ static int nimber_of(const struct tree *tree, double *number)
     return seen[0] == seen[1] && (seen[0] & (seen[0] + 1)) == 0 ? __builtin_popcount(seen[0]) : -1;
 }
 
+static int height_of(const struct tree *tree)
+{
+    int height = 0;
+    for (int side = 0; side < 2 && !tree->is_number; side++) {
+        for (const struct tree *option = tree->options[side]; option; option = option->sibling) {
+            int own = 1 + height_of(option);
+            height = own > height ? own : height;
+        }
+    }
+    return height;
+}
+
+/* The number at which play stops, if this side starts. */
+static double stop_of(const struct tree *tree, int side)
+{
+    if (tree->is_number)
+        return tree->number;
+    double best = side == 0 ? -HUGE_VAL : HUGE_VAL;
+    for (const struct tree *option = tree->options[side]; option; option = option->sibling) {
+        double stop = stop_of(option, !side);
+        best = (side == 0 ? stop > best : stop < best) ? stop : best;
+    }
+    return best;
+}
+
+static int count_of(const struct tree *option)
+{
+    return option ? 1 + count_of(option->sibling) : 0;
+}
+
+static double compare_games(const struct tree *a, const struct tree *b);
+
+static double compare_options(const struct tree *a, const struct tree *b)
+{
+    double order = a->sibling ? compare_options(a->sibling, b->sibling) : 0;
+    return order != 0 ? order : compare_games(a, b);
+}
+
+/* Below 0 if `a` is written first: the lower tree, then the greater left stop, then the one with
+ * fewer options, and then by those. */
+static double compare_games(const struct tree *a, const struct tree *b)
+{
+    double order = height_of(a) - height_of(b);
+    order = order != 0 ? order : stop_of(b, 0) - stop_of(a, 0);
+    for (int side = 0; side < 2 && order == 0 && !a->is_number; side++)
+        order = count_of(a->options[side]) - count_of(b->options[side]);
+    for (int side = 0; side < 2 && order == 0 && !a->is_number; side++)
+        order = compare_options(a->options[side], b->options[side]);
+    return order;
+}
+
 static void add_game(struct buffer *text, const struct tree *tree);
 
 /* A tree has them last first. */
 static void add_options(struct buffer *text, const struct tree *option)
 {
     if (option->sibling) {
+        PROMISE(compare_games(option->sibling, option) < 0, "the value's options are out of order");
         add_options(text, option->sibling);
         buffer_add_text(text, ",");
     }
