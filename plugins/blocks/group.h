@@ -45,6 +45,8 @@ static inline size_t group_list(struct listing *listing, const struct scanner *s
         for (size_t i = 0; i < WINDOW_VECTORS; i++)
             masks[i] = group_gaps(vector_load(text + window + i * VECTOR_SIZE));
         uint64_t gaps = vector_bits(masks);
+        if (!gaps) /* No command has so long a token, and the next gap may be far away. */
+            break;
         count = tokens_list(listing->ends, count, window, gaps & (~gaps << 1 | in_token));
         in_token = ~gaps >> 63;
     }

@@ -11,9 +11,13 @@
 #include "blocks/small.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-#define LOW_PILE 32   /* Labelling this many blocks costs about as much as asking the forest, */
-#define PLANT_COST 16 /* and labelling one as much as planting this many. */
+#define LOW_PILE 32 /* Labelling this many blocks costs about as much as asking the forest. */
+
+/* The allowance is a label for each block. But in a large world each label waits for memory, and
+ * this many cost about as much as planting the largest forest. */
+#define MOST_ALLOWANCE 65536
 
 /* A world of up to this many blocks stays in the processor's near caches. */
 #define CACHED_BLOCKS 30000
@@ -156,10 +160,10 @@ struct world *world_new(uint32_t blocks, enum path path)
                                     .blocks = array,
                                     .links = array + blocks,
                                     .starts = array + 2 * (size_t)blocks};
-    world->allowance = path == PATH_PLAIN ? -1 : (int32_t)blocks / PLANT_COST;
+    world->allowance = path == PATH_PLAIN ? -1 : (int32_t)MIN(blocks, MOST_ALLOWANCE);
     world->path = path;
     world->size = blocks;
-    for (uint32_t block = 0; block < blocks; block++)
+    for (uint32_t block = 0; block <= blocks; block++)
         world->blocks[block] = at_home(world, block);
     return world;
 }

@@ -9,11 +9,13 @@
 #define WORD_CELLS 64  /* A band's cells, free or taken, fit one word. */
 #define ROWS_MAX (BOARD_CELLS_MAX / 2)
 
-#define CREDIT_PER_EFFORT 4
-#define OVERDRAFT 64000
-#define GROWTH_CREDIT 6400
-#define ATTEMPT_EFFORT 2
-#define FAILURE_EFFORT 16
+/* The search earns credit as it goes, and work on the bands' values spends it. All are tuned. */
+#define CREDIT_PER_EFFORT 4  /* What a unit of the budget's effort costs. */
+#define OVERDRAFT 64000      /* The credit that may be spent before it is earned. */
+#define GROWTH_CREDIT 6400   /* Bands grow once this much lies unspent, */
+#define GROWTH_SHARE 5       /* and one part in this many of all that was earned. */
+#define ATTEMPT_EFFORT 2     /* Added for an attempt that ends, */
+#define FAILURE_EFFORT 16    /* and for one that is broken off. */
 #define BYTES_PER_EFFORT 128 /* About the most that a unit of effort adds to the values. */
 
 #define FIRST_CAPACITY 64
@@ -211,7 +213,7 @@ static bool wins_exactly(struct bands *bands, struct values *values, struct valu
 static bool prepare(struct bands *bands, struct budget *budget)
 {
     /* Each step costs more than the last, so the credit must be a share of all that was earned. */
-    if (bands->credit > GROWTH_CREDIT + bands->earned / 5) {
+    if (bands->credit > GROWTH_CREDIT + bands->earned / GROWTH_SHARE) {
         bands->growth++;
         bands->credit = 0;
     }

@@ -83,8 +83,8 @@ static int64_t shortfall(const struct search *search, enum player player, struct
     return enough - field_lead(search->fields, player, starts, enough);
 }
 
-static bool wins_in_bands(const struct search *search, enum player player, struct value rest,
-                          bool starts)
+static bool bands_prove_win(const struct search *search, enum player player, struct value rest,
+                            bool starts)
 {
     for (uint32_t i = 0; i < search->field_count; i++)
         search->boards[i] = field_board(&search->fields[i], player);
@@ -235,9 +235,9 @@ static bool mover_wins(struct search *search, enum player mover, struct value re
         return false;
 
     /* Bands cost more, so only a player who came at least as near as the other tries them. */
-    if (mine <= theirs && wins_in_bands(search, mover, rest, true))
+    if (mine <= theirs && bands_prove_win(search, mover, rest, true))
         return true;
-    if (theirs <= mine && wins_in_bands(search, opponent(mover), negative, false))
+    if (theirs <= mine && bands_prove_win(search, opponent(mover), negative, false))
         return false;
     return wins_without_scraps(search, mover, rest);
 }

@@ -19,7 +19,8 @@ static struct run run(const char *board, size_t memory)
     struct solver solver;
     struct run result;
     solver_open(&solver, memory);
-    result.halt = solver_solve(&solver, &position, (struct request){0}, &result.solution);
+    result.halt =
+        solver_solve(&solver, &position, (struct request){.moves = true}, &result.solution);
     result.nodes = solver.searcher.nodes;
     assert_true(solver.budget.used <= memory);
     solver_close(&solver);
