@@ -27,7 +27,8 @@ struct side {
     struct slice *slices;
     size_t count;
     unsigned history;
-    int64_t programs; /* How many have those behaviours. Kept only for the opponents. */
+    int64_t programs; /* How many have those behaviours. */
+    int64_t owed;     /* What each of them has won and not yet been paid. */
 };
 
 struct tournament {
@@ -35,7 +36,7 @@ struct tournament {
     struct behaviour *behaviours;
     size_t blocks;
     uint64_t *cheats; /* By history and then block: the members that cheat there. */
-    struct opening opening;
+    struct opening our_opening, their_opening;
 };
 
 static struct behaviour *first_member(const struct tournament *tournament, struct slice slice)
@@ -60,6 +61,12 @@ static void pay(const struct tournament *tournament, const struct side *side, in
             first_member(tournament, rest)->total += amount;
 }
 
+/* Only the smaller part of a side is ever visited: the other is the rest. */
+static enum move smaller_part(const struct side parts[2])
+{
+    return parts[CHEAT].count < parts[TRADE].count ? CHEAT : TRADE;
+}
+
 /* Divides a side by its next move. The parts are kept in `room`; returns what is left of it. */
 static struct slice *split(const struct tournament *tournament, const struct side *side,
                            struct side parts[2], struct slice *room)
@@ -77,48 +84,54 @@ static struct slice *split(const struct tournament *tournament, const struct sid
     }
     parts[TRADE] = trading;
     parts[CHEAT] = cheating;
+    enum move few = smaller_part(parts);
+    parts[few].programs = count_programs(tournament, &parts[few]);
+    parts[!few].programs = side->programs - parts[few].programs;
     return room + 2 * side->count;
 }
 
-static enum move smaller_part(const struct side parts[2])
+static void rejoin(const struct tournament *tournament, struct side *side,
+                   const struct side parts[2])
 {
-    return parts[CHEAT].count < parts[TRADE].count ? CHEAT : TRADE;
+    enum move few = smaller_part(parts);
+    pay(tournament, &parts[few], parts[few].owed - parts[!few].owed);
+    side->owed += parts[!few].owed;
 }
 
-/* Settles the matches of each of `us` against all of `them`, which have run for `played` rounds.
- * Returns what every one of us is still owed. Only the smaller part of a side is ever visited. */
-static int64_t meet(struct tournament *tournament, const struct side *us, const struct side *them,
-                    unsigned played, struct slice *room)
+/* Adds to what each side is owed for its matches against the other, which have run for `played`
+ * rounds. Until two players have moved differently, the two sides are one. */
+static void meet(struct tournament *tournament, struct side *us, struct side *them, unsigned played,
+                 struct slice *room)
 {
     const struct rules *rules = tournament->rules;
-    struct opening *opening = &tournament->opening;
-    if (opening_decides(opening, rules, played, us->history))
-        return opening_final_score(opening, rules, played, us->history) * them->programs;
+    struct opening *our = &tournament->our_opening, *their = &tournament->their_opening;
+    if (opening_decides(our, rules, played, us->history)) {
+        us->owed += opening_final_score(our, rules, played, us->history) * them->programs;
+        if (them != us)
+            them->owed += opening_final_score(their, rules, played, them->history) * us->programs;
+        return;
+    }
 
-    struct side ours[2], theirs[2];
+    struct side ours[2], others[2], *theirs = them == us ? ours : others;
     room = split(tournament, us, ours, room);
-    room = split(tournament, them, theirs, room);
-    enum move few = smaller_part(theirs);
-    theirs[few].programs = count_programs(tournament, &theirs[few]);
-    theirs[!few].programs = them->programs - theirs[few].programs;
-
-    int64_t owed[2] = {0};
-    opening->round_of[us->history] = (uint8_t)(played + 1);
+    if (them != us)
+        room = split(tournament, them, theirs, room);
+    our->round_of[us->history] = their->round_of[them->history] = (uint8_t)(played + 1);
     for (enum move mine = TRADE; mine <= CHEAT; mine++) {
-        for (enum move yours = TRADE; yours <= CHEAT; yours++) {
+        for (enum move yours = them == us ? mine : TRADE; yours <= CHEAT; yours++) {
             if (ours[mine].count == 0 || theirs[yours].count == 0)
                 continue;
             ours[mine].history = history_after(us->history, mine, yours);
             theirs[yours].history = history_after(them->history, yours, mine);
-            opening->score[played + 1] = opening->score[played] + rules->payoff[mine][yours];
-            owed[mine] += meet(tournament, &ours[mine], &theirs[yours], played + 1, room);
+            our->score[played + 1] = our->score[played] + rules->payoff[mine][yours];
+            their->score[played + 1] = their->score[played] + rules->payoff[yours][mine];
+            meet(tournament, &ours[mine], &theirs[yours], played + 1, room);
         }
     }
-    opening->round_of[us->history] = 0;
-
-    few = smaller_part(ours);
-    pay(tournament, &ours[few], owed[few] - owed[!few]);
-    return owed[!few];
+    our->round_of[us->history] = their->round_of[them->history] = 0;
+    rejoin(tournament, us, ours);
+    if (them != us)
+        rejoin(tournament, them, theirs);
 }
 
 static void enter(struct tournament *tournament, struct side *everybody, size_t index)
@@ -151,7 +164,8 @@ bool tournament_sliced(const struct rules *rules, struct behaviour *behaviours, 
         struct side everybody = {.slices = slices, .count = blocks, .history = HISTORY_NONE};
         for (size_t i = 0; i < count; i++)
             enter(&tournament, &everybody, i);
-        pay(&tournament, &everybody, meet(&tournament, &everybody, &everybody, 0, slices + blocks));
+        meet(&tournament, &everybody, &everybody, 0, slices + blocks);
+        pay(&tournament, &everybody, everybody.owed);
     }
     free(slices);
     free(cheats);
