@@ -2,8 +2,6 @@
 
 #include "blocks/pages.h"
 
-#include <stdlib.h>
-
 enum side { LOWER, UPPER };
 
 /* Block b is node b + 1, so zeroed memory is a forest of lone blocks, and costs nothing until it is
@@ -46,15 +44,14 @@ static void splay(struct forest_node *nodes, uint32_t node)
 
 bool forest_open(struct forest *forest, uint32_t blocks)
 {
-    forest->nodes = calloc(blocks + 1, sizeof *forest->nodes);
-    if (forest->nodes)
-        pages_prefer_huge(forest->nodes, (blocks + 1) * sizeof *forest->nodes);
+    forest->size = (blocks + 1) * sizeof *forest->nodes;
+    forest->nodes = pages_new(forest->size);
     return forest->nodes != NULL;
 }
 
 void forest_close(struct forest *forest)
 {
-    free(forest->nodes);
+    pages_free(forest->nodes, forest->size);
 }
 
 /* Returns the root of a balanced tree. */

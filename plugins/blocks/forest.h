@@ -6,10 +6,12 @@
 #include "blocks/stacks.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct forest {
     struct forest_node *nodes;
+    size_t size; /* In bytes. */
 };
 
 /* Every block stands alone. False without memory. */

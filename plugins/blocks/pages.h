@@ -1,10 +1,12 @@
-/* A large world is visited in no order, and the processor knows the addresses of few pages. */
+/* Memory for a world. A large one gets huge pages: it is visited in no order, and the processor
+ * knows the addresses of few pages. They are also quicker to get than many small ones. */
 #ifndef BLOCKS_PAGES_H
 #define BLOCKS_PAGES_H
 
 #include <stddef.h>
 
-/* Asks for huge pages in memory that has not been touched yet. Only a hint. */
-void pages_prefer_huge(void *memory, size_t size);
+/* Zeroed. NULL without memory. */
+void *pages_new(size_t size);
+void pages_free(void *memory, size_t size);
 
 #endif

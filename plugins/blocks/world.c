@@ -10,7 +10,6 @@
 #include "blocks/pages.h"
 #include "blocks/small.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #define LOW_PILE 32 /* Labelling this many blocks costs about as much as asking the forest. */
@@ -145,16 +144,21 @@ static void unpack(struct world *world, const struct small_world *small)
     }
 }
 
+static size_t size_in_bytes(size_t blocks)
+{
+    return sizeof(struct world) + (blocks + 1) * sizeof(struct block) +
+           (3 * blocks + 1) * sizeof(uint32_t);
+}
+
 struct world *world_new(uint32_t blocks, enum path path)
 {
-    size_t lists = (blocks + 1) * sizeof(struct block);
-    size_t arrays = (3 * (size_t)blocks + 1) * sizeof(uint32_t);
-    struct world *world = malloc(sizeof *world + lists + arrays);
-    if (!world || !forest_open(&world->forest, blocks)) {
-        free(world);
+    struct world *world = pages_new(size_in_bytes(blocks));
+    if (!world)
+        return NULL;
+    if (!forest_open(&world->forest, blocks)) {
+        pages_free(world, size_in_bytes(blocks));
         return NULL;
     }
-    pages_prefer_huge(world->blocks, lists + arrays);
     uint32_t *array = (void *)&world->blocks[blocks + 1];
     world->stacks = (struct stacks){.size = blocks,
                                     .blocks = array,
@@ -171,7 +175,7 @@ struct world *world_new(uint32_t blocks, enum path path)
 void world_free(struct world *world)
 {
     forest_close(&world->forest);
-    free(world);
+    pages_free(world, size_in_bytes(world->size));
 }
 
 static inline const struct block *block_above(const struct world *world, const struct block *block)
