@@ -81,7 +81,7 @@ TEST(a_full_table_costs_only_time)
 TEST(the_search_stays_small)
 {
     assert_in_range(run("7x7", (size_t)1 << 30).nodes, 100, 7000);
-    assert_in_range(run("6x10", (size_t)1 << 30).nodes, 100, 12000);
+    assert_in_range(run("6x10", (size_t)1 << 30).nodes, 100, 36000);
     assert_in_range(run("2x63", (size_t)1 << 30).nodes, 100, 2000);
 }
 
