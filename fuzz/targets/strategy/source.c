@@ -67,13 +67,14 @@ static bool ends_with_move(struct buffer *text)
 }
 
 /* The cursor is after the name's colon. */
-static bool looks_like_program(const char *name, const char *packed, struct cursor cursor)
+static bool looks_like_program(const char *name, size_t size, const char *packed,
+                               struct cursor cursor)
 {
     while (in_line(&cursor) && is_at_blank(&cursor))
         step(&cursor);
     bool ends_line = !in_line(&cursor) || is_at(&cursor, "//");
     if (strncmp(name, "TRADE", 5) == 0 || strncmp(name, "CHEAT", 5) == 0)
-        return name[5] == ' ' || (name[5] == '\0' && ends_line);
+        return name[5] == ' ' || (size == 5 && ends_line);
     return strncasecmp(packed, "ifmylast", 8) == 0 || strncasecmp(packed, "ifyourlast", 10) == 0;
 }
 
@@ -91,7 +92,8 @@ static bool take_name(struct cursor *cursor, struct source *source)
             step(&ahead);
             *cursor = ahead;
             entry->name = memory_string(buffer_text(&name));
-            if (length == 0 || looks_like_program(entry->name, buffer_text(&packed), ahead)) {
+            if (length == 0 ||
+                looks_like_program(entry->name, name.size, buffer_text(&packed), ahead)) {
                 error->size = 0;
                 buffer_format(error, "a name, found %s",
                               length == 0 ? "only its colon" : "the start of a program");
