@@ -158,5 +158,6 @@ class Laboratory:
         if _run(harness.program, [artifact], limits.HANG_SECONDS, scratch, paced=True).status != 0:
             (kept := harness.program.with_suffix(".failing")).write_bytes(artifact.read_bytes())
             print(f"FINDING: {kept} fails without any slip too, so it does not count", flush=True)
+            artifact.unlink()  # Or the next target would seem to have found it.
             return None
         return failure.read(outcome.output).kind
