@@ -522,6 +522,8 @@ static void take_claim(struct job *job, const struct file_check *check)
     /* The rename may have taken another file than the one that the stamp is of. */
     job->dirty = job->touched = check->finding == FOUND_CHANGED;
     clear_obstacle(job);
+    free(job->cause); /* While its queue backed off, that may not have been logged. */
+    job->cause = NULL;
 }
 
 static void take_stamp(struct job *job, const struct file_check *check)

@@ -16,6 +16,7 @@
 /* What the log has last said of each job that has been blocked. */
 static struct trouble {
     const struct job *job;
+    uint64_t id; /* Then. A claim starts afresh. */
     char cause[256];
 } troubles[MAX_TROUBLED];
 static size_t trouble_count, freed;
@@ -124,8 +125,9 @@ static void check_blocked(const struct job *job)
     REQUIRE(job->retries > 0 && job->node.key == loop.now + places_delay(job->retries - 1) &&
                 (job->state == JOB_POSTPONED) == (job->id != 0),
             "%s is tried again at the wrong time", job->name);
-    if (!job->cause || strcmp(job->cause, trouble->cause) == 0)
+    if (!job->cause || (job->id == trouble->id && strcmp(job->cause, trouble->cause) == 0))
         return;
+    trouble->id = job->id;
     snprintf(trouble->cause, sizeof trouble->cause, "%s", job->cause);
     if (job->id)
         lines_expect(LEVEL_WARNING, "job %016" PRIu64 " %s: waits, and will be tried again: %s",
