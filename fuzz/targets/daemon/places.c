@@ -17,7 +17,7 @@
 static struct trouble {
     const struct job *job;
     uint64_t id; /* Then. A claim starts afresh. */
-    char cause[256];
+    char cause[1024];
 } troubles[MAX_TROUBLED];
 static size_t trouble_count, freed;
 
