@@ -149,15 +149,18 @@ static bool apply_cancel(struct core *core, struct operator_request *request)
     bool by_stamp = !request->label.id && !request->claimed_as;
     if (!home)
         return true;
+    /* Without its solver a queue may not know that it is recursive, so the request waits. */
+    bool is_early = by_stamp && home->config.problem && !home->draining &&
+                    !home->config.workflow.recursive && strchr(name, '/');
     /* The client may have seen the file before the daemon did, or in a later state. */
     struct job *waiting = by_stamp && !request->seen ? queue_admit(home, name) : NULL;
     if (waiting && !is_meant(request, waiting)) {
         waiting->touched = true;
         job_recheck(waiting);
     }
-    request->seen = true;
+    request->seen |= !is_early;
 
-    bool may_be_there = false;
+    bool may_be_there = is_early;
     for (struct job *job = job_first_named(home, name); job; job = job->successor) {
         bool is_in_doubt = by_stamp && is_unchecked(job);
         if (is_meant(request, job) && !(is_in_doubt && job->id)) {

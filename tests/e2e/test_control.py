@@ -9,7 +9,7 @@ import pytest
 from client import (GROUP, as_user, await_reasons, ctl, history, needs_root, queue_status, run_jobs,
                     succeed)
 from cluster import needs_nats
-from harness import BLOCKS_JOB, BLOCKS_RESULT, PATIENCE, wait_until
+from harness import BLOCKS_JOB, BLOCKS_RESULT, PATIENCE, plugin_folder, wait_until
 
 FOR_EVER = b"sleep 600000"
 
@@ -297,3 +297,19 @@ def test_a_chain_waits_at_a_paused_step_and_each_step_is_a_record(spool):
     assert (spool.root / steps["second"]["result"]).read_bytes() == b"21y"
     wait_until((spool.root / "out/second/north/x.json").exists)
     assert (spool.root / "out/second/north/x.json").read_bytes() == b"21x"
+
+
+def test_a_cancel_in_a_sub_folder_outlasts_a_broken_plugin(spool):
+    plugins = shutil.copytree(plugin_folder("puppet"), spool.home / "plugins")
+    spool.configure(queue("feed", recursive="yes"), plugins=plugins)
+    spool.once()
+    (spool.root / "in/feed/north").mkdir()
+    spool.drop("feed/north/a", b"a")
+    succeed(spool, "cancel", "feed/north/a")
+    (plugins / "puppet.so").write_bytes(b"broken")
+    spool.once()
+    assert spool.files("in") == ["feed/north/a"]
+    shutil.copy(plugin_folder("puppet") / "puppet.so", plugins)
+    spool.once()
+    assert "cancelled" in spool.error("feed/north/a")
+    assert spool.files("in") == spool.files("work/control") == []

@@ -138,6 +138,8 @@ static void check_cancel(const struct operator_request *request, const struct op
     const struct queue *home = queue_find(loop.core, request->label.queue);
     const char *name = request->label.name;
     bool by_stamp = !was->label.id && !was->claimed_as, lasts = false;
+    bool is_early = by_stamp && home && !home->draining && home->config.problem &&
+                    strchr(name, '/') && !home->config.workflow.recursive;
     for (const struct job *job = home ? job_first_named(home, name) : NULL; job;
          job = job->successor) {
         bool is_in_doubt = by_stamp && may_have_changed(job);
@@ -149,8 +151,10 @@ static void check_cancel(const struct operator_request *request, const struct op
         STORY_MEETS(job->state, by_stamp, is_in_doubt, is_meant(was, job), was->seen);
         lasts |= is_in_doubt || is_meant(was, job);
     }
+    lasts |= is_early;
     REQUIRE(request->done == !lasts, "the cancel of %s ends too %s", name, lasts ? "soon" : "late");
-    REQUIRE(request->seen == (home || was->seen), "the cancel of %s will cost another check", name);
+    REQUIRE(request->seen == ((home && !is_early) || was->seen),
+            "the cancel of %s will cost another check", name);
     if (!home || !by_stamp || was->seen || !scans_would_take(home, name))
         return;
     const struct job *file = job_find(home, name);

@@ -170,11 +170,13 @@ void operators_check_idle(const struct snapshot *snapshot)
          queue < snapshot->queues + snapshot->queue_count; queue++)
         REQUIRE(!queue->served || queue->paused == is_known_paused(queue->config->name),
                 "the status is wrong about the pause of '%s'", queue->config->name);
-    /* A file is cancelled only after the earlier jobs of its name, which a pause may hold. */
+    /* A file is cancelled only after the earlier jobs of its name, which a pause may hold; and in a
+     * sub-folder, only once its queue has had its solver. */
     struct core_stats stats = core_stats(loop.core);
     for (const struct entry *entry = control_folder()->entries; entry; entry = entry->next)
         REQUIRE(entry->name[0] == 'p' || stats.blocked > 0 ||
-                    (entry->name[0] == 'c' && stats.claimed > 0),
+                    (entry->name[0] == 'c' &&
+                     (stats.claimed > 0 || loop.config->kind == CONFIG_BROKEN)),
                 "the request %s is not carried out", entry->name);
 }
 
