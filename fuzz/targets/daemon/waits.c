@@ -167,6 +167,8 @@ static void check_reason(const struct upload *upload, const struct waiter *waite
                          const struct snapshot *snapshot)
 {
     enum reason reason = waiter->reason;
+    /* If a marker's event is lost, it is looked for only once its queue is resumed. */
+    bool may_miss_marker = operators_have_paused(upload);
     if (waiter->until && !waiter->id)
         check_time(upload, waiter, story.now + waiter->until - snapshot->time);
     REQUIRE(waiter->until || waiter->id ||
@@ -175,7 +177,7 @@ static void check_reason(const struct upload *upload, const struct waiter *waite
                  : reason == REASON_PAUSED
                      ? operators_have_paused(upload)
                      : (reason == REASON_MARKER || reason == REASON_CHECKSUM) &&
-                           ledger_needs_marker(upload) && !upload->vouched),
+                           ledger_needs_marker(upload) && (!upload->vouched || may_miss_marker)),
             "%c waits as '%s', which is not so", LETTER(upload), reason_word(reason));
 }
 
