@@ -77,8 +77,9 @@ static bool condition(struct reader *reader, uint32_t *holds)
 static bool question(struct reader *reader, uint32_t *holds)
 {
     struct lexer *lexer = &reader->lexer;
-    const char *then =
-        reader->plain ? NULL : strategy_read_fast(lexer->after, lexer->scanner.end, holds);
+    const char *then = reader->path == PATH_PLAIN
+                           ? NULL
+                           : strategy_read_fast(lexer->after, lexer->scanner.end, holds);
     if (!then) {
         lexer_advance(lexer);
         return condition(reader, holds);

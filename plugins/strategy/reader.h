@@ -3,6 +3,7 @@
 #define STRATEGY_READER_H
 
 #include "lexer.h"
+#include "vector/path.h"
 
 enum { NESTING_MAX = 1000 };
 
@@ -16,7 +17,7 @@ struct branch {
 
 struct reader {
     struct lexer lexer;
-    bool plain; /* Not to use the fast path. The result is the same; tests and fuzzers compare. */
+    enum path path;
 
     /* Optional: is shown each branch, in the order of the text. */
     void (*watch)(void *context, const struct branch *branch);

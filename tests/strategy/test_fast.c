@@ -21,7 +21,7 @@ struct reading {
 static struct reading read_program(struct output *output, const char *text, size_t size, bool plain)
 {
     char *exact = memcpy(memory_zeroed(size), text, size);
-    struct reader reader = {.plain = plain};
+    struct reader reader = {.path = plain ? PATH_PLAIN : PATH_FAST};
     struct reading reading = {0};
     output_reset(output);
     lexer_open(&reader.lexer, &(struct scanner){exact, exact, exact + size, "", &output->services});

@@ -75,7 +75,7 @@ static void read_programs(const struct spoold_input *input, struct spoold_output
     struct scanner scanner;
     if (!scanner_open(&scanner, input, output))
         return;
-    struct reader reader = {.plain = path == PATH_PLAIN};
+    struct reader reader = {.path = path};
     lexer_open(&reader.lexer, &scanner);
     for (uint32_t table; reader_program(&reader, &table);)
         NOTE(log, table);
