@@ -94,7 +94,7 @@ static size_t start_local(struct executor *executor, struct task **tasks, size_t
     struct task *first = tasks[0];
     schedule_on_offer(executor, tasks, count, batch_size);
     if (first->kind == TASK_SOLVE) {
-        REQUIRE(has_room(executor, NULL), "m jobs run at once than 'workers' allows");
+        REQUIRE(has_room(executor, NULL), "more jobs run at once than 'workers' allows");
         REQUIRE(count_busy(executor, first->config) < executors.per_queue,
                 "one queue has more workers than it may");
         REQUIRE(ledger_unwritten(input_of(first->input).head) <= 128 << 20 || calls.failures > 0,

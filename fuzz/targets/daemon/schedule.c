@@ -153,19 +153,11 @@ static const struct queue *next_to_complete(void)
 
 /* What a worker gets */
 
-static size_t count_of(const struct list *list)
-{
-    size_t count = 0;
-    for (const struct list *link = list->next; link != list; link = link->next)
-        count++;
-    return count;
-}
-
 static void check_inspection(const struct call *first, size_t count, size_t batch_size)
 {
     const struct queue *queue = first->queue;
     const struct list *rest = first->task.kind == TASK_PROBE ? &queue->probes : &queue->completes;
-    REQUIRE(batch_size == count && (count == EXECUTOR_MAX_BATCH || count_of(rest) == 0),
+    REQUIRE(batch_size == count && (count == EXECUTOR_MAX_BATCH || list_empty(rest)),
             "a worker of '%s' gets fewer files to inspect than wait for it", queue->name);
 }
 
