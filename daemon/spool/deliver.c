@@ -50,7 +50,6 @@ struct group {
     enum sync_method method;
     bool together;       /* Its drafts and inputs are synced by one syncfs. */
     bool parts_together; /* So are its folders. */
-    bool windowed;       /* Or all its files are started before any is synced: see sync_start(). */
     struct sync sync;    /* Of the whole file system. */
 };
 
@@ -245,6 +244,12 @@ static int read_acl(struct group *group, struct part *part, struct delivery *del
     return error;
 }
 
+/* Whether all of a group's files are started before any is synced: see sync_start(). */
+static bool is_windowed(enum sync_method method, bool together)
+{
+    return method == SYNC_ORDERED && !together;
+}
+
 /* Ends what draft() has begun. */
 static int sync_files(struct group *group, struct part *part, struct delivery *delivery)
 {
@@ -266,12 +271,12 @@ static int draft(struct group *group, struct part *part, struct delivery *delive
         return error ? discard_draft(jobs, delivery, error) : 0;
     if ((delivery->input = open_input(jobs, &delivery->label)) >= 0)
         sync_start(delivery->input);
-    return group->windowed ? 0 : sync_files(group, part, delivery);
+    return is_windowed(group->method, group->together) ? 0 : sync_files(group, part, delivery);
 }
 
 static int sync_started(struct group *group, struct part *part, struct delivery *delivery)
 {
-    return group->windowed ? sync_files(group, part, delivery) : 0;
+    return is_windowed(group->method, group->together) ? sync_files(group, part, delivery) : 0;
 }
 
 /* A job that is committed without its record would never get one. */
@@ -492,7 +497,6 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
         .now = history_now(),
         .method = spool_sync_method(spool),
         .together = together,
-        .windowed = !together && spool_sync_method(spool) == SYNC_ORDERED,
     };
     struct part **part_of = memory_resize(NULL, count, sizeof(struct part *));
     for (size_t i = 0; i < count; i++) {
@@ -534,7 +538,7 @@ void deliver_group(struct spool *spool, struct delivery *const *deliveries, size
     while (count > 0) {
         enum sync_method method = spool_sync_method(spool);
         bool together = sync_is_shared(method, count);
-        size_t taken = together || method != SYNC_ORDERED ? count : sync_window(count);
+        size_t taken = is_windowed(method, together) ? sync_window(count) : count;
         run_passes(spool, deliveries, taken, together);
         deliveries += taken;
         count -= taken;
