@@ -51,6 +51,7 @@ struct group {
     bool together;       /* Its drafts and inputs are synced by one syncfs. */
     bool parts_together; /* So are its folders. */
     struct sync sync;    /* Of the whole file system. */
+    struct part *anchor; /* See open_anchor(). */
 };
 
 typedef int step_function(struct group *group, struct part *part, struct delivery *delivery);
@@ -131,6 +132,19 @@ static int sync_claim(struct group *group, struct part *part, struct delivery *d
 {
     delivery->area = AREA_JOBS;
     return group->method == SYNC_ORDERED ? 0 : sync_renames(group, part, AREA_IN, AREA_JOBS);
+}
+
+/* A syncfs is silent about a failure that came before its descriptor was opened, if another sync
+ * has reported it. So one part's folders stay open from before the group's first write. */
+static int open_anchor(struct group *group, struct part *part, struct delivery *delivery)
+{
+    if (!group->together || group->anchor)
+        return 0;
+    int jobs = folders_get(&part->folders, delivery->area = AREA_JOBS);
+    if (jobs < 0)
+        return jobs;
+    group->anchor = part;
+    return 0;
 }
 
 static int add_record(struct group *group, struct part *part, struct delivery *delivery)
@@ -297,7 +311,8 @@ static int sync_record(struct group *group, struct part *part, struct delivery *
 static int sync_draft(struct group *group, struct part *part, struct delivery *delivery)
 {
     int jobs = folders_get(&part->folders, AREA_JOBS);
-    int error = sync_once(group, part, AREA_JOBS, group->together);
+    int error = group->together ? sync_once(group, group->anchor, AREA_JOBS, true)
+                                : sync_once(group, part, AREA_JOBS, false);
     return error ? discard_draft(jobs, delivery, error) : 0;
 }
 
@@ -479,6 +494,7 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
         {STEP_DRAFT, STEP_DRAFT, record_id},
         {STEP_DRAFT, STEP_DRAFT, sync_claim},
         {STEP_DRAFT, STEP_DRAFT, read_acl},
+        {STEP_DRAFT, STEP_DRAFT, open_anchor},
         {STEP_DRAFT, STEP_DRAFT, add_record},
         {STEP_DRAFT, STEP_DRAFT, write_record},
         {STEP_DRAFT, STEP_DRAFT, draft},
@@ -516,7 +532,7 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
             delivery->error = passes[pass].run(&group, part_of[i], delivery);
             if (!delivery->error)
                 delivery->step = passes[pass].to;
-            if (group.part_count > MAX_OPEN_PARTS)
+            if (group.part_count > MAX_OPEN_PARTS && part_of[i] != group.anchor)
                 folders_close(&part_of[i]->folders);
         }
     }

@@ -190,3 +190,24 @@ def test_the_syncs_beside_a_neighbour_do_with_few_descriptors(spool):
                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
     assert "Too many open files" not in spool.log()
     ledger.check_final()
+
+
+def test_a_shared_sync_goes_through_a_descriptor_older_than_the_writes(spool):
+    """Through a newer one, it would not tell of a failure that another sync has met since."""
+    spool.configure("[queue tree]\nsolver = puppet\nrecursive = yes\n", resume_wait="0ms")
+    for number in range(200):
+        (spool.root / f"in/tree/{number}").mkdir(parents=True)
+        spool.drop(f"tree/{number}/a", b"a")
+    assert spool.once(env=faulty(nth(1, "delay", SYNCS, "*/work/jobs/*", 500),
+                                 rule("delay", ("openat64", "syncfs"), "*/work/jobs/tree/*"),
+                                 rule("delay", ("write",), "*/work/history/*"))) == 0
+    opened_since_write, syncs = set(), 0
+    for call, path in acts(spool, "delay"):
+        if call == "write":
+            opened_since_write.clear()
+        elif call == "openat64":
+            opened_since_write.add(path)
+        elif call == "syncfs":
+            syncs += 1
+            assert path not in opened_since_write
+    assert syncs > 0 and len(spool.files("out")) == 200
