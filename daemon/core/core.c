@@ -209,16 +209,30 @@ static void start_hashes(struct core *core, struct lane *lane)
     submit(core, lane);
 }
 
-static void start_commit(struct core *core, struct lane *lane, bool large)
+static bool is_large(const struct job *job)
 {
-    struct batch *batch = &lane->batch;
-    size_t most = large ? 1 : core->budgets.deliveries, queues = 0;
-    batch->expiry = large ? retention_begin_step(core) : NULL;
+    return job->bytes > LARGE_RESULT;
+}
+
+static bool is_small(const struct job *job)
+{
+    return !is_large(job);
+}
+
+/* Results that are redirected may share a name, and the later one must be published last. */
+static bool may_overtake(const struct job *job)
+{
+    return is_small(job) && !job->attempt->delivery.redirected;
+}
+
+static void add_deliveries(struct core *core, struct batch *batch,
+                           bool (*belongs)(const struct job *job), size_t most)
+{
+    size_t queues = 0;
     list_each (link, &core->active) {
         size_t before = batch->delivery_count;
         for (struct job *job; batch->delivery_count < most &&
-                              (job = queue_first(queue_at(link), JOB_SOLVED)) &&
-                              (job->bytes > LARGE_RESULT) == large;)
+                              (job = queue_first(queue_at(link), JOB_SOLVED)) && belongs(job);)
             batch_add_delivery(batch, job_begin_commit(job));
         queues += batch->delivery_count > before;
         if (batch->delivery_count == most || queues == core->budgets.committing_queues) {
@@ -226,6 +240,31 @@ static void start_commit(struct core *core, struct lane *lane, bool large)
             break;
         }
     }
+}
+
+static void start_small_results(struct core *core, struct lane *lane)
+{
+    add_deliveries(core, &lane->batch, is_small, core->budgets.deliveries);
+    submit(core, lane);
+}
+
+static size_t count_solved(const struct core *core)
+{
+    size_t count = 0;
+    list_each (link, &core->active)
+        count += queue_count(queue_at(link), JOB_SOLVED);
+    return count;
+}
+
+/* With no large result to write, this lane helps in a flood: one group of small results is then
+ * written while the other waits for its syncs. */
+static void start_large_results(struct core *core, struct lane *lane)
+{
+    struct batch *batch = &lane->batch;
+    batch->expiry = retention_begin_step(core);
+    add_deliveries(core, batch, is_large, 1);
+    if (batch->delivery_count == 0 && count_solved(core) >= core->budgets.deliveries)
+        add_deliveries(core, batch, may_overtake, core->budgets.deliveries);
     submit(core, lane);
 }
 
@@ -330,9 +369,9 @@ int64_t core_run(struct core *core, int64_t now)
     control_apply(core);
 
     if (core->lanes[LANE_SMALL_RESULTS].state == LANE_FREE)
-        start_commit(core, &core->lanes[LANE_SMALL_RESULTS], false);
+        start_small_results(core, &core->lanes[LANE_SMALL_RESULTS]);
     if (core->lanes[LANE_LARGE_RESULTS].state == LANE_FREE)
-        start_commit(core, &core->lanes[LANE_LARGE_RESULTS], true);
+        start_large_results(core, &core->lanes[LANE_LARGE_RESULTS]);
     if (core->stopped)
         return CORE_NEVER;
     if (core->lanes[LANE_INTAKE].state == LANE_FREE)

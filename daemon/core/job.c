@@ -14,11 +14,10 @@
  *     job_add()                            scan.c has an event or a listing with its name
  *     job_begin_check(), job_end_check()   the disk looks at the file, in a batch of core.c's
  *     advance(), job_wake()                it waits for its time
- *     inspect()                            a second check has read it, for the probes and
- * `complete` take_claim(), solve()                a third check has renamed it into work/jobs/
+ *     inspect()                            a second check has read it, for probes and `complete`
+ *     take_claim(), solve()                a third check has renamed it into work/jobs/
  *     job_started(), job_call_done()       an executor runs it, when policy.c says so
- *     job_begin_commit(), job_end_commit() spool/deliver.c files the input and publishes the
- * outcome
+ *     job_begin_commit(), job_end_commit() spool/deliver.c files the input and publishes the draft
  *
  * A file whose marker holds a digest goes from INSPECTING to UNHASHED and HASHING, a slice at a
  * time, and is then inspected again. A result that has a next queue is published by becoming a job

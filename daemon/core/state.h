@@ -162,7 +162,7 @@ struct queue {
 
 /* One batch at a time is out on each. So a scan never lists a file that a claim has just taken, and
  * small results do not wait while a large one is written, or anything for a checksum. `keep` shares
- * the lane of the large ones. */
+ * the lane of the large ones, and so does a flood of small ones. */
 enum { LANE_INTAKE, LANE_SMALL_RESULTS, LANE_LARGE_RESULTS, LANE_HASHES, LANE_COUNT };
 
 struct lane {

@@ -110,6 +110,20 @@ def test_the_loop_runs_on_during_a_slow_sync_and_a_large_job(quick_spool):
     spool.stop(signal.SIGKILL)
 
 
+def test_in_a_flood_only_results_with_names_of_their_own_overtake_a_slow_sync(quick_spool):
+    spool = quick_spool
+    spool.configure("[queue named]\nsolver = puppet\noutput = latest\n")
+    spool.start(env=faulty(nth(1, "delay", SYNCS, "*+first.res", 1000 * 10 * PATIENCE)))
+    spool.drop("named/first", b"first")
+    wait_until(lambda: acts(spool, "delay"))
+    for number in range(1024):
+        spool.drop(f"named/{number}", b"later")
+    spool.drop("puppet/plain", b"echo")
+    assert spool.result("puppet/plain") == b"echo"
+    assert spool.files("out") == ["puppet/plain.out"]
+    spool.stop(signal.SIGKILL)
+
+
 def holdings(spool):
     """Resident KiB and descriptors, once a tick has given back what a flood took."""
     time.sleep(0.3)

@@ -145,24 +145,52 @@ static bool is_large(const struct job *job)
     return job->attempt->delivery.size > LARGE_RESULT;
 }
 
+static size_t count_solved(void)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < loop.core->queue_count; i++)
+        count += queue_count(loop.core->queues[i], JOB_SOLVED);
+    return count;
+}
+
+/* The lane of large results takes small ones once a whole group of them waits, but none that may
+ * share a name. */
+static bool may_go(const struct job *job, size_t lane, size_t waiting)
+{
+    if (lane == LANE_SMALL_RESULTS || is_large(job))
+        return is_large(job) == (lane == LANE_LARGE_RESULTS);
+    size_t most = loop.core->budgets.deliveries;
+    STORY_MEETS(waiting < most, waiting == most, job->attempt->delivery.redirected);
+    return waiting >= most && !job->attempt->delivery.redirected;
+}
+
 /* Returns whether the batch is full. */
-static bool check_commit(const struct batch *batch, bool large)
+static bool check_commit(const struct batch *batch, size_t lane)
 {
     const struct budgets *budgets = &loop.core->budgets;
+    bool large = is_large(batch->deliveries[0]->owner);
     size_t queues = 0, most = large ? 1 : budgets->deliveries;
+    size_t waiting = batch->delivery_count + count_solved();
     const struct queue *last = NULL;
     for (size_t i = 0; i < batch->delivery_count; i++) {
         const struct job *job = batch->deliveries[i]->owner;
         queues += job->queue != last;
         last = job->queue;
-        REQUIRE(is_large(job) == large, "other results wait while a large one is written");
+        REQUIRE(is_large(job) == large && may_go(job, lane, waiting),
+                "the result of %s goes out on the wrong lane", job->name);
         REQUIRE(job->attempt->recovered ||
                     batch->deliveries[i]->record.started == (uint64_t)(loop.now - job->claimed_at),
                 "the history will have the wrong start for %s", job->name);
     }
     REQUIRE(batch->delivery_count <= most && queues <= budgets->committing_queues,
             "a commit is too large");
-    return batch->delivery_count == most || queues == budgets->committing_queues;
+    bool is_full = batch->delivery_count == most || queues == budgets->committing_queues;
+    for (size_t i = 0; i < loop.core->queue_count && !is_full; i++) {
+        const struct job *job = queue_first(loop.core->queues[i], JOB_SOLVED);
+        REQUIRE(!job || is_large(job) || !may_go(job, lane, waiting),
+                "the result of %s misses a commit that has room", job->name);
+    }
+    return is_full;
 }
 
 void batches_on_submit(const struct batch *batch)
@@ -175,17 +203,11 @@ void batches_on_submit(const struct batch *batch)
     if (lane == LANE_INTAKE && batch->check_count >= loop.core->budgets.checks) {
         check_goes_last(last_served);
         has_room[lane] = false;
-    } else if (batch->delivery_count > 0 && check_commit(batch, lane == LANE_LARGE_RESULTS)) {
+    } else if (batch->delivery_count > 0 && check_commit(batch, lane)) {
         check_goes_last(
             ((const struct job *)batch->deliveries[batch->delivery_count - 1]->owner)->queue);
         has_room[lane] = false;
     }
-    if (lane == LANE_SMALL_RESULTS)
-        for (size_t i = 0; i < loop.core->queue_count && has_room[lane]; i++) {
-            const struct job *job = queue_first(loop.core->queues[i], JOB_SOLVED);
-            REQUIRE(!job || is_large(job), "the result of %s misses a commit that has room",
-                    job->name);
-        }
 }
 
 void batches_check(void)
@@ -194,9 +216,11 @@ void batches_check(void)
     for (size_t i = 0; i < core->queue_count; i++) {
         const struct queue *queue = core->queues[i];
         const struct job *solved = queue_first(queue, JOB_SOLVED);
-        REQUIRE(!solved || !has_room[is_large(solved) ? LANE_LARGE_RESULTS : LANE_SMALL_RESULTS] ||
-                    (!is_large(solved) && core->lanes[LANE_LARGE_RESULTS].batch.delivery_count > 0),
-                "the result of %s waits beside a disk that has room", solved->name);
+        /* What that lane has taken may have uncovered it. */
+        for (size_t lane = LANE_SMALL_RESULTS; solved && lane <= LANE_LARGE_RESULTS; lane++)
+            REQUIRE(!has_room[lane] || !may_go(solved, lane, count_solved()) ||
+                        core->lanes[LANE_LARGE_RESULTS].batch.delivery_count > 0,
+                    "the result of %s waits beside a disk that has room", solved->name);
         REQUIRE(!has_room[LANE_HASHES] || !may_check(queue, JOB_UNHASHED),
                 "'%s' has a checksum to take, and does not", queue->name);
         if (has_room[LANE_INTAKE] || intakes[loop_number(queue)].served)
