@@ -8,6 +8,8 @@
 #include "spoolctl/unconfined.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 struct run {
@@ -218,13 +220,28 @@ int run_job(const struct run_request *request, struct outcome *outcome)
     return report(outcome, name ? name : "<stdin>");
 }
 
+/* Each huge page is released once it is written, and the page cache can have it for the next. So a
+ * large result is never in memory twice. */
+static int print_and_release(char *result, size_t size)
+{
+    const size_t page = (size_t)2 << 20;
+    int error = 0;
+    for (size_t done = 0, piece; done < size && !error; done += piece) {
+        piece = MIN(size - done, page - (uintptr_t)(result + done) % page);
+        error = io_write(STDOUT_FILENO, result + done, piece);
+        if (piece == page)
+            madvise(result + done, page, MADV_DONTNEED);
+    }
+    return error;
+}
+
 int run_and_print(const struct run_request *request)
 {
     struct outcome outcome;
     int status = run_job(request, &outcome);
     int error = status != EXIT_OK ? 0
                 : outcome.in_file ? io_copy(STDOUT_FILENO, outcome.file, outcome.size)
-                                  : io_write(STDOUT_FILENO, outcome.result, outcome.size);
+                                  : print_and_release(outcome.result, outcome.size);
     if (error)
         log_error("cannot write the result: %s", strerror(-error));
     outcome_free(&outcome);
