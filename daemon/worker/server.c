@@ -30,7 +30,7 @@ static void reply(struct server *server, enum message_type type)
 /* Each piece is released once the daemon has it, so a result is never in memory twice. */
 static void reply_result(struct server *server)
 {
-    const size_t piece = (size_t)4 << 20;
+    const size_t piece = (size_t)2 << 20; /* A huge page. */
     struct output *output = &server->host.output;
     size_t sent = output->size <= MESSAGE_MAX_BODY ? output->size : 0;
     channel_send(server->channel,
