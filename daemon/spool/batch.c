@@ -106,10 +106,11 @@ static void scan_requests(struct request_scan *scan, struct spool *spool, batch_
 
 /* The checks of one folder mostly lie together, and share its descriptors. Returns how many there
  * were. */
-static size_t run_checks(struct file_check *checks, size_t count, struct spool *spool)
+static size_t run_checks(struct file_check *checks, size_t count, struct spool *spool,
+                         struct parent *parent)
 {
     struct path path = names_folder(checks->queue, checks->name);
-    SCOPED_FOLDERS folders = {.spool = spool, .path = path.text};
+    SCOPED_FOLDERS folders = {.spool = spool, .path = path.text, .parent = parent};
     size_t done = 0;
     while (done < count && checks[done].queue == checks->queue &&
            names_share_folder(checks[done].name, checks->name))
@@ -123,8 +124,9 @@ void batch_run(struct batch *batch, struct spool *spool, batch_watch *watch, voi
         scan_requests(&batch->requests, spool, watch, context);
     for (size_t done = 0; done < batch->scan_count;)
         done += run_scans(batch->scans + done, batch->scan_count - done, spool, watch, context);
+    SCOPED_PARENT(parent);
     for (size_t done = 0; done < batch->check_count;)
-        done += run_checks(batch->checks + done, batch->check_count - done, spool);
+        done += run_checks(batch->checks + done, batch->check_count - done, spool, &parent);
     if (batch->delivery_count > 0)
         deliver_group(spool, batch->deliveries, batch->delivery_count);
     if (batch->expiry)

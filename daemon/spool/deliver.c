@@ -43,6 +43,7 @@ struct part {
 struct group {
     struct part *parts;
     size_t part_count;
+    struct parent parent;             /* For all of them. */
     struct history_writer *histories; /* One for each queue. */
     size_t history_count;
     uint64_t now; /* ms since 1970 */
@@ -248,11 +249,10 @@ static int discard_draft(int jobs, const struct delivery *delivery, int error)
 
 static int read_acl(struct group *group, struct part *part, struct delivery *delivery)
 {
-    (void)group;
     if (part->has_read_acl)
         return 0;
     /* Not the part's own, which would stay open while descriptors may be short. */
-    SCOPED_FOLDERS folders = {.spool = part->folders.spool, .path = part->path};
+    SCOPED_FOLDERS folders = {part->folders.spool, part->path, .parent = &group->parent};
     int error = acl_read_default(&part->acl, folders_get(&folders, delivery->area = AREA_OUT));
     part->has_read_acl = !error;
     return error;
@@ -479,7 +479,7 @@ static struct part *find_part(struct group *group, struct spool *spool, const st
             return &group->parts[i];
     char *path = memory_string(names_folder(label->queue, label->name).text);
     struct part *part = &group->parts[group->part_count++];
-    *part = (struct part){label, path, .folders = {.spool = spool, .path = path}};
+    *part = (struct part){label, path, .folders = {spool, path, .parent = &group->parent}};
     part->history = find_history(group, label->queue);
     return part;
 }
@@ -544,6 +544,7 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
     }
     for (size_t i = 0; i < group.history_count; i++)
         history_close(&group.histories[i]);
+    folders_close_parent(&group.parent);
     free(group.histories);
     free(group.parts);
     free(part_of);

@@ -172,15 +172,53 @@ int spool_make_queue(struct spool *spool, const char *queue, enum area *failed)
     return error;
 }
 
+static bool is_missing(int folder, enum area area)
+{
+    return (folder == -ENOENT || folder == -ENOTDIR) && area != AREA_IN;
+}
+
+static int open_from_root(const struct folders *folders, enum area area)
+{
+    int folder = spool_folder(folders->spool, area, folders->path);
+    return is_missing(folder, area) ? spool_make_folder(folders->spool, area, folders->path)
+                                    : folder;
+}
+
+static int open_from_parent(const struct folders *folders, enum area area)
+{
+    struct spool *spool = folders->spool;
+    struct parent *parent = folders->parent;
+    struct path path = names_folder("", folders->path);
+    if (strcmp(path.text, parent->path.text) != 0) {
+        folders_close_parent(parent);
+        *parent = (struct parent){path, {.spool = spool, .path = parent->path.text}};
+    }
+    const char *name = names_base(folders->path);
+    int above = folders_get(&parent->folders, area);
+    int folder = above < 0 ? above : open_step(above, name);
+    if (above >= 0 && is_missing(folder, area)) {
+        pthread_mutex_lock(&spool->mutex);
+        folder = make_sub_folder(spool, above, name, area);
+        pthread_mutex_unlock(&spool->mutex);
+    }
+    return folder;
+}
+
+static int open_folder(const struct folders *folders, enum area area)
+{
+    if (!strchr(folders->path, '/'))
+        return open_from_root(folders, area);
+    if (area != AREA_IN && spool_sync_method(folders->spool) == SYNC_CAUTIOUS)
+        return spool_make_folder(folders->spool, area, folders->path); /* For its syncs. */
+    /* Somebody may have removed the parent since it was opened. */
+    int folder = folders->parent ? open_from_parent(folders, area) : -ENOENT;
+    return folder == -ENOENT ? open_from_root(folders, area) : folder;
+}
+
 int folders_get(struct folders *folders, enum area area)
 {
     if (!folders->tried[area]) {
-        bool needs_sync = area != AREA_IN && spool_sync_method(folders->spool) == SYNC_CAUTIOUS &&
-                          strchr(folders->path, '/');
-        int folder = needs_sync ? -ENOENT : spool_folder(folders->spool, area, folders->path);
-        if ((folder == -ENOENT || folder == -ENOTDIR) && area != AREA_IN)
-            folder = spool_make_folder(folders->spool, area, folders->path);
-        folders->fds[area] = folder;
+        folders->fds[area] = open_folder(folders, area);
         folders->tried[area] = true;
     }
     return folders->fds[area];
@@ -193,4 +231,9 @@ void folders_close(struct folders *folders)
             io_close(&folders->fds[area]);
         folders->tried[area] = false;
     }
+}
+
+void folders_close_parent(struct parent *parent)
+{
+    folders_close(&parent->folders);
 }
