@@ -57,7 +57,6 @@ int blocks_probe(const char *data, size_t size)
     struct scanner_sample sample;
     scanner_open_probe(&scanner, &sample, data, size);
     scanner.separators = BLOCKS_SEPARATORS;
-    scanner_skip_to_token(&scanner);
     if (starts_well(scanner))
         return SPOOLD_PROBE_MAX;
     if (holds_command(scanner))

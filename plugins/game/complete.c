@@ -66,7 +66,6 @@ bool game_complete(const char *data, size_t size)
     uint64_t announced;
     if (!scanner_digits(&scanner, HEAP_COUNT_MAX, &announced))
         return false;
-    scanner_take(&scanner, "\"");
 
     uint64_t cases = skip_cases(&scanner, false);
     struct streak streak = {0};

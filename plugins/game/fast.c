@@ -98,7 +98,9 @@ static inline uint64_t find_stops(const char *window, struct classes classes,
         carry_through(classes.spaces, classes.line_ends, &carries->line_end);
         return 0;
     }
-    uint64_t separators = find_either(window, ',', ';'), quotes = find_either(window, '"', '"');
+    _Static_assert(sizeof GAME_SEPARATORS - 1 == 2, "find_either() takes two");
+    uint64_t separators = find_either(window, GAME_SEPARATORS[0], GAME_SEPARATORS[1]);
+    uint64_t quotes = find_either(window, '"', '"');
     return (others & ~separators & ~quotes) | find_empty_cells(classes, separators, carries) |
            find_stray_quotes(classes, quotes, classes.spaces | separators, carries);
 }
