@@ -1,1 +1,1 @@
-spoold_add_fuzz_target(SOURCES harness.c USES solver_blocks solver_game solver_strategy)
+spoold_add_fuzz_target(SOURCES harness.c sweep.c USES solver_blocks solver_game solver_strategy)

@@ -1,15 +1,25 @@
 /* The fast paths of blocks, game and strategy, at each width of vector, against the plain ones.
- * Each reader is given the same bytes, and tells all that it has read, even before an error. */
+ * Each reader is given the same bytes, and tells all that it has read, even before an error.
+ * An input may stand for many texts: see sweep.h. */
 #include "base/buffer.h"
 #include "blocks/reader.h"
 #include "blocks/world.h"
+#include "game/fast.h"
 #include "game/reader.h"
 #include "harness/choices.h"
+#include "harness/pace.h"
 #include "harness/promise.h"
 #include "host/output.h"
+#include "strategy/fast.h"
 #include "strategy/reader.h"
+#include "targets/fast-paths/sweep.h"
+#include "vector/tokens.h"
 
+#include <regex.h>
 #include <string.h>
+
+/* A text costs its bytes and TEXT_COST. Of a family that costs more, only the first is read. */
+enum { TEXT_COST = 100, MOST_COST = 600000 };
 
 #define NOTE(log, value) buffer_add(log, &(uint64_t){(uint64_t)(value)}, sizeof(uint64_t))
 
@@ -81,18 +91,70 @@ static void read_programs(const struct spoold_input *input, struct spoold_output
         NOTE(log, table);
 }
 
-static void write_log(read_fn *read, const struct spoold_input *input, enum path path,
-                      struct buffer *log)
+static struct output *fresh_output(void)
 {
     static struct output output;
     PROMISE(output.limit || output_open(&output, 1), "there is no room for an output");
     output_reset(&output);
-    read(input, &output.services, path, log);
-    NOTE(log, output.error_offset);
-    buffer_add_text(log, output.diagnostic.message);
+    return &output;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void write_log(read_fn *read, const struct spoold_input *input, enum path path,
+                      struct buffer *log)
+{
+    struct output *output = fresh_output();
+    read(input, &output->services, path, log);
+    NOTE(log, output->error_offset);
+    buffer_add_text(log, output->diagnostic.message);
+}
+
+/* ASCII, with no empty cell in quotes and no count of over 15 digits. */
+static bool suits_game(const char *text, size_t size)
+{
+    size_t digits = 0;
+    for (const char *at = text; *at && digits <= 15; at++)
+        digits = *at >= '0' && *at <= '9' ? digits + 1 : 0;
+    return digits <= 15 && strspn(text, "0123456789 \t\r\n,;\"") == size && !strstr(text, "\"\"");
+}
+
+/* A fast path that gives up for no reason is only slow, so no comparison shows it. */
+static void check_game_reach(const char *data, size_t size)
+{
+    SCOPED_BUFFER(text); /* It keeps away from both ends of a file. */
+    buffer_format(&text, "%*s%.*s%*s", 2 * WORD_SIZE, "", (int)size, data, WINDOW_SIZE, "");
+    const struct spoold_input input = {.data = buffer_text(&text), .size = text.size};
+    struct game_reader plain;
+    if (text.size > TOKENS_SPAN || !suits_game(text.data, text.size) ||
+        !game_reader_open(&plain, &input, &fresh_output()->services, PATH_PLAIN))
+        return;
+    struct scanner first = plain.scanner;
+    scanner_skip_to_token(&first);
+    if (!game_reader_next(&plain))
+        return;
+    for (enum path path = PATH_FAST; path < PATH_PLAIN; path++) {
+        struct scanner scanner = first;
+        size_t taken =
+            game_read_fast(&scanner, path, &(struct streak){GAME_BATCH}, plain.heaps, plain.count);
+        /* It cannot be sure of a last count in quotes. */
+        PROMISE(taken + (strchr(first.at, '"') != NULL) >= plain.count,
+                "game's fast path takes only %zu of %zu cases", taken, plain.count);
+    }
+}
+
+static void check_strategy_reach(const char *text, size_t size)
+{
+#define GAP "[ \t\r\n]*"
+#define TEST GAP "(MY|YOUR)" GAP "LAST" GAP "[12]" GAP "[=#]" GAP "(TRADE|CHEAT|NULL)" GAP
+    static const char pattern[] = "^" TEST "((AND|OR)" TEST ")*THEN.{5}"; /* It loads 8 bytes. */
+    static regex_t condition;
+    PROMISE(condition.re_nsub || regcomp(&condition, pattern, REG_EXTENDED | REG_ICASE) == 0,
+            "the pattern of a condition does not compile");
+    if (strncmp(text, "IF", 2) == 0 && regexec(&condition, text + 2, 0, NULL, 0) == 0)
+        PROMISE(strategy_read_fast(text + 2, text + size, &(uint32_t){0}),
+                "strategy's fast path does not take a plain condition");
+}
+
+static void compare_paths(const char *data, size_t size)
 {
     static const struct {
         const char *name;
@@ -113,6 +175,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                     "%s reads otherwise on the %s path than on the plain one", readers[i].name,
                     path == PATH_FAST ? "fast" : "narrow");
         }
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *start = (const char *)data;
+    for (size_t index = 0, members = 1; index < members; index++) {
+        SCOPED_BUFFER(text);
+        members = sweep_member(&text, start, start + size, index);
+        if (members > MOST_COST / (size + TEXT_COST))
+            members = 1;
+        if (index == 0 && !pace_allows(members, data, size))
+            break;
+        compare_paths(buffer_text(&text), text.size);
+        check_game_reach(text.data, text.size);
+        check_strategy_reach(text.data, text.size);
     }
     return 0;
 }
