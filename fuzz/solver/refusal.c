@@ -49,7 +49,9 @@ void refusal_check_found(const struct buffer *file, const char *message, size_t 
     /* Under `strict`, a final Ctrl-Z is part of the text. */
     const char *end = strict ? file->data + file->size : layout_text(file).end;
     bool fits = true;
-    if (starts(found, "the end of the file"))
+    if (strspn(file->data, " \t\r\n") == file->size)
+        fits = offset == 0 && starts(found, "an empty file");
+    else if (starts(found, "the end of the file"))
         fits = at == end;
     else if (starts(found, "the end of the line"))
         fits = at < end && layout_line_end(at, end);

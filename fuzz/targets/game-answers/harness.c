@@ -31,7 +31,7 @@ static void vary(struct buffer *to, const struct buffer *file, const struct job 
     unsigned long count = strtoul(file->data, &cases, 10);
     uint32_t copies = random_below(random, 16) ? 1 : 1 + random_below(random, 64);
     SCOPED_BUFFER(text);
-    buffer_format(&text, "%8lu", count * copies);
+    buffer_format(&text, "%16lu", count * copies);
     for (uint32_t i = 0; i < copies; i++)
         buffer_add_text(&text, cases);
     add_cells(to, buffer_text(&text), copies * copies, random);
@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct printer file;
     generated_open(&file, &job);
     /* The reader's fast paths keep away from both ends of a file. */
-    printer_format(&file, "%8u\n", (unsigned)cases);
+    printer_format(&file, "%16u\n", (unsigned)cases);
     while (cases-- > 0)
         game_write_case(&file, &chooser, count_max, separator);
     printer_format(&file, "%*s", choose_one_in(&chooser, 2) ? 0 : 320, "");

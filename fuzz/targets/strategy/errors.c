@@ -1,6 +1,7 @@
 #include "targets/strategy/errors.h"
 
 #include "base/memory.h"
+#include "harness/promise.h"
 #include "solver/layout.h"
 #include "solver/mistake.h"
 
@@ -150,6 +151,16 @@ static const char *breach_in_job(struct rereading *text, const struct source *so
     return breach;
 }
 
+/* A mark is quoted alone, and ends any other token. */
+static void check_quotation(const char *message)
+{
+    const char *quoted = strstr(message, ", found '");
+    quoted = quoted ? quoted + strlen(", found '") : "";
+    const char *mark = strpbrk(quoted, ".=#");
+    PROMISE(!mark || strcmp(mark, "...'") == 0 || strlen(quoted) == strlen("#'"),
+            "the quotation runs past a mark: %s", message);
+}
+
 void errors_check(const struct result *result, const struct buffer *file,
                   const struct source *source, bool strict)
 {
@@ -172,4 +183,5 @@ void errors_check(const struct result *result, const struct buffer *file,
     text.strict = false;
     reread_expected(&text, "%s%s", is_grammatical ? "no error" : parser.expected,
                     parser.is_cut_short ? ", found the end of the file: the end mark" : "");
+    check_quotation(result->text.data);
 }

@@ -23,7 +23,7 @@ struct facts {
     struct tournament of;
     size_t count, behaviours;
     struct row *rows;
-    int64_t *scores; /* Row by row. */
+    int64_t *scores; /* Row by row, each program against a copy of itself too. */
     struct buffer text;
 };
 
@@ -59,19 +59,27 @@ static int64_t score(const struct facts *facts, size_t me, size_t you)
     return facts->scores[me * facts->count + you];
 }
 
+/* Only the first of those that are alike plays, so that a field can be longer than any list. */
 static void gather(struct facts *facts)
 {
     size_t count = facts->count;
     struct row *rows = facts->rows = memory_zeroed((count + 1) * sizeof *rows);
     facts->scores = memory_zeroed((count * count + 1) * sizeof *facts->scores);
     for (size_t me = 0; me < count; me++) {
-        for (size_t you = 0; you < count; you++)
-            if (you != me)
-                rows[me].total += facts->scores[me * count + you] =
-                    match(facts->of.field, facts->of.rules, me, you);
-        while (!reference_alike(facts->of.field, rows[me].first_alike, me))
-            rows[me].first_alike++;
-        facts->behaviours += rows[rows[me].first_alike].alike++ == 0;
+        size_t first = 0;
+        while (first < me && !(rows[first].alike && reference_alike(facts->of.field, first, me)))
+            first++;
+        rows[me].first_alike = first;
+        facts->behaviours += rows[first].alike++ == 0;
+    }
+    for (size_t me = 0; me < count; me++) {
+        for (size_t you = 0; you < count; you++) {
+            size_t a = rows[me].first_alike, b = rows[you].first_alike;
+            facts->scores[me * count + you] = a == me && b == you
+                                                  ? match(facts->of.field, facts->of.rules, me, you)
+                                                  : score(facts, a, b);
+            rows[me].total += you == me ? 0 : score(facts, me, you);
+        }
     }
     for (size_t me = 0; me < count; me++) {
         size_t better = 0, earlier_equals = 0;
@@ -153,6 +161,14 @@ static int wider(int width, int64_t number)
     return needed > width ? needed : width;
 }
 
+static void say_rest(struct facts *facts, const char *indent, size_t total)
+{
+    if (total == 0)
+        SAY(facts, "  none\n");
+    if (total > MOST_LISTED)
+        SAY(facts, "%s... and %zu more (%zu in all)\n", indent, total - MOST_LISTED, total);
+}
+
 /* Both return how many entries the list has. */
 static size_t say_alike(struct facts *facts, bool json)
 {
@@ -161,14 +177,16 @@ static size_t say_alike(struct facts *facts, bool json)
         if (facts->rows[first].alike < 2)
             continue;
         SAY(facts, "%s", !json ? "  " : groups ? ",\n    [" : "\n    [");
-        for (size_t i = first; i < facts->count; i++) {
-            if (facts->rows[i].first_alike != first)
+        for (size_t i = first, listed = 0; i < facts->count; i++) {
+            if (facts->rows[i].first_alike != first || (!json && ++listed > MOST_LISTED))
                 continue;
             SAY(facts, "%s%zu", i > first ? ", " : "", i + 1);
             if (!json)
                 say_name(facts, " (", i, ")");
         }
         SAY(facts, "%s", json ? "]" : "\n");
+        if (!json)
+            say_rest(facts, "    ", facts->rows[first].alike);
         groups++;
     }
     return groups;
@@ -203,19 +221,12 @@ static size_t say_dead(struct facts *facts, bool json)
     return total;
 }
 
-static void say_rest(struct facts *facts, size_t total)
-{
-    if (total == 0)
-        SAY(facts, "  none\n");
-    if (total > MOST_LISTED)
-        SAY(facts, "  ... and %zu more (%zu in all)\n", total - MOST_LISTED, total);
-}
-
 static void say_screen_table(struct facts *facts)
 {
     int width = wider(0, (int64_t)facts->count);
     for (size_t i = 0; i < facts->count * facts->count; i++)
-        width = wider(width, facts->scores[i]);
+        if (i / facts->count != i % facts->count)
+            width = wider(width, facts->scores[i]);
     SAY(facts, "\nHead to head: what the row scores against the column\n    ");
     for (size_t you = 0; you < facts->count; you++)
         SAY(facts, "  %*zu", width, you + 1);
@@ -242,16 +253,18 @@ static void say_explain(struct facts *facts)
         width = wider(width, facts->rows[i].total);
     SAY(facts, "\nRanking\n  rank  program  %*s  line%s", width, "total",
         facts->of.source->has_names ? "  name" : "");
-    for (size_t i = 0; i < facts->count; i++) {
+    for (size_t i = 0; i < facts->count && i < MOST_LISTED; i++) {
         size_t me = facts->rows[i].by_rank;
         SAY(facts, "\n%6zu%9zu  %*" PRId64 "  %4zu", facts->rows[me].rank, me + 1, width,
             facts->rows[me].total, facts->of.source->entries[me].line);
         say_name(facts, "  ", me, "");
     }
-    SAY(facts, "\n\nPrograms that behave alike\n");
-    say_rest(facts, say_alike(facts, false));
+    SAY(facts, "\n");
+    say_rest(facts, "  ", facts->count);
+    SAY(facts, "\nPrograms that behave alike\n");
+    say_rest(facts, "  ", say_alike(facts, false));
     SAY(facts, "\nBranches that can never be taken\n");
-    say_rest(facts, say_dead(facts, false));
+    say_rest(facts, "  ", say_dead(facts, false));
     if (facts->count >= 2 && facts->count <= MOST_ON_SCREEN)
         say_screen_table(facts);
 }
@@ -464,7 +477,7 @@ static void say_match(struct facts *facts, const size_t players[2], const char *
         }
         SAY(facts, "\n  round  A      B      A gets  B gets   A total   B total\n");
         say_rounds(facts, players, 't');
-        say_rest(facts, (size_t)facts->of.rules.rounds);
+        say_rest(facts, "  ", (size_t)facts->of.rules.rounds);
         SAY(facts, "\nA scores %" PRId64 ", B scores %" PRId64 "\n", scores[0], scores[1]);
     }
 }

@@ -11,7 +11,7 @@ struct tournament {
     struct reference_rules rules;
 };
 
-/* Both return a text to free. The first is for under 1,000 programs, so no list of them is cut. */
+/* Both return a text to free. The first is for at most 1,000 groups of programs that are alike. */
 char *expected_report(const struct tournament *tournament, const char *format);
 
 /* The error, if `pair` does not pick two programs, or the format has no way to show a match. */

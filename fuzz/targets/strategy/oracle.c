@@ -15,6 +15,7 @@ enum { MOST_PROGRAMS = 100000, DEEPEST = 1000, LONGEST_CONDITION = 5000 };
 /* How many the reference plays for one job, all matches together; and for one that it cuts short.
  */
 enum { USUAL_ROUNDS = 2000, MOST_ROUNDS = 250000, SHORT_MATCH = 50, LONG_MATCH_COST = 1250 };
+enum { PAIRS_PER_ROUND = 5 }; /* Those that it need not play are still added up and ranked. */
 
 /* Work beyond the usual. A field of up to PAIRED_PROGRAMS may have its every match shown. */
 enum { PAIRED_PROGRAMS = 200, WORK_PER_MATCH = 400, WORK_PER_PROGRAM = 4000, WORK_PER_BYTE = 60 };
@@ -77,6 +78,17 @@ static void check_complete(const struct buffer *file, const struct source *sourc
         solver_check_complete(file, source->size);
 }
 
+/* How many programs differ from the one before: there are no more behaviours than that. */
+static size_t count_changes(const struct buffer *letters)
+{
+    size_t changes = 0;
+    const char *previous = NULL, *end = letters->data + letters->size;
+    for (const char *at = letters->data, *stop; (stop = memchr(at, '.', (size_t)(end - at)));
+         previous = at, at = stop + 1)
+        changes += !previous || memcmp(previous, at, (size_t)(stop + 1 - at)) != 0;
+    return changes;
+}
+
 static void check_answer(const struct job *job, const struct result *result,
                          const struct source *source, const struct reference_field *field)
 {
@@ -97,7 +109,8 @@ static void check_answer(const struct job *job, const struct result *result,
     result_agrees(result, true);
     size_t each =
         tournament.rules.rounds > SHORT_MATCH ? LONG_MATCH_COST : (size_t)tournament.rules.rounds;
-    size_t rounds = source->count * source->count * each;
+    size_t playing = count_changes(&source->letters);
+    size_t rounds = playing * playing * each + source->count * source->count / PAIRS_PER_ROUND;
     if (rounds <= MOST_ROUNDS &&
         pace_allows(rounds / USUAL_ROUNDS, job->input.data, job->input.size))
         result_is(result, expected_report(&tournament, result->format_name));
