@@ -132,6 +132,8 @@ void audit_core(void)
 {
     const struct core *core = loop.core;
     for (size_t i = 0; i < core->queue_count; i++) {
+        REQUIRE(i == 0 || strcmp(core->queues[i - 1]->name, core->queues[i]->name) < 0,
+                "the queues are not in the order of their names");
         audit_jobs(core->queues[i]);
         audit_names(core->queues[i]);
         audit_settings(core->queues[i]);

@@ -7,8 +7,7 @@
 #include <string.h>
 
 #define MORE "[queue m]\nsolver = one\n"
-#define OTHERS(output) \
-    "[queue one]\nmarker = " MARKER "\n[queue t]\nrecursive = yes\noutput = " output "\n"
+#define OTHERS(output) "[queue t]\nrecursive = yes\noutput = " output "\n"
 #define CHAIN "recursive = yes\nnext = t\n" OTHERS("r")
 
 static const struct {
@@ -23,7 +22,7 @@ static const struct {
     [CONFIG_RANKED] = {"settle = 100ms\n", "keep = 2s\n" MORE "priority = 1\nworkers = 1\n", CHAIN},
 };
 
-static struct config configs[2][2][CONFIG_KIND_COUNT];
+static struct config configs[WORKFLOWS_COUNT][2][CONFIG_KIND_COUNT];
 
 static struct solver *make_solver(const char *name, bool has_complete)
 {
@@ -35,13 +34,14 @@ static struct solver *make_solver(const char *name, bool has_complete)
     return solver;
 }
 
-static struct config make_config(enum config_kind kind, bool waits, bool workflows)
+static struct config make_config(enum config_kind kind, bool waits, enum workflows workflows)
 {
     char text[512];
-    snprintf(text, sizeof text, "[spoold]\nmax_input = %d\n%s%s%s%s", INPUT_LIMIT,
+    snprintf(text, sizeof text, "[spoold]\nmax_input = %d\n%s%s%s%s%s%s", INPUT_LIMIT,
              kind == CONFIG_FEWER ? "" : "ignore = *.part *.aria2\n",
              waits ? texts[kind].waits : "settle = 0ms\n", texts[kind].rest,
-             workflows ? texts[kind].workflows : "");
+             workflows ? texts[kind].workflows : "", workflows ? "[queue one]\nmarker = " : "",
+             workflows ? config_marker(workflows) : "");
     struct problem problem;
     FILE *stream = memory_checked(fmemopen(text, strlen(text), "r"));
     struct config config = {.kind = kind,
@@ -65,7 +65,7 @@ static struct config make_config(enum config_kind kind, bool waits, bool workflo
     return config;
 }
 
-const struct config *config_get(enum config_kind kind, bool waits, bool workflows)
+const struct config *config_get(enum config_kind kind, bool waits, enum workflows workflows)
 {
     struct config *config = &configs[workflows][waits][kind];
     if (!config->queues)
@@ -76,8 +76,9 @@ const struct config *config_get(enum config_kind kind, bool waits, bool workflow
 size_t config_references(void)
 {
     size_t sum = 0;
-    for (unsigned i = 0; i < 4 * CONFIG_KIND_COUNT; i++) {
-        const struct queues *queues = config_get(i / 4, i & 1, i & 2)->queues;
+    for (unsigned i = 0; i < 2 * WORKFLOWS_COUNT * CONFIG_KIND_COUNT; i++) {
+        const struct queues *queues =
+            config_get(i / 2 / WORKFLOWS_COUNT, i % 2, i / 2 % WORKFLOWS_COUNT)->queues;
         sum += queues->references;
         for (size_t k = 0; k < queues->count; k++)
             sum += queues->queue[k].solver ? queues->queue[k].solver->references : 0;

@@ -3,7 +3,7 @@
  * The solver "one" has `complete`, and serves the queues "one" and "m". The solver "t" has
  * none. Both have a probe. A file's first byte says how its job goes, and its second whose it is.
  *
- * With workflows, "one" wants markers that hold a digest. "m" is recursive, and mostly has "t"
+ * With workflows, "one" wants markers. "m" is recursive, and mostly has "t"
  * as its next queue, which mostly gives all its results one name.
  */
 #ifndef DAEMON_CONFIGS_H
@@ -14,7 +14,8 @@
 
 #define SPOOL_PATH "/spool"
 #define INPUT_LIMIT 66000 /* Just above what goes by descriptor. */
-#define MARKER ".md5"
+#define DIGEST_MARKER ".md5"
+#define PLAIN_MARKER "!"
 #define END_MARK '.'
 
 /* In any config that waits at all, in ms. */
@@ -43,6 +44,13 @@ enum config_kind {
     CONFIG_KIND_COUNT
 };
 
+enum workflows { WORKFLOWS_NONE, WORKFLOWS_DIGESTS, WORKFLOWS_PLAIN, WORKFLOWS_COUNT };
+
+static inline const char *config_marker(enum workflows workflows)
+{
+    return workflows == WORKFLOWS_PLAIN ? PLAIN_MARKER : DIGEST_MARKER;
+}
+
 struct config {
     enum config_kind kind;
     struct settings *settings;
@@ -50,7 +58,7 @@ struct config {
 };
 
 /* Each is made once, and kept. */
-const struct config *config_get(enum config_kind kind, bool waits, bool workflows);
+const struct config *config_get(enum config_kind kind, bool waits, enum workflows workflows);
 
 /* A sum of the references to all of them, which a lifetime must leave as it was. */
 size_t config_references(void);

@@ -441,9 +441,10 @@ static void live(void)
          ledger.waits, calls.has_leases, calls.has_noreplace, loop.has_events);
 
     /* Mostly, the story starts with a daemon that is running on a spool of the first release. */
-    unsigned beginning = choose(64);
+    unsigned beginning = choose(256);
     story.is_varied = beginning & 32;
-    ledger.workflows = beginning & 8;
+    if (beginning & 8)
+        ledger.workflows = beginning >= 192 ? WORKFLOWS_PLAIN : WORKFLOWS_DIGESTS;
     machine.has_tiny_budgets = beginning & 16;
     if (beginning % 8 < 7) {
         make_spool();

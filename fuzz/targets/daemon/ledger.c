@@ -280,8 +280,8 @@ static void check_marker(struct upload *upload, const struct label *label)
             "%c could leave in/ without its marker", LETTER(upload));
     bool is_read = S_ISREG(file->mode) && (file->mode & S_IRUSR) && !label->shortened &&
                    file->content.size <= INPUT_LIMIT;
-    if (upload->marker && is_read && upload->changed_in != ledger.running &&
-        upload->way != WAY_UNREADABLE)
+    if (ledger.workflows == WORKFLOWS_DIGESTS && upload->marker && is_read &&
+        upload->changed_in != ledger.running && upload->way != WAY_UNREADABLE)
         REQUIRE(memcmp(upload->marker->content.head, ledger_digest(file).head, DISK_HEAD) == 0,
                 "%c is claimed, and does not match its marker", LETTER(upload));
 }
@@ -465,7 +465,8 @@ void ledger_on_rename(struct inode *file, struct inode *from, const char *name, 
     REQUIRE(strcmp(ledger_path_of(from).text, ledger_path_of(to).text) == 0 ||
                 (source == AREA_JOBS && target == AREA_JOBS),
             "a job moves to another queue's folder");
-    if (!file->upload && (strstr(name, MARKER) || strstr(name, NAMES_HELD_MARKER)))
+    if (!file->upload &&
+        (strstr(name, config_marker(ledger.workflows)) || strstr(name, NAMES_HELD_MARKER)))
         REQUIRE(target != AREA_OUT && (source == AREA_JOBS || strstr(new_name, NAMES_HELD_MARKER)),
                 "a marker is taken for a job");
     else if (source == AREA_IN && target == AREA_JOBS)

@@ -3,6 +3,7 @@
 #ifndef DAEMON_LEDGER_H
 #define DAEMON_LEDGER_H
 
+#include "configs.h"
 #include "disk.h"
 
 #define MAX_UPLOADS 24 /* By producers. Each may become a second, in a chain. */
@@ -59,7 +60,7 @@ struct upload {
 extern struct ledger {
     struct upload uploads[2 * MAX_UPLOADS];
     unsigned count;
-    bool workflows;
+    enum workflows workflows;
     bool may_strand_markers;    /* A file has been withdrawn, or the power cut. */
     bool waits;                 /* `settle` is not 0. */
     bool events_are_unreliable; /* In this lifetime. */

@@ -89,8 +89,9 @@ static void take_warning(const char *line)
         !memmem(warnings.text + warned_before_deed, warnings.size - warned_before_deed, line, size),
         "the log repeats itself: %s", line);
     REQUIRE(calls.failures > 0 || executors.have_failed || !calls.has_leases ||
-                ledger.has_had_cause || strstr(line, MARKER) || strstr(line, "open for writing") ||
-                strstr(line, "has changed") || strstr(line, "16 digits"),
+                ledger.has_had_cause || strstr(line, DIGEST_MARKER) ||
+                strstr(line, "open for writing") || strstr(line, "has changed") ||
+                strstr(line, "16 digits"),
             "the log has a warning, and nothing is wrong: %s", line);
     REQUIRE(!strstr(line, strerror(0)), "the log warns of no error: %s", line);
     memcpy(warnings.text + warnings.size, line, size);

@@ -109,7 +109,8 @@ static bool go_on_writing(struct upload *upload)
 static void put_marker(struct upload *upload, bool right)
 {
     char name[NAME_MAX + 1];
-    snprintf(name, sizeof name, "%s" MARKER, upload->name);
+    snprintf(name, sizeof name, "%s%s", upload->name, config_marker(ledger.workflows));
+    right |= ledger.workflows == WORKFLOWS_PLAIN;
     TELL("%c gets a %s marker", ledger_letter(upload), right ? "right" : "wrong");
     struct content text = ledger_digest(upload->file);
     if (!right || !S_ISREG(upload->file->mode))
@@ -195,8 +196,9 @@ static void start_upload(enum way way, const char *queue, const char *name)
     /* Without a wait, or without leases and events, no writer is safe. */
     bool is_safe = way < WAY_SLOW || ledger.waits || (way == WAY_SLOW && calls.has_leases);
     bool may_replace = way == WAY_RENAME && there && there->upload && !there->upload->pieces_left;
-    /* A marker could not tell these from one another. */
-    if (ledger_needs_marker(&(struct upload){.queue = queue}) && (there || way == WAY_EMPTY))
+    /* A marker could not tell these from one another; nor a plain one a file from its start. */
+    if (ledger_needs_marker(&(struct upload){.queue = queue}) &&
+        (there || way == WAY_EMPTY || (way >= WAY_SLOW && ledger.workflows == WORKFLOWS_PLAIN)))
         return;
     if (!folder || !is_safe || (there && !may_replace) || ledger.count >= MAX_UPLOADS ||
         (way == WAY_DOWNLOAD && name[1]))

@@ -4,6 +4,7 @@
 #include "core/job.h"
 #include "core/queue.h"
 #include "executors.h"
+#include "ledger.h"
 #include "lines.h"
 #include "loop.h"
 #include "places.h"
@@ -214,8 +215,8 @@ WATCH(struct file_check, job_begin_check, (struct job * job))
     uint64_t result_size =
         kind == CHECK_CLAIM && job->attempt && !job->cancelled ? job->attempt->delivery.size : 0;
     bool needs_marker = job->state != JOB_NEW && places_needs_marker(job);
-    bool is_hashed = needs_marker && job->stamp.size <= INPUT_LIMIT &&
-                     strlen(names_base(job->name)) <= NAMES_LIMIT;
+    bool is_hashed = needs_marker && ledger.workflows == WORKFLOWS_DIGESTS &&
+                     job->stamp.size <= INPUT_LIMIT && strlen(names_base(job->name)) <= NAMES_LIMIT;
     bool takes_marker =
         kind == CHECK_CLAIM && job->cancelled && !job->id && strlen(job->home->workflow.marker) > 0;
     bool has_controls =
@@ -329,11 +330,11 @@ static void check_obstacle(const struct job *job, unsigned retries, const struct
     } else if (check->finding == FOUND_NO_MARKER) {
         check_block(job, retries, REASON_MARKER, NULL);
     } else if (check->finding == FOUND_NO_DIGEST) {
-        snprintf(cause, sizeof cause, "%s" MARKER " holds no digest for it, or may not be read",
-                 name);
+        snprintf(cause, sizeof cause,
+                 "%s" DIGEST_MARKER " holds no digest for it, or may not be read", name);
         check_block(job, retries, REASON_CHECKSUM, cause);
     } else {
-        snprintf(cause, sizeof cause, "its checksum is %s, which does not match %s" MARKER,
+        snprintf(cause, sizeof cause, "its checksum is %s, which does not match %s" DIGEST_MARKER,
                  checksum_digest(job->checksum), name);
         check_block(job, retries, REASON_CHECKSUM, cause);
     }
