@@ -80,11 +80,9 @@ static bool attempt_finish(struct attempt attempt, struct bands *bands, struct b
     return finished;
 }
 
-/* The top bits of a product depend on all of the cells. */
 static struct band *slot_of(const struct bands *bands, uint64_t free, unsigned columns)
 {
-    uint64_t hash = free * 0x9e3779b97f4a7c15 + columns * 0xbf58476d1ce4e5b9;
-    return &bands->cache[hash >> (64 - __builtin_ctzll(bands->capacity))];
+    return &bands->cache[hash_step(columns, free) & (bands->capacity - 1)];
 }
 
 static void try_to_grow_cache(struct bands *bands, struct budget *budget)

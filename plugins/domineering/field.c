@@ -2,6 +2,7 @@
 
 #define MIRRORS IMAGE_TRANSPOSE
 #define SCRAP_CELLS 14
+#define STRIP_SCRAP_CELLS 20 /* A strip two cells wide has few shapes. */
 
 static unsigned image_for(enum player player)
 {
@@ -14,9 +15,12 @@ static unsigned from_edge(unsigned place, unsigned last)
 }
 
 /* Among moves of like promise, try those in the second row from an edge, and near its ends. Always
- * starting from the same places also makes lines transpose. */
+ * starting from the same places also makes lines transpose. A domino that lies across a strip cuts
+ * it, and two halves are far easier to settle than a short end and a long one. */
 static int8_t charm(const struct board *view, unsigned place)
 {
+    if (view->columns == 2 && place / 2 == view->rows / 2)
+        return 2 * PROMISE_PER_MOVE;
     unsigned row = from_edge(place / view->columns, view->rows - 1);
     unsigned column = from_edge(place % view->columns, view->columns - 2);
     return (int8_t)((row == 1 ? PROMISE_PER_MOVE / 2 : 0) - (int)column);
@@ -129,9 +133,10 @@ size_t field_moves(const struct field *field, enum player mover, int64_t enough,
 struct board field_scraps(const struct field *field)
 {
     struct board board = field_board(field, ALICE);
+    int most = board.rows == 2 || board.columns == 2 ? STRIP_SCRAP_CELLS : SCRAP_CELLS;
     cellset scraps = 0;
     for (cellset cells; (cells = board_take_cells(&board));)
-        if (cells_count(cells) <= SCRAP_CELLS)
+        if (cells_count(cells) <= most)
             scraps |= cells;
     board.free = scraps;
     return board;
