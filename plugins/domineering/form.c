@@ -125,6 +125,7 @@ static struct value intern(struct values *values, struct form form, const struct
     for (uint32_t i = 0; i < form.count[ALICE] + form.count[BOB]; i++)
         question.first =
             hash_step(hash_step(question.first, (uint64_t)options[i].shift), options[i].form);
+    question.first &= ~values->ignored_hash_bits;
 
     for (struct value value; values_recall(values, question, &value); question.second++)
         if (stored_as(values, value, form, options))

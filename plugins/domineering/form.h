@@ -35,6 +35,7 @@ struct values {
     struct array forms, options;
     struct array offers; /* A stack of the options of the games being built. */
     struct memo memo;
+    uint64_t ignored_hash_bits; /* None, but in a test that makes forms collide. */
 };
 
 /* Forgets every value, and leaves the store ready for use. */

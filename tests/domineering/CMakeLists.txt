@@ -2,7 +2,7 @@ add_library(reference_domineering STATIC reference.c tree.c)
 target_include_directories(reference_domineering PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(reference_domineering PRIVATE base)
 
-add_library(domineering_jobs STATIC jobs.c methods.c)
+add_library(domineering_jobs STATIC jobs.c trial_limits.c trial_methods.c trial_structures.c)
 target_link_libraries(domineering_jobs PUBLIC solver_domineering reference_domineering base)
 
 foreach(part bands board cases game limits methods minimax reader report)

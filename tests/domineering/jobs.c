@@ -1,5 +1,6 @@
 #include "domineering/jobs.h"
 
+#include "base/memory.h"
 #include "domineering/reader.h"
 
 #include <stdlib.h>
@@ -27,6 +28,27 @@ struct board job_board(struct random *random, int free_cells)
     return board;
 }
 
+struct board job_path(struct random *random)
+{
+    static const unsigned widths[] = {2, 2, 3, 4, 5, 8, 11};
+    unsigned columns = widths[random_below(random, COUNT_OF(widths))];
+    unsigned heights[] = {64 / columns, 64 / columns + 1, BOARD_CELLS_MAX / columns};
+    struct board board = {1, heights[random_below(random, COUNT_OF(heights))], columns};
+
+    unsigned cell = 0, sides = 2;
+    for (unsigned down = board.rows - 1, right = columns - 1; down + right > 0;) {
+        bool descends = random_below(random, down + right) < down;
+        if (down > 0 && right > 0 && sides > 0 && random_below(random, 8) == 0) {
+            board.free |= cells_only(cell + (descends ? 1 : columns));
+            sides--;
+        }
+        cell += descends ? columns : 1;
+        board.free |= cells_only(cell);
+        --*(descends ? &down : &right);
+    }
+    return board_image(&board, random_below(random, IMAGE_COUNT));
+}
+
 struct reference_board job_reference(const struct board *board)
 {
     struct reference_board plain = {.rows = (int)board->rows, .columns = (int)board->columns};
@@ -47,7 +69,7 @@ void job_add_position(struct buffer *job, const struct board *boards, int count)
     }
 }
 
-struct board job_parse(const char *text)
+struct position job_position(const char *text)
 {
     SCOPED_BUFFER(line);
     buffer_format(&line, "%s\n", text);
@@ -57,5 +79,10 @@ struct board job_parse(const char *text)
                       NULL) ||
         reader_next(&scanner, &position) != READ_POSITION)
         abort();
-    return position.boards[0];
+    return position;
+}
+
+struct board job_parse(const char *text)
+{
+    return job_position(text).boards[0];
 }

@@ -11,7 +11,7 @@
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        struct position position = {.count = 1, .boards = {job_parse(argv[i])}};
+        struct position position = job_position(argv[i]);
         struct solver solver;
         struct solution solution;
         clock_t start = clock();

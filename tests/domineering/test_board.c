@@ -52,19 +52,6 @@ TEST(images_mirror_first_and_then_transpose)
     }
 }
 
-TEST(an_image_puts_each_cell_where_it_belongs)
-{
-    struct random random = {3};
-    for (unsigned round = 0; round < 2000; round++) {
-        struct board board = job_board(&random, 1 + (int)(round % 50));
-        cellset expected = 0;
-        unsigned image = random_below(&random, IMAGE_COUNT);
-        for (cellset cells = board.free; cells; cells &= cells - 1)
-            expected |= cells_only(board_image_cell(&board, image, cells_first(cells)));
-        assert_true(board_image(&board, image).free == expected);
-    }
-}
-
 /* The same cells, in the first rows of a board and in its last. */
 TEST(pieces_are_the_same_in_one_word_and_in_two)
 {
@@ -93,7 +80,6 @@ int main(void)
         cmocka_unit_test(every_rectangle_has_its_moves_and_is_one_piece),
         cmocka_unit_test(pieces_are_cropped_and_do_not_wrap_around_a_row),
         cmocka_unit_test(images_mirror_first_and_then_transpose),
-        cmocka_unit_test(an_image_puts_each_cell_where_it_belongs),
         cmocka_unit_test(pieces_are_the_same_in_one_word_and_in_two),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,8 +1,6 @@
-/* Large positions, little memory, and the guards on depth and precision. */
+/* Large positions, and little memory. */
 #include "domineering/jobs.h"
 #include "domineering/solver.h"
-#include "domineering/thermograph.h"
-#include "domineering/value.h"
 #include "support/answer.h"
 #include "support/failing_allocator.h"
 #include "support/unit.h"
@@ -77,14 +75,6 @@ TEST(a_full_table_costs_only_time)
     assert_true(tight.nodes > roomy.nodes);
 }
 
-/* Counts of nodes are the same on every machine. This one guards the ordering and the bounds. */
-TEST(the_search_stays_small)
-{
-    assert_in_range(run("7x7", (size_t)1 << 30).nodes, 100, 7000);
-    assert_in_range(run("6x10", (size_t)1 << 30).nodes, 100, 36000);
-    assert_in_range(run("2x63", (size_t)1 << 30).nodes, 100, 2000);
-}
-
 TEST(the_largest_boards_of_each_shape)
 {
     assert_solves(
@@ -110,57 +100,14 @@ TEST(sums_of_a_thousand_boards)
     assert_sum("4x4 + 2x8 + 8x2 + 5x5", 250, "", "Case #1: Second\n");
 }
 
-/* {0 | value} */
-static struct value above_zero(struct values *values, struct value value)
-{
-    struct draft draft;
-    draft_turn(values, &draft, ALICE);
-    draft_offer(values, value_number(0));
-    draft_turn(values, &draft, BOB);
-    draft_offer(values, value);
-    return draft_value(values, draft, VALUE_EXACT);
-}
-
-static int steps_until_halt(int64_t start, enum halt expected)
-{
-    struct budget budget = {.limit = SIZE_MAX, .effort = EFFORT_UNLIMITED};
-    struct values values = {.budget = &budget};
-    int steps = 0;
-    for (struct value value = value_number(start); !budget_halted(&budget); steps++)
-        value = above_zero(&values, value);
-    assert_int_equal(budget.halt, expected);
-    assert_false(budget_allow(&budget, 1));
-    values_clear(&values);
-    return steps;
-}
-
-TEST(too_fine_a_fraction_halts_the_job)
-{
-    assert_int_equal(steps_until_halt(VALUE_ONE, HALT_PRECISION), 33);
-
-    struct budget budget = {.limit = SIZE_MAX, .effort = EFFORT_UNLIMITED};
-    struct values values = {.budget = &budget};
-    thermograph_temperature(&values, above_zero(&values, value_number(-VALUE_FINEST)));
-    assert_int_equal(budget.halt, HALT_PRECISION);
-    values_clear(&values);
-}
-
-TEST(too_high_a_form_halts_the_job)
-{
-    assert_int_equal(steps_until_halt(0, HALT_DEPTH), FORM_HEIGHT_MAX + 1);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_never_gives_a_wrong_answer),
         cmocka_unit_test(a_value_that_does_not_fit_is_out_of_memory),
         cmocka_unit_test(a_full_table_costs_only_time),
-        cmocka_unit_test(the_search_stays_small),
         cmocka_unit_test(the_largest_boards_of_each_shape),
         cmocka_unit_test(sums_of_a_thousand_boards),
-        cmocka_unit_test(too_fine_a_fraction_halts_the_job),
-        cmocka_unit_test(too_high_a_form_halts_the_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,2 +1,2 @@
-spoold_add_fuzz_target(SOURCES harness.c USES domineering_jobs)
+spoold_add_fuzz_target(SOURCES harness.c games.c USES oracle_domineering domineering_jobs)
 spoold_fuzz_unguided(domineering_jobs)
