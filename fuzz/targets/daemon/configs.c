@@ -118,10 +118,11 @@ enum verdict solver_answer(const char *solver, const struct content *input, stru
     char behaviour = input->head[0];
     if (behaviour == IS_BAD || behaviour == IS_LETHAL)
         return behaviour == IS_BAD ? VERDICT_BAD_INPUT : VERDICT_CRASHED;
-    /* The second size is just what a queue may have unwritten. */
+    /* Just what a queue may have unwritten, and the largest result that counts as small. */
     uint64_t huge = story.is_varied ? 128 << 20 : 100 << 20;
+    uint64_t bulky = story.is_varied && input->head[1] == FOR_BOTH ? 1 << 20 : 2 << 20;
     *result = (struct content){.size = behaviour == IS_HUGE    ? huge
-                                       : behaviour == IS_BULKY ? 2 << 20
+                                       : behaviour == IS_BULKY ? bulky
                                                                : DISK_HEAD};
     memcpy(result->head, solver, strlen(solver));
     memcpy(result->head + 3, &input->size, sizeof input->size);
