@@ -256,14 +256,15 @@ static size_t count_solved(const struct core *core)
     return count;
 }
 
-/* With no large result to write, this lane helps in a flood: one group of small results is then
+/* With nothing else to do, this lane helps in a flood: one group of small results is then
  * written while the other waits for its syncs. */
 static void start_large_results(struct core *core, struct lane *lane)
 {
     struct batch *batch = &lane->batch;
     batch->expiry = retention_begin_step(core);
     add_deliveries(core, batch, is_large, 1);
-    if (batch->delivery_count == 0 && count_solved(core) >= core->budgets.deliveries)
+    if (!batch->expiry && batch->delivery_count == 0 &&
+        count_solved(core) >= core->budgets.deliveries)
         add_deliveries(core, batch, may_overtake, core->budgets.deliveries);
     submit(core, lane);
 }

@@ -43,7 +43,7 @@ struct part {
 struct group {
     struct part *parts;
     size_t part_count;
-    struct parent parent;             /* For all of them. */
+    struct parent parent;             /* For all of them, within one pass. */
     struct history_writer *histories; /* One for each queue. */
     size_t history_count;
     uint64_t now; /* ms since 1970 */
@@ -535,6 +535,7 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
             if (group.part_count > MAX_OPEN_PARTS && part_of[i] != group.anchor)
                 folders_close(&part_of[i]->folders);
         }
+        folders_close_parent(&group.parent); /* A consumer may take it away during a sync. */
     }
 
     for (size_t i = 0; i < group.part_count; i++) {
@@ -544,7 +545,6 @@ static void run_passes(struct spool *spool, struct delivery *const *deliveries, 
     }
     for (size_t i = 0; i < group.history_count; i++)
         history_close(&group.histories[i]);
-    folders_close_parent(&group.parent);
     free(group.histories);
     free(group.parts);
     free(part_of);

@@ -192,8 +192,9 @@ def test_the_syncs_beside_a_neighbour_do_with_few_descriptors(spool):
     ledger.check_final()
 
 
-def test_a_shared_sync_goes_through_a_descriptor_older_than_the_writes(spool):
+def test_a_shared_sync_goes_through_a_descriptor_older_than_the_writes(quick_spool):
     """Through a newer one, it would not tell of a failure that another sync has met since."""
+    spool = quick_spool
     spool.configure("[queue tree]\nsolver = puppet\nrecursive = yes\n", resume_wait="0ms")
     for number in range(200):
         (spool.root / f"in/tree/{number}").mkdir(parents=True)
@@ -201,6 +202,8 @@ def test_a_shared_sync_goes_through_a_descriptor_older_than_the_writes(spool):
     assert spool.once(env=faulty(nth(1, "delay", SYNCS, "*/work/jobs/*", 500),
                                  rule("delay", ("openat64", "syncfs"), "*/work/jobs/tree/*"),
                                  rule("delay", ("write",), "*/work/history/*"))) == 0
+    if sum(call == "write" for call, _ in acts(spool, "delay")) > 3:
+        pytest.skip("the jobs came too slowly for a group of more than 64 folders")
     opened_since_write, syncs = set(), 0
     for call, path in acts(spool, "delay"):
         if call == "write":

@@ -12,7 +12,7 @@ import signal
 import pytest
 from client import (GROUP, MEMBER, await_reasons, ctl, needs_root, queue_status, reasons, status,
                     write)
-from faults import CHANGES, acts, faulty, nth
+from faults import CHANGES, SYNCS, acts, faulty, nth
 from harness import BUILD, SOURCE, SPOOLD, run, wait_until
 from programs import section
 
@@ -78,11 +78,20 @@ def test_a_tree_is_taken_by_events_alone_and_its_folders_stay(quick_spool):
 def test_a_consumer_may_remove_the_folder_above_the_one_that_is_being_made(spool):
     configure(spool, "recursive = yes", resume_wait="0ms")
     put(spool, "q/above/below/a")
-    spool.start(env=faulty(nth(1, "delay", ("mkdirat",), "*/out/q/above/below", 1000)))
+    spool.start(env=faulty(nth(1, "delay", ("mkdirat",), "*/out/q/above/below", 3000)))
     wait_until(lambda: acts(spool, "delay"))
     shutil.rmtree(spool.root / "out/q/above")
     assert published(spool, "q/above/below/a.out") == b"ABC\n"
     assert "tried again" not in spool.log()
+
+
+def test_a_result_does_not_follow_a_folder_that_a_consumer_took_during_its_syncs(spool):
+    configure(spool, "recursive = yes", resume_wait="0ms")
+    put(spool, "q/above/below/a")
+    spool.start(env=faulty(nth(1, "delay", SYNCS, "*/done/q/above/below", 3000)))
+    wait_until(lambda: acts(spool, "delay"))
+    (spool.root / "out/q/above").rename(spool.home / "taken")
+    assert published(spool, "q/above/below/a.out") == b"ABC\n"
 
 
 def test_links_and_ignored_folders_are_not_entered(spool):

@@ -154,14 +154,15 @@ static size_t count_solved(void)
 }
 
 /* The lane of large results takes small ones once a whole group of them waits, but none that may
- * share a name. */
+ * share a name, and none beside a step of `keep`, which could then not keep up. */
 static bool may_go(const struct job *job, size_t lane, size_t waiting)
 {
     if (lane == LANE_SMALL_RESULTS || is_large(job))
         return is_large(job) == (lane == LANE_LARGE_RESULTS);
     size_t most = loop.core->budgets.deliveries;
-    STORY_MEETS(waiting < most, waiting == most, job->attempt->delivery.redirected);
-    return waiting >= most && !job->attempt->delivery.redirected;
+    bool expires = loop.core->lanes[lane].batch.expiry != NULL;
+    STORY_MEETS(waiting < most, waiting == most, job->attempt->delivery.redirected, expires);
+    return waiting >= most && !job->attempt->delivery.redirected && !expires;
 }
 
 /* Returns whether the batch is full. */
