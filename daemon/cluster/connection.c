@@ -94,25 +94,12 @@ static void on_error(natsConnection *nats, natsSubscription *sub, natsStatus sta
     (void)nats, (void)sub, (void)status, (void)closure;
 }
 
-static void exit_now(int status, void *unused)
+static natsStatus set_tls(natsOptions *options, const struct connection *connection)
 {
-    (void)unused;
-    _exit(status);
-}
-
-static natsStatus set_tls(natsOptions *options, struct connection *connection)
-{
-    static atomic_flag registered = ATOMIC_FLAG_INIT;
     const struct access *access = &connection->options.access;
-    /* A stop does not wait for a handshake, and OpenSSL's exit handler would free what that uses.
-     * Ours is added once OpenSSL has started, and so runs first. The lock keeps a stop out. */
-    pthread_mutex_lock(&connection->lock);
-    natsStatus status = connection->closing ? NATS_ERR : natsOptions_SetSecure(options, true);
+    natsStatus status = natsOptions_SetSecure(options, true);
     THEN(status,
          natsOptions_SetExpectedHostname(options, access->urls[connection->options.node].host));
-    if (status == NATS_OK && !atomic_flag_test_and_set(&registered))
-        on_exit(exit_now, NULL);
-    pthread_mutex_unlock(&connection->lock);
     if (access->ca_file[0])
         THEN(status, natsOptions_LoadCATrustedCertificates(options, access->ca_file));
     if (access->key_file[0])

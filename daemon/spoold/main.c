@@ -10,6 +10,11 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef SPOOLD_SANITIZE
+#include <sanitizer/lsan_interface.h>
+#endif
 
 static void prepare_process(void)
 {
@@ -29,6 +34,16 @@ static void prepare_process(void)
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+/* A stop does not wait for the threads of libnats, and the exit handler of OpenSSL would free what
+ * they use. So no exit handler runs. */
+static _Noreturn void leave(int status)
+{
+#ifdef SPOOLD_SANITIZE
+    __lsan_do_leak_check();
+#endif
+    _exit(status);
 }
 
 int main(int argc, char **argv)
@@ -79,5 +94,5 @@ int main(int argc, char **argv)
         return EXIT_TROUBLE;
     }
     const struct role *role = arguments.join ? &join_role : &server_role;
-    return cli_finish(service_run(&arguments, check ? NULL : role));
+    leave(cli_finish(service_run(&arguments, check ? NULL : role)));
 }

@@ -189,6 +189,14 @@ def test_a_stop_does_not_wait_for_a_broker_that_hangs(cluster):
         machine.stop()
 
 
+def test_a_stop_runs_no_exit_handler_beside_the_threads_of_libnats(cluster):
+    """That of OpenSSL frees what they use, also without TLS."""
+    machine = cluster.node(workers=1)
+    machine.spawn("--join", env=faulty(nth(1, "kill", ("exit",), "*")))
+    machine.await_log("connected")
+    machine.stop()
+
+
 def test_a_handshake_that_never_ends_gives_way_to_a_reload_or_the_next_address(cluster):
     with cluster.mute_broker() as (url, await_handshake):
         machine = cluster.machine(cluster={"url": url})

@@ -1,5 +1,5 @@
 /* Puts the rules in front of every file-system call that the daemon makes on its spool, and of the
- * start of each thread, whose path is "thread". */
+ * start of each thread, whose path is "thread". The exit handlers are the call "exit". */
 #include "rules.h"
 
 #include <dirent.h>
@@ -175,4 +175,9 @@ REPLACE(int, pthread_create,
          void *argument))
 {
     FORWARD(pthread_create, errno, -1, "thread", thread, attributes, run, argument);
+}
+
+__attribute__((destructor)) static void at_exit(void)
+{
+    rules_consult("exit", -1, "handlers");
 }
