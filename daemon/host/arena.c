@@ -1,5 +1,7 @@
 #include "host/arena.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,7 +9,7 @@
 
 /* The step of growth is a huge page. The first step stays on small pages, and its start is never
  * released, which keeps small jobs cheap in both memory and system calls. */
-#define STEP ((size_t)2 << 20)
+#define STEP HUGE_PAGE
 #define KEPT ((size_t)256 << 10)
 
 static size_t round_up(size_t size)

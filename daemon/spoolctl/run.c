@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "catalog/router.h"
 #include "pool/blame.h"
 #include "spoolctl/source.h"
@@ -224,13 +225,12 @@ int run_job(const struct run_request *request, struct outcome *outcome)
  * large result is never in memory twice. */
 static int print_and_release(char *result, size_t size)
 {
-    const size_t page = (size_t)2 << 20;
     int error = 0;
     for (size_t done = 0, piece; done < size && !error; done += piece) {
-        piece = MIN(size - done, page - (uintptr_t)(result + done) % page);
+        piece = MIN(size - done, HUGE_PAGE - (uintptr_t)(result + done) % HUGE_PAGE);
         error = io_write(STDOUT_FILENO, result + done, piece);
-        if (piece == page)
-            madvise(result + done, page, MADV_DONTNEED);
+        if (piece == HUGE_PAGE)
+            madvise(result + done, HUGE_PAGE, MADV_DONTNEED);
     }
     return error;
 }

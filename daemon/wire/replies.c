@@ -1,11 +1,12 @@
 #include "wire/replies.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #define READ_SIZE ((size_t)16 << 10)
-#define HUGE_PAGE ((size_t)2 << 20)
 
 char *replies_room(struct replies *replies, size_t *size)
 {

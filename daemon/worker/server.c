@@ -30,14 +30,13 @@ static void reply(struct server *server, enum message_type type)
 /* Each piece is released once the daemon has it, so a result is never in memory twice. */
 static void reply_result(struct server *server)
 {
-    const size_t piece = (size_t)2 << 20; /* A huge page. */
     struct output *output = &server->host.output;
     size_t sent = output->size <= MESSAGE_MAX_BODY ? output->size : 0;
     channel_send(server->channel,
                  (struct message_header){MESSAGE_RESULT, server->serial, output->size},
                  output->arena.data, sent, -1);
     while (sent < output->size) {
-        size_t size = output->size - sent < piece ? output->size - sent : piece;
+        size_t size = output->size - sent < HUGE_PAGE ? output->size - sent : HUGE_PAGE;
         channel_send_more(server->channel, output->arena.data + sent, size);
         sent += size;
         arena_release(&output->arena, sent);
